@@ -1,0 +1,14 @@
+# Compiler and linker settings.
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+add_compile_options(-Wall -Wextra -Wno-switch -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+                    -ffp-contract=off)
+add_link_options(-Wl,--gc-sections)
