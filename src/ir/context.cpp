@@ -1,0 +1,112 @@
+#include "ir/context.h"
+
+#include "ir/schema.h"
+#include "support/limits.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace skerry {
+namespace {
+
+constexpr size_t initialTableSize = 512;
+constexpr unsigned greatestDepth = (1U << 14) - 1;
+
+uint64_t mix(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+  return hash ^ (hash >> 32);
+}
+
+uint32_t hashParts(Kind kind, uint64_t value, ArrayRef<Attr> children, std::string_view bytes) {
+  uint64_t hash = mix(mix(0, static_cast<uint64_t>(kind)), value);
+  for (const Attr child : children) hash = mix(hash, reinterpret_cast<uintptr_t>(child.raw()));
+  if (!bytes.empty()) hash = mix(hash, llvm::xxh3_64bits(llvm::StringRef(bytes)));
+  return static_cast<uint32_t>(mix(hash, 0));
+}
+
+unsigned depthAbove(Attr child) { return child ? std::min(child.depth() + 1, greatestDepth) : 0; }
+
+} // namespace
+
+Context::Context() : table(initialTableSize) {
+  nodes.reserve(initialTableSize / 2);
+  nodes.emplace_back();
+  for (const AttrNode& node : fixed::nodes)
+    findOrAdd(hashParts(node.kind, node.value, {}, {}), [](Attr) { return false; }, [&] { return &node; });
+}
+
+template <class Equal, class Make>
+Attr Context::findOrAdd(uint32_t hash, Equal equal, Make make) {
+  const size_t mask = table.size() - 1;
+  size_t at = hash & mask;
+  for (; table[at].id != 0; at = (at + 1) & mask)
+    if (table[at].hash == hash && equal(nodes[table[at].id])) return nodes[table[at].id];
+  const Attr added(make());
+  table[at] = {hash, added.id()};
+  nodes.push_back(added);
+  if (2 * nodes.size() > table.size()) growTable();
+  return added;
+}
+
+void Context::growTable() {
+  std::vector<Slot> larger(table.size() * 2);
+  const size_t mask = larger.size() - 1;
+  for (const Slot slot : table) {
+    if (slot.id == 0) continue;
+    size_t at = slot.hash & mask;
+    while (larger[at].id != 0) at = (at + 1) & mask;
+    larger[at] = slot;
+  }
+  table = std::move(larger);
+}
+
+AttrNode* Context::allocate(Kind kind, uint64_t value, ArrayRef<Attr> children, std::string_view bytes) {
+  if (bytes.size() > limits::sourceBytes) fail(Location(), "a constant of {} bytes is too large", bytes.size());
+  const size_t size = sizeof(AttrNode) + children.size() * sizeof(Attr) + bytes.size() + 1;
+  auto* node = new (arena.Allocate(size, alignof(AttrNode))) AttrNode{
+      kind, 0, 0, 0, attrCount(), static_cast<uint32_t>(children.size()), static_cast<uint32_t>(bytes.size()), value};
+  node->isType = kind <= kind::LastBuiltinType || (kind > kind::OpAttrs && attrDef(kind).isType);
+  for (const Attr child : children) node->depth = std::max<unsigned>(node->depth, depthAbove(child));
+  Attr* end = std::uninitialized_copy(children.begin(), children.end(), reinterpret_cast<Attr*>(node + 1));
+  *std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(end)) = '\0';
+  return node;
+}
+
+Attr Context::intern(Kind kind, uint64_t value, ArrayRef<Attr> children, std::string_view bytes) {
+  const auto equal = [&](Attr other) {
+    return other.kind() == kind && other.value() == value && !other.isNamed() && other.children() == children &&
+           other.bytes() == bytes;
+  };
+  return findOrAdd(hashParts(kind, value, children, bytes), equal,
+                   [&] { return allocate(kind, value, children, bytes); });
+}
+
+Attr Context::internNamed(Kind kind, std::string_view name) {
+  const auto equal = [&](Attr other) { return other.kind() == kind && other.isNamed() && other.bytes() == name; };
+  return findOrAdd(hashParts(kind, 0, {}, name), equal, [&] {
+    AttrNode* node = allocate(kind, 0, {Attr()}, name);
+    node->isNamed = true;
+    return node;
+  });
+}
+
+void Context::complete(Attr named, Attr body) {
+  assert(named.isNamed());
+  auto* node = const_cast<AttrNode*>(named.raw());
+  *reinterpret_cast<Attr*>(node + 1) = body;
+  node->depth = body.depth();
+}
+
+Source& Context::addSource(Source source) {
+  source.firstOrigin = static_cast<uint32_t>(nextOrigin);
+  nextOrigin += source.originCount;
+  if (nextOrigin > limits::sourceBytes)
+    failInFile(source.name(), format("the input is past the limit of {} bytes", limits::sourceBytes));
+  return *sources.emplace_back(std::make_unique<Source>(std::move(source)));
+}
+
+const Source* Context::sourceAt(uint32_t origin) const {
+  const auto after = llvm::partition_point(sources, [&](const auto& source) { return source->firstOrigin <= origin; });
+  return after == sources.begin() ? nullptr : std::prev(after)->get();
+}
+
+} // namespace skerry

@@ -1,0 +1,74 @@
+// Owns what the modules of one compilation share: interned nodes, inputs, resources and warnings.
+// One thread uses a context at a time, and two contexts have nothing in common.
+#pragma once
+
+#include "ir/attributes.h"
+#include "ir/diagnostics.h"
+#include "ir/source.h"
+
+#include <llvm/Support/Allocator.h>
+
+#include <map>
+
+namespace skerry {
+
+class Timings;
+
+/// The data that `dense_resource<key>` names.
+struct Resource {
+  std::string data;
+  uint32_t alignment = 1;
+};
+
+class Context {
+public:
+  Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  /// The one node with these parts. Children may be null.
+  Attr intern(Kind kind, uint64_t value = 0, ArrayRef<Attr> children = {}, std::string_view bytes = {});
+  Type internType(Kind kind, uint64_t value = 0, ArrayRef<Attr> children = {}, std::string_view bytes = {}) {
+    return intern(kind, value, children, bytes).asType();
+  }
+
+  /// The one node of this kind with this name in its bytes. It has a single child, null at first, which `complete`
+  /// sets and which is no part of its identity: a named struct's body. Such nodes are the only way to make a cycle.
+  Attr internNamed(Kind kind, std::string_view name);
+  static void complete(Attr named, Attr body);
+
+  Attr attr(uint32_t id) const { return nodes[id]; }
+  /// Every node's id is below this.
+  uint32_t attrCount() const { return static_cast<uint32_t>(nodes.size()); }
+
+  /// Gives the source its range of origins.
+  Source& addSource(Source source);
+  /// Null for origin 0.
+  const Source* sourceAt(uint32_t origin) const;
+
+  std::map<std::string, Resource, std::less<>> resources;
+  /// Warnings and remarks, in order. The driver shows them.
+  std::vector<Diagnostic> warnings;
+  bool allowUnregisteredDialects = false;
+  /// Where stages record their times (support/timing.h); null if nobody asked.
+  Timings* timings = nullptr;
+
+private:
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t id = 0;
+  };
+
+  template <class Equal, class Make>
+  Attr findOrAdd(uint32_t hash, Equal equal, Make make);
+  AttrNode* allocate(Kind kind, uint64_t value, ArrayRef<Attr> children, std::string_view bytes);
+  void growTable();
+
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 16384, 16384, 4> arena;
+  std::vector<Attr> nodes;
+  std::vector<Slot> table;
+  std::vector<std::unique_ptr<Source>> sources;
+  uint64_t nextOrigin = 1;
+};
+
+} // namespace skerry

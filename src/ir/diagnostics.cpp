@@ -1,0 +1,81 @@
+#include "ir/diagnostics.h"
+
+#include "ir/context.h"
+
+namespace skerry {
+namespace {
+
+constexpr std::string_view severityNames[] = {"error", "warning", "remark", "note"};
+constexpr size_t excerptReach = 120; // Generated lines can be megabytes long.
+constexpr unsigned mostCallers = 8;
+
+std::string placeOf(Attr fileLoc) {
+  return format("{}:{}:{}", fileLoc.child(0).bytes(), lineOf(fileLoc), columnOf(fileLoc));
+}
+
+/// The line around `column`, and a caret under it.
+std::string excerpt(std::string_view line, unsigned column) {
+  if (line.empty() || column == 0) return {};
+  const size_t caret = std::min<size_t>(column - 1, line.size());
+  const size_t start = caret > excerptReach ? caret - excerptReach : 0;
+  std::string text = start > 0 ? "..." : "";
+  std::string indent(text.size(), ' ');
+  for (const char c : line.substr(start, caret - start + excerptReach))
+    text += c != '\t' && static_cast<uint8_t>(c) < ' ' ? '?' : c;
+  for (const char c : line.substr(start, caret - start))
+    if ((c & 0xC0) != 0x80) indent += c == '\t' ? '\t' : ' '; // One column for each UTF-8 character.
+  return format("{}{}\n{}^\n", text, caret + excerptReach < line.size() ? "..." : "", indent);
+}
+
+/// The caller of the outermost call site in `location`, looking through names and fusions; null if there is none.
+Attr callerOf(Attr location) {
+  while (location.is(kind::NameLoc) || (location.is(kind::FusedLoc) && location.children().size() > 1))
+    location = location.child(1);
+  return location.is(kind::CallSiteLoc) ? location.child(1) : Attr();
+}
+
+} // namespace
+
+Error&& Error::note(Location location, std::string message) && {
+  diagnostic.notes.push_back({Severity::Note, location, std::move(message)});
+  return std::move(*this);
+}
+
+void throwError(Location location, fmt::string_view pattern, fmt::format_args arguments) {
+  throw Error(location, formatArguments(pattern, arguments));
+}
+
+void failInFile(std::string file, std::string message) {
+  throw Error(Diagnostic{.message = std::move(message), .place = std::move(file)});
+}
+
+void warn(Context& context, Location location, std::string message) {
+  context.warnings.push_back({Severity::Warning, location, std::move(message)});
+}
+
+std::string render(const Context& context, const Diagnostic& diagnostic) {
+  const Source* source = context.sourceAt(diagnostic.location.origin);
+  const LineColumn position = source ? source->position(diagnostic.location.origin) : LineColumn();
+  const Attr given = context.attr(diagnostic.location.attr);
+  const Attr frontEnd = firstFileLoc(given);
+
+  std::string place = diagnostic.place;
+  if (position.line != 0)
+    place = format("{}:{}:{}", source->name(), position.line, position.column);
+  else if (frontEnd)
+    place = placeOf(frontEnd);
+  else if (source)
+    place = source->name();
+
+  std::string text = format("{}: {}: {}\n", place.empty() ? "skerry" : place,
+                            severityNames[static_cast<size_t>(diagnostic.severity)], diagnostic.message);
+  if (position.line != 0) text += excerpt(source->lineText(position.line), position.column);
+  if (frontEnd && placeOf(frontEnd) != place) text += format("{}: note: generated from here\n", placeOf(frontEnd));
+  Attr caller = callerOf(given);
+  for (unsigned i = 0; caller && i < mostCallers; ++i, caller = callerOf(caller))
+    if (const Attr file = firstFileLoc(caller)) text += format("{}: note: called from here\n", placeOf(file));
+  for (const Diagnostic& note : diagnostic.notes) text += render(context, note);
+  return text;
+}
+
+} // namespace skerry

@@ -1,0 +1,20 @@
+// An op as MLIR's generic text and bytecode see it: a flat list of operands, and a dictionary of properties that
+// includes the sizes of the operand groups.
+#pragma once
+
+#include "ir/op_ref.h"
+
+namespace skerry {
+
+/// In MLIR's order, which may put a successor's arguments before some ordinary operands.
+SmallVector<Value, 8> genericOperands(OpRef op);
+
+/// The row's attributes that are present, and the group sizes, sorted by name. Not for unregistered ops.
+SmallVector<NamedAttr, 8> genericProperties(OpRef op);
+
+/// Completes a state whose `operands` are in MLIR's order and whose `successors` have only their blocks. Entries of
+/// either dictionary, which may be null, become the row's attributes; the rest of `attributes` is discardable.
+/// Throws if they do not fit the row. An unregistered op's name must be set already.
+void applyGenericForm(Context& context, OpState& state, Attr properties, Attr attributes);
+
+} // namespace skerry

@@ -1,0 +1,54 @@
+#include "ir/location.h"
+
+#include "ir/context.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace skerry {
+
+Attr fileLoc(Context& context, Attr file, unsigned line, unsigned column) {
+  return context.intern(kind::FileLoc, line | static_cast<uint64_t>(column) << 32, {file});
+}
+
+Attr nameLoc(Context& context, Attr name, Attr inner) { return context.intern(kind::NameLoc, 0, {name, inner}); }
+
+Attr callSiteLoc(Context& context, Attr callee, Attr caller) {
+  return context.intern(kind::CallSiteLoc, 0, {callee, caller});
+}
+
+Attr fusedLoc(Context& context, ArrayRef<Attr> locations, Attr metadata) {
+  llvm::SmallSetVector<Attr, 4> members;
+  for (const Attr location : locations) {
+    if (location.is(kind::FusedLoc) && location.child(0) == metadata)
+      members.insert_range(location.children().drop_front());
+    else if (location != unknownLoc)
+      members.insert(location);
+  }
+  if (members.empty()) members.insert(unknownLoc);
+  if (members.size() == 1 && !metadata) return members.front();
+  SmallVector<Attr, 4> children{metadata};
+  llvm::append_range(children, members);
+  return context.intern(kind::FusedLoc, 0, children);
+}
+
+Attr locationAttr(Context& context, Location location) {
+  if (location.attr != 0) return context.attr(location.attr);
+  const Source* source = context.sourceAt(location.origin);
+  if (!source || source->resolve) return unknownLoc;
+  const LineColumn position = source->position(location.origin);
+  return fileLoc(context, stringAttr(context, source->name()), position.line, position.column);
+}
+
+Attr firstFileLoc(Attr location) {
+  SmallVector<Attr, 8> pending{location};
+  llvm::SmallDenseSet<Attr, 8> seen;
+  while (!pending.empty()) {
+    const Attr next = pending.pop_back_val();
+    if (next.is(kind::FileLoc)) return next;
+    if (!isLocation(next) || !seen.insert(next).second) continue;
+    llvm::append_range(pending, llvm::reverse(next.children().drop_front(next.is(kind::FusedLoc) ? 1 : 0)));
+  }
+  return {};
+}
+
+} // namespace skerry
