@@ -1,0 +1,187 @@
+#include "dialects/llvm/data_layout.h"
+
+#include "dialects/llvm/build.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <bit>
+
+namespace skerry::ll {
+namespace {
+
+constexpr uint64_t greatestSize = uint64_t(1) << 62;
+
+uint64_t saturate(uint64_t size) { return std::min(size, greatestSize); }
+
+/// The numbers of one component, such as the 3, 32 and 32 of "p3:32:32". A missing one is 0.
+SmallVector<unsigned, 5> numbersOf(llvm::StringRef component, Location location) {
+  SmallVector<unsigned, 5> numbers;
+  for (const llvm::StringRef part : llvm::split(component.drop_while(llvm::isAlpha), ':'))
+    if (unsigned& number = numbers.emplace_back(0); !part.empty() && part.getAsInteger(10, number))
+      fail(location, "the data layout's component '{}' is malformed", std::string_view(component));
+  numbers.resize(5);
+  return numbers;
+}
+
+} // namespace
+
+DataLayout::DataLayout(std::string_view description, Location location)
+    : integers{{1, 1, 1}, {8, 1, 1}, {16, 2, 2}, {32, 4, 4}, {64, 4, 8}}, pointers{{0, 8, 8, 64, 64}} {
+  read(description, location);
+}
+
+void DataLayout::set(SmallVectorImpl<Entry>& entries, Entry entry) {
+  Entry* at = llvm::partition_point(entries, [&](const Entry& other) { return other.key < entry.key; });
+  if (at != entries.end() && at->key == entry.key)
+    *at = entry;
+  else
+    entries.insert(at, entry);
+}
+
+void DataLayout::read(std::string_view description, Location location) {
+  for (const llvm::StringRef component : llvm::split(description, '-')) {
+    const char letter = component.empty() ? '\0' : component[0];
+    if (letter == 'e' || letter == 'E') bigEndian = letter == 'E';
+    if (!llvm::StringRef("pifvA").contains(letter)) continue;
+    const SmallVector<unsigned, 5> numbers = numbersOf(component, location);
+    if (letter == 'A') {
+      stackSpace = numbers[0];
+      continue;
+    }
+    const size_t at = letter == 'p' ? 2 : 1;
+    Entry entry{numbers[0], numbers[at] / 8, std::max(numbers[at], numbers[at + 1]) / 8};
+    if (!std::has_single_bit(entry.alignment) || !std::has_single_bit(entry.preferred) || numbers[1] == 0)
+      fail(location, "the data layout's component '{}' has a bad size or alignment", std::string_view(component));
+    entry.bits = numbers[1];
+    entry.indexBits = numbers[4] != 0 ? numbers[4] : numbers[1];
+    set(letter == 'p' ? pointers : letter == 'i' ? integers : letter == 'f' ? floats : vectors, entry);
+  }
+}
+
+/// Each entry of a #dlti.dl_spec has a key and a value as its children.
+void DataLayout::readSpec(Attr spec) {
+  const bool isWrapped = spec.children().size() == 1 && spec.child(0).is(kind::Array);
+  for (const Attr item : (isWrapped ? spec.child(0) : spec).children()) {
+    if (!item || item.children().size() != 2) continue;
+    const Attr key = item.child(0), value = item.child(1);
+    if (key.bytes() == "dlti.alloca_memory_space") stackSpace = static_cast<unsigned>(value.value());
+    if (key.bytes() == "dlti.endianness") bigEndian = value.bytes() == "big";
+    if (!key.isType() || !value.is(kind::DenseElements)) continue;
+    const Type type = key.asType();
+    const int64_t count = elementCount(typeOf(value));
+    const auto number = [&](int64_t i) {
+      return static_cast<unsigned>(elementBits(value, std::min(i, count - 1)).getLimitedValue());
+    };
+    const auto bytes = [&](int64_t i) { return std::bit_ceil(number(i) / 8); };
+    if (count == 0) continue;
+    if (isPointer(type))
+      set(pointers, {addressSpace(type), bytes(1), bytes(2), number(0), number(count > 3 ? 3 : 0)});
+    else if (isInteger(type) || isFloat(type))
+      set(isFloat(type) ? floats : integers, {bitWidth(type), bytes(0), bytes(1)});
+  }
+}
+
+DataLayout DataLayout::of(OpRef op, std::string_view fallback) {
+  for (; op; op = op.parent()) {
+    if (const Attr text = lookup(op.discardableAttrs(), "llvm.data_layout"); text.is(kind::String))
+      return DataLayout(text.bytes(), op.location());
+    if (const Attr spec = lookup(op.discardableAttrs(), "dlti.dl_spec")) {
+      DataLayout layout(fallback);
+      layout.readSpec(spec);
+      return layout;
+    }
+  }
+  return DataLayout(fallback);
+}
+
+const DataLayout::Entry& DataLayout::pointer(unsigned space) const {
+  for (const Entry& entry : pointers)
+    if (entry.key == space) return entry;
+  return pointers.front();
+}
+
+DataLayout::Entry DataLayout::scalar(Type type) const {
+  if (isPointer(type)) return pointer(addressSpace(type));
+  const uint64_t width = bits(type);
+  if (isInteger(type)) {
+    const Entry* wider = llvm::partition_point(integers, [&](const Entry& entry) { return entry.key < width; });
+    return wider == integers.end() ? integers.back() : *wider;
+  }
+  for (const Entry& entry : isVector(type) ? vectors : floats)
+    if (entry.key == width) return entry;
+  const auto natural = static_cast<unsigned>(std::bit_ceil(std::min<uint64_t>(llvm::divideCeil(width, 8), 1U << 30)));
+  return {0, natural, natural};
+}
+
+const DataLayout::StructLayout& DataLayout::layoutOf(Type structType) const {
+  if (const auto found = structs.find(structType); found != structs.end()) return *found->second;
+  // Entered before it is filled, so that a struct that holds itself cannot recurse for ever.
+  StructLayout& layout = *(structs[structType] = std::make_shared<StructLayout>());
+  for (const Type field : structFields(structType)) {
+    const uint64_t needed = isPacked(structType) ? 1 : alignment(field);
+    layout.alignment = std::max(layout.alignment, needed);
+    layout.offsets.push_back(llvm::alignTo(layout.size, needed));
+    layout.size = saturate(layout.offsets.back() + size(field));
+  }
+  layout.size = llvm::alignTo(layout.size, layout.alignment);
+  return layout;
+}
+
+uint64_t DataLayout::bits(Type type) const {
+  if (isInteger(type) || isFloat(type) || type == types::index) return bitWidth(type);
+  if (isPointer(type)) return pointerBits(addressSpace(type));
+  if (isVector(type)) return saturate(llvm::SaturatingMultiply<uint64_t>(elementCount(type), bits(elementType(type))));
+  if (isAggregate(type)) return llvm::SaturatingMultiply<uint64_t>(size(type), 8);
+  return type.is(PpcFp128) ? 128 : 0;
+}
+
+uint64_t DataLayout::storeSize(Type type) const {
+  return isAggregate(type) ? size(type) : llvm::divideCeil(bits(type), 8);
+}
+
+uint64_t DataLayout::size(Type type) const {
+  if (type.is(Struct)) return layoutOf(type).size;
+  if (type.is(Array)) return offsetOf(type, arrayLength(type));
+  return llvm::alignTo(storeSize(type), alignment(type));
+}
+
+uint64_t DataLayout::alignment(Type type) const {
+  if (type.is(Struct)) return layoutOf(type).alignment;
+  return type.is(Array) ? alignment(elementType(type)) : scalar(type).alignment;
+}
+
+uint64_t DataLayout::preferredAlignment(Type type) const {
+  if (type.is(Struct)) return layoutOf(type).alignment;
+  return type.is(Array) ? preferredAlignment(elementType(type)) : scalar(type).preferred;
+}
+
+uint64_t DataLayout::offsetOf(Type aggregate, uint64_t index) const {
+  if (aggregate.is(Struct)) return layoutOf(aggregate).offsets[index];
+  return saturate(llvm::SaturatingMultiply(index, size(elementType(aggregate))));
+}
+
+GepOffset offsetOfGep(OpRef op, const DataLayout& layout) {
+  const GepOp gep(op);
+  ArrayRef<Value> dynamic = gep.dynamicIndices();
+  GepOffset offset;
+  uint64_t constant = 0; // Offsets wrap.
+  Type type;
+  for (const int32_t raw : gep.rawConstantIndices().bytesAs<int32_t>()) {
+    if (type.is(Struct)) {
+      constant += layout.offsetOf(type, raw);
+      type = structFields(type)[raw];
+      continue;
+    }
+    type = type ? elementType(type) : gep.elemType();
+    const uint64_t scale = layout.size(type);
+    const Value index = raw == dynamicIndex ? op.body().resolve(dynamic.consume_front()) : Value();
+    if (const std::optional<int64_t> known = index ? constantInteger(op.body(), index) : raw)
+      constant += *known * scale;
+    else if (scale != 0)
+      offset.terms.push_back({index, static_cast<int64_t>(scale)});
+  }
+  offset.constant = static_cast<int64_t>(constant);
+  return offset;
+}
+
+} // namespace skerry::ll

@@ -1,0 +1,1 @@
+"""Compiles the op tables (docs/op-tables.md) to C++."""
