@@ -125,6 +125,8 @@ class DialectWriter:
             value = f"denseArrayAttr(context, {type_expression(shape.type, row)}, {{}})"
         elif shape.form == "Array" and attr.default == "[]":
             value = "arrayAttr(context, {})"
+        elif shape.node and attr.default == "[]":
+            value = f"makeNode(context, Kind({shape.node.code}), SmallVector<Attr>({len(shape.node.params)}))"
         else:
             row.fail(f"'{attr.name}' cannot have the default {attr.default}")
         return self.pool.add("initial", f"Attr @@(Context& context) {{ return {value}; }}")

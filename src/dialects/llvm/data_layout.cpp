@@ -1,5 +1,6 @@
 #include "dialects/llvm/data_layout.h"
 
+#include "dialects/dlti/dlti.h"
 #include "dialects/llvm/build.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -58,12 +59,9 @@ void DataLayout::read(std::string_view description, Location location) {
   }
 }
 
-/// Each entry of a #dlti.dl_spec has a key and a value as its children.
 void DataLayout::readSpec(Attr spec) {
-  const bool isWrapped = spec.children().size() == 1 && spec.child(0).is(kind::Array);
-  for (const Attr item : (isWrapped ? spec.child(0) : spec).children()) {
-    if (!item || item.children().size() != 2) continue;
-    const Attr key = item.child(0), value = item.child(1);
+  for (const Attr entry : dlti::entriesOf(spec)) {
+    const Attr key = dlti::EntryAttr(entry).key(), value = dlti::EntryAttr(entry).setting();
     if (key.bytes() == "dlti.alloca_memory_space") stackSpace = static_cast<unsigned>(value.value());
     if (key.bytes() == "dlti.endianness") bigEndian = value.bytes() == "big";
     if (!key.isType() || !value.is(kind::DenseElements)) continue;
@@ -85,7 +83,7 @@ DataLayout DataLayout::of(OpRef op, std::string_view fallback) {
   for (; op; op = op.parent()) {
     if (const Attr text = lookup(op.discardableAttrs(), "llvm.data_layout"); text.is(kind::String))
       return DataLayout(text.bytes(), op.location());
-    if (const Attr spec = lookup(op.discardableAttrs(), "dlti.dl_spec")) {
+    if (const Attr spec = lookup(op.discardableAttrs(), "dlti.dl_spec"); spec.is(dlti::Spec)) {
       DataLayout layout(fallback);
       layout.readSpec(spec);
       return layout;
