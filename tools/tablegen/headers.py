@@ -101,14 +101,14 @@ def operand_accessor(groups: list[ValueField], index: int) -> str:
     return f"Value {name}() const {{ return {f'operand({index})' if is_fixed else f'operandGroup({index})[0]'}; }}"
 
 
-def field_indices(fields: list[AttrField]) -> list[str]:
-    names = ", ".join(identifier(lower_camel(attr.name)) for attr in fields)
-    return [f"struct Field {{ enum : unsigned {{ {names} }}; }};"] * bool(fields)
+def field_indices(fields: list[AttrField] | list[ValueField], scope: str = "Field") -> list[str]:
+    names = ", ".join(identifier(lower_camel(field.name)) for field in fields)
+    return [f"struct {scope} {{ enum : unsigned {{ {names} }}; }};"] * bool(fields)
 
 
 def op_view(op: Op) -> str:
     members = [f"static constexpr Opcode code{{{op.code}}};", f"explicit {op.row.cpp}Op(OpRef op) : OpRef(op) {{}}"]
-    members += field_indices(op.attrs)
+    members += field_indices(op.attrs) + field_indices(op.operands + op.results, "Group")
     members += [operand_accessor(op.operands, index) for index in range(len(op.operands))]
     for index, attr in enumerate(op.attrs):
         stored = f"attrs().slot({attr.slot})"

@@ -12,6 +12,7 @@ from .cpp import camel
 FIELD_COLUMNS = {"operands", "results", "attrs", "params"}
 OP_COLUMNS = {
     *("operands", "results", "attrs", "successors", "regions", "traits", "verify", "symbols", "syntax", "doc"),
+    *("default_dialect", "result_name"),
     "intrinsic",
     "ptx",
     "chips",
