@@ -20,7 +20,7 @@ bool isTarget(Attr attr) {
 bool isNonEmpty(Attr attr) { return !attr.children().empty(); }
 
 Attr kernelTable(Context& context, MutableArrayRef<Attr> kernels) {
-  llvm::stable_sort(kernels, [](Attr a, Attr b) { return kernelName(a) < kernelName(b); });
+  llvm::sort(kernels, [](Attr a, Attr b) { return kernelName(a) < kernelName(b); });
   return KernelTableAttr::get(context, arrayAttr(context, kernels));
 }
 
