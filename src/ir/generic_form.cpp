@@ -144,7 +144,7 @@ SmallVector<NamedAttr, 8> genericProperties(OpRef op) {
   const auto addSizes = [&](std::string_view name, ArrayRef<int32_t> sizes) {
     properties.push_back({stringAttr(context, name), denseArrayAttr(context, sizes)});
   };
-  if (op.has(OperandSegments)) {
+  if (op.has(OperandSegments) || !op.def().successors.empty()) {
     SmallVector<int32_t, 8> sizes;
     for (const Segment& segment : segmentsOf(op.def(), op.successors().size())) {
       sizes.push_back(static_cast<int32_t>(operandsOf(op, segment).size()));
@@ -154,7 +154,7 @@ SmallVector<NamedAttr, 8> genericProperties(OpRef op) {
         counts.push_back(static_cast<int32_t>(edge.count));
       addSizes(segment.successorField->sizesName, counts);
     }
-    addSizes(segmentSizesName, sizes);
+    if (op.has(OperandSegments)) addSizes(segmentSizesName, sizes);
   }
   llvm::sort(properties, [](const NamedAttr& a, const NamedAttr& b) { return a.name.bytes() < b.name.bytes(); });
   return properties;

@@ -55,5 +55,14 @@ inline ArrayRef<Type> parameterTypes(Type function) { return asTypes(function.ch
 inline bool isVariadic(Type function) { return function.value() != 0; }
 
 // A target extension type's children are its name and its type parameters; its bytes are its uint32 parameters.
+inline Type targetExtensionType(Context& context, std::string_view name, ArrayRef<Type> types,
+                                ArrayRef<uint32_t> integers) {
+  SmallVector<Attr, 4> children{stringAttr(context, name)};
+  llvm::append_range(children, types);
+  return context.internType(TargetExtension, 0, children, asBytes(integers));
+}
+inline std::string_view extensionName(Type type) { return type.child(0).bytes(); }
+inline ArrayRef<Type> extensionTypes(Type type) { return asTypes(type.children().drop_front()); }
+inline ArrayRef<uint32_t> extensionIntegers(Type type) { return type.bytesAs<uint32_t>(); }
 
 } // namespace skerry::ll
