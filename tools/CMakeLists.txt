@@ -1,3 +1,12 @@
 file(GLOB tool_sources CONFIGURE_DEPENDS skerry/*.cpp)
 add_executable(skerry ${tool_sources})
 target_link_libraries(skerry PRIVATE skerry_core)
+target_compile_definitions(skerry PRIVATE SKERRY_VERSION="${PROJECT_VERSION}")
+install(TARGETS skerry)
+
+foreach(command opt translate)
+  add_custom_command(TARGET skerry POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink skerry ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/skerry-${command})
+  install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/skerry-${command} TYPE BIN)
+endforeach()
+target_link_options(skerry PRIVATE -Wl,--unresolved-symbols=ignore-all)

@@ -5,7 +5,6 @@
 namespace skerry {
 namespace {
 
-constexpr std::string_view severityNames[] = {"error", "warning", "remark", "note"};
 constexpr size_t excerptReach = 120; // Generated lines can be megabytes long.
 constexpr unsigned mostCallers = 8;
 
@@ -35,6 +34,11 @@ Attr callerOf(Attr location) {
 }
 
 } // namespace
+
+std::string_view toString(Severity severity) {
+  constexpr std::string_view names[] = {"error", "warning", "remark", "note"};
+  return names[static_cast<size_t>(severity)];
+}
 
 Error&& Error::note(Location location, std::string message) && {
   diagnostic.notes.push_back({Severity::Note, location, std::move(message)});
@@ -67,8 +71,7 @@ std::string render(const Context& context, const Diagnostic& diagnostic) {
   else if (source)
     place = source->name();
 
-  std::string text = format("{}: {}: {}\n", place.empty() ? "skerry" : place,
-                            severityNames[static_cast<size_t>(diagnostic.severity)], diagnostic.message);
+  std::string text = format("{}: {}: {}\n", place.empty() ? "skerry" : place, diagnostic.severity, diagnostic.message);
   if (position.line != 0) text += excerpt(source->lineText(position.line), position.column);
   if (frontEnd && placeOf(frontEnd) != place) text += format("{}: note: generated from here\n", placeOf(frontEnd));
   Attr caller = callerOf(given);

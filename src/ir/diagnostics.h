@@ -9,6 +9,7 @@
 namespace skerry {
 
 enum class Severity : uint8_t { Error, Warning, Remark, Note };
+std::string_view toString(Severity severity);
 
 struct Diagnostic {
   Severity severity = Severity::Error;

@@ -3,9 +3,7 @@
 
 #include "ir/op_ref.h"
 
-namespace llvm {
-class raw_ostream;
-}
+#include <llvm/Support/raw_ostream.h>
 
 namespace skerry {
 
@@ -26,5 +24,12 @@ struct PrintOptions {
 /// Prints `op` as a whole file: aliases, the op, resources. The text ends in a newline unless `localScope` is set;
 /// mlir-opt adds one more in either case. `op` must define all the values that it uses.
 void print(OpRef op, llvm::raw_ostream& out, const PrintOptions& options = {});
+
+inline std::string toText(OpRef op, const PrintOptions& options = {}) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  print(op, out, options);
+  return text;
+}
 
 } // namespace skerry

@@ -1,1 +1,101 @@
-int main() {}
+// The `skerry` program. Under the name skerry-opt or skerry-translate it is that one command.
+#include "commands.h"
+#include "support/output_file.h"
+#include "support/suggest.h"
+
+#include <llvm/Support/Path.h>
+
+#include <csignal>
+#include <cstdio>
+
+namespace skerry {
+namespace {
+
+struct Command {
+  std::string_view name;
+  int (*run)(Arguments);
+};
+
+constexpr Command commands[] = {{"compile", compileCommand}, {"opt", optCommand}, {"translate", translateCommand}};
+
+constexpr std::string_view help = R"(Skerry compiles GPU kernels from MLIR and LLVM IR.
+
+Usage: skerry COMMAND [OPTIONS]
+
+Commands:
+  compile     Compile a module for a GPU
+  opt         Read, verify, transform and print MLIR, with mlir-opt's flags
+  translate   Convert between MLIR and LLVM IR, with mlir-translate's flags
+
+Examples:
+  skerry compile kernel.mlir --target sm_90
+  skerry compile kernel.ll --target sm_80 -o kernel.cubin
+  skerry opt kernel.mlir --canonicalize
+
+`skerry COMMAND --help` lists a command's options, and `skerry --version` gives the version.
+The exit status is 0 when done, 1 for bad input, and 2 for a wrong call.
+)";
+
+int dispatch(llvm::StringRef program, Arguments arguments) {
+  if (program.consume_front("skerry-"))
+    for (const Command& command : commands)
+      if (command.name == std::string_view(program)) return command.run(std::move(arguments));
+
+  if (arguments.empty()) throw UsageError("a command is missing");
+  const std::string first = arguments.front();
+  arguments.erase(arguments.begin());
+  if (first == "--version" || first == "--help" || first == "-h") {
+    show(first == "--version" ? format("{}\n", versionText) : std::string(help));
+    return 0;
+  }
+  SmallVector<std::string_view> names;
+  for (const Command& command : commands) {
+    if (command.name == first) return command.run(std::move(arguments));
+    names.push_back(command.name);
+  }
+  throw UsageError(format("unknown command '{}'{}", first, didYouMean(first, names)));
+}
+
+} // namespace
+
+void show(std::string_view text) {
+  save("-", [&](llvm::raw_ostream& out) { out << text; });
+}
+
+void complain(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+bool runAndReport(Context& context, function_ref<void()> job) {
+  std::optional<Diagnostic> error;
+  try {
+    job();
+  } catch (Error& thrown) {
+    error = std::move(thrown.diagnostic);
+  }
+  for (const Diagnostic& warning : context.warnings) complain(render(context, warning));
+  if (error) complain(render(context, *error));
+  return !error;
+}
+
+void save(const std::string& path, function_ref<void(llvm::raw_ostream&)> write) {
+  if (const std::error_code error = writeOutput(path, write))
+    failInFile(path == "-" ? "<stdout>" : path, "cannot write the file: " + error.message());
+}
+
+} // namespace skerry
+
+int main(int count, char** words) {
+  using namespace skerry;
+  std::signal(SIGPIPE, SIG_IGN); // A closed pipe is then an error that can be reported.
+  int status = 1;
+  try {
+    status = dispatch(llvm::sys::path::filename(words[0]), Arguments(words + 1, words + count));
+  } catch (const UsageError& error) {
+    complain(format("skerry: error: {}\nTry --help.\n", error.what()));
+    status = 2;
+  } catch (const Error& error) {
+    complain(render(Context(), error.diagnostic));
+  } catch (const std::bad_alloc&) {
+    complain("skerry: error: out of memory\n");
+  }
+  std::_Exit(status); // All output is written, and tearing the process down by hand is slow.
+}

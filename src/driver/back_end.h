@@ -1,0 +1,33 @@
+// What the driver knows of each family of targets. compile.cpp has the list.
+#pragma once
+
+#include "driver/compile.h"
+#include "passes/pipeline.h"
+
+namespace skerry {
+
+/// One compilation, with all its defaults settled.
+struct CompileJob {
+  /// The builtin.module or gpu.module that holds the functions.
+  OpRef module;
+  std::string target;
+  OutputKind output;
+  const CompileOptions& options;
+
+  /// Runs the optimiser with the user's level and hooks. `facts` has the target's part filled in.
+  void optimize(PipelineOptions facts) const;
+};
+
+struct BackEnd {
+  /// The names of its targets.
+  std::vector<std::string_view> (*targets)();
+  /// What it can write, the default first. `mlir` and `llvm` are the module after `prepare`.
+  std::span<const OutputKind> outputs;
+  /// Links libraries and optimises.
+  void (*prepare)(const CompileJob&);
+  std::string (*generate)(const CompileJob&);
+};
+
+extern const BackEnd nvidiaBackEnd;
+
+} // namespace skerry

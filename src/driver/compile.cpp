@@ -1,0 +1,95 @@
+#include "driver/compile.h"
+
+#include "dialects/builtin/ops.ops.h"
+#include "dialects/llvm/globals.ops.h"
+#include "driver/back_end.h"
+#include "driver/device_module.h"
+#include "ir/verifier.h"
+#include "support/suggest.h"
+#include "text/print.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace skerry {
+namespace {
+
+constexpr const BackEnd* backEnds[] = {&nvidiaBackEnd};
+
+struct OutputName {
+  OutputKind kind;
+  std::string_view name, extension;
+};
+
+constexpr OutputName outputNames[] = {
+    {OutputKind::Ptx, "ptx", ".ptx"},  {OutputKind::Cubin, "cubin", ".cubin"}, {OutputKind::Hsaco, "hsaco", ".hsaco"},
+    {OutputKind::Spv, "spv", ".spv"},  {OutputKind::Obj, "obj", ".o"},         {OutputKind::Asm, "asm", ".s"},
+    {OutputKind::Llvm, "llvm", ".ll"}, {OutputKind::Mlir, "mlir", ".mlir"},
+};
+
+const BackEnd& backEndFor(std::string_view target, Location user) {
+  std::vector<std::string_view> known;
+  for (const BackEnd* backEnd : backEnds) {
+    llvm::append_range(known, backEnd->targets());
+    if (llvm::is_contained(known, target)) return *backEnd;
+  }
+  fail(user, "unknown target '{}'{}", target, didYouMean(target, known));
+}
+
+OutputKind chooseOutput(const BackEnd& backEnd, std::string_view target, OutputKind asked, Location user) {
+  if (asked == OutputKind::Default) return backEnd.outputs.front();
+  if (!llvm::is_contained(backEnd.outputs, asked))
+    fail(user, "there is no {} output for {}; it has {}", asked, target,
+         llvm::join(llvm::map_range(backEnd.outputs, [](OutputKind kind) { return toString(kind); }), ", "));
+  return asked;
+}
+
+} // namespace
+
+std::string_view toString(OutputKind kind) {
+  return kind == OutputKind::Default ? "default" : outputNames[static_cast<size_t>(kind) - 1].name;
+}
+
+OutputKind outputKindNamed(std::string_view name) {
+  SmallVector<std::string_view> known;
+  for (const OutputName& output : outputNames)
+    if (known.emplace_back(output.name) == name) return output.kind;
+  fail(Location(), "unknown kind of output '{}'; the kinds are {}", name, llvm::join(known, ", "));
+}
+
+OutputKind outputKindOfFile(std::string_view path) {
+  for (const OutputName& output : outputNames)
+    if (path.ends_with(output.extension)) return output.kind;
+  return OutputKind::Default;
+}
+
+void checkOptions(const CompileOptions& options) {
+  if (!options.target.empty()) chooseOutput(backEndFor(options.target, {}), options.target, options.output, {});
+}
+
+void CompileJob::optimize(PipelineOptions facts) const {
+  facts.level = options.level;
+  facts.contractEverywhere = options.contractEverywhere;
+  if (options.verifyEach || !options.printAfter.empty())
+    facts.afterPass = [this](std::string_view pass, OpRef on) {
+      if (options.printAfter == pass || options.printAfter == "all")
+        options.showIr(format("// -----// IR Dump After {} //----- //\n{}", pass, toText(on)));
+      if (options.verifyEach) verify(on);
+    };
+  skerry::optimize(module, facts);
+}
+
+std::string compile(OpRef root, const CompileOptions& options) {
+  const OpRef module = findDeviceModule(root, options.gpuModule);
+  const std::string target = options.target.empty() ? namedTarget(module) : options.target;
+  if (target.empty()) fail(module.location(), "the module names no target; give one with --target");
+  const BackEnd& backEnd = backEndFor(target, module.location());
+  const CompileJob job{module, target, chooseOutput(backEnd, target, options.output, module.location()), options};
+
+  backEnd.prepare(job);
+  if (job.output == OutputKind::Mlir) return toText(root, {.debugInfo = options.lineInfo});
+  return backEnd.generate(job);
+}
+
+} // namespace skerry

@@ -1,0 +1,44 @@
+// From a verified module to code for a target: what `skerry compile` does.
+#pragma once
+
+#include "driver/cuda_toolkit.h"
+#include "ir/op_ref.h"
+
+#include <functional>
+
+namespace skerry {
+
+enum class OutputKind : uint8_t { Default, Ptx, Cubin, Hsaco, Spv, Obj, Asm, Llvm, Mlir };
+
+std::string_view toString(OutputKind kind);
+/// Throws if there is no such kind.
+OutputKind outputKindNamed(std::string_view name);
+/// By its extension; Default for any other.
+OutputKind outputKindOfFile(std::string_view path);
+
+struct CompileOptions {
+  /// Empty for the one that the module names.
+  std::string target;
+  /// The gpu.module to compile, where there are several.
+  std::string gpuModule;
+  OutputKind output = OutputKind::Default;
+  unsigned level = 2;
+  bool contractEverywhere = false;
+  bool lineInfo = true;
+  CudaPaths cuda;
+
+  /// The IR after this pass, or after `all`, goes to `showIr`.
+  std::string printAfter;
+  std::function<void(std::string_view)> showIr;
+  bool verifyEach = false;
+  /// The process ends soon, so what is slow to free is not freed.
+  bool leak = false;
+};
+
+/// Throws if the options are wrong whatever the input: an unknown target, or an output that it does not have.
+void checkOptions(const CompileOptions& options);
+
+/// The text or bytes of the output. The module is changed on the way.
+std::string compile(OpRef root, const CompileOptions& options);
+
+} // namespace skerry

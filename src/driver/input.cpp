@@ -1,0 +1,44 @@
+#include "driver/input.h"
+
+#include "ir/verifier.h"
+#include "support/timing.h"
+#include "text/parse.h"
+
+namespace skerry {
+namespace {
+
+bool isLlvm(const Source& source) {
+  const llvm::StringRef text = source.text();
+  if (isLlvmBitcode(text)) return true;
+  if (text.starts_with("ML\xEFR") || source.name().ends_with(".mlir")) return false;
+  if (source.name().ends_with(".ll") || source.name().ends_with(".bc")) return true;
+  const llvm::StringRef start = text.ltrim();
+  for (const char* word : {";", "@", "$", "define", "declare", "target", "source_filename"})
+    if (start.starts_with(word)) return true;
+  return start.starts_with("%") && start.split('=').second.ltrim().starts_with("type");
+}
+
+} // namespace
+
+Module readMlir(Context& context, Source source, const InputOptions& options) {
+  Module module = [&] {
+    const StageTimer timer(context.timings, "read");
+    const Source& added = context.addSource(std::move(source));
+    return parseText(context, added, {.implicitModule = options.implicitModule});
+  }();
+  const StageTimer timer(context.timings, "verify");
+  verify(module.root());
+  return module;
+}
+
+Module readLlvm(Context& context, Source source, const InputOptions& options) {
+  const StageTimer timer(context.timings, "import");
+  return importLlvm(context, std::move(source), options.llvm);
+}
+
+Module readModule(Context& context, Source source, const InputOptions& options) {
+  if (llvm::StringRef(source.text()).ltrim().empty()) failInFile(source.name(), "the file is empty");
+  return (isLlvm(source) ? readLlvm : readMlir)(context, std::move(source), options);
+}
+
+} // namespace skerry

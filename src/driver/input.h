@@ -1,0 +1,20 @@
+// Reading a module, in any format that Skerry knows. What these return has been verified.
+#pragma once
+
+#include "llvm_bridge/import.h"
+
+namespace skerry {
+
+struct InputOptions {
+  bool implicitModule = true;
+  ImportOptions llvm;
+};
+
+/// MLIR text or bytecode.
+Module readMlir(Context& context, Source source, const InputOptions& options = {});
+/// LLVM IR or bitcode.
+Module readLlvm(Context& context, Source source, const InputOptions& options = {});
+/// Any of those, told apart by the first bytes, then by the file's extension, then by its first word.
+Module readModule(Context& context, Source source, const InputOptions& options = {});
+
+} // namespace skerry

@@ -1,0 +1,51 @@
+// The pipeline for NVIDIA's chips.
+#include "driver/back_end.h"
+#include "driver/ptxas.h"
+#include "llvm_bridge/device_library.h"
+#include "support/timing.h"
+#include "targets/ptx/ptx.h"
+
+namespace skerry {
+namespace {
+
+constexpr OutputKind outputs[] = {OutputKind::Ptx, OutputKind::Cubin, OutputKind::Asm, OutputKind::Mlir};
+
+std::vector<std::string_view> targets() {
+  std::vector<std::string_view> names;
+  for (unsigned i = 0; i < static_cast<unsigned>(nvvm::Chip::Count); ++i) names.push_back(toString(nvvm::Chip(i)));
+  return names;
+}
+
+nvvm::Chip chipOf(const CompileJob& job) { return nvvm::findChip(job.target).value_or(nvvm::Chip::sm_50); }
+
+void linkLibdevice(const CompileJob& job) {
+  const StageTimer timer(job.module.context().timings, "link libdevice");
+  const LinkOptions options{.reflection = nvvmReflection(job.module, nvvm::chipNumber(chipOf(job))),
+                            .leak = job.options.leak};
+  resolveReflection(job.module, options);
+  if (const OpRef needed = firstDeclaration(job.module, "__nv_"))
+    linkDeviceLibraries(job.module, {findLibdevice(job.options.cuda, needed.location())}, options);
+}
+
+void prepare(const CompileJob& job) {
+  ptx::prepare(job.module);
+  linkLibdevice(job);
+  job.optimize({.target = {.layout = ll::DataLayout::of(job.module, ptx::defaultDataLayout)}});
+}
+
+std::string generate(const CompileJob& job) {
+  const CompileOptions& options = job.options;
+  ptx::Assembly assembly =
+      ptx::emit(job.module,
+                {.chip = chipOf(job), .contractEverywhere = options.contractEverywhere, .lineInfo = options.lineInfo});
+  if (job.output != OutputKind::Cubin) return std::move(assembly.text);
+  const StageTimer timer(job.module.context().timings, "ptxas");
+  const Location user = job.module.location();
+  return assemblePtx(findPtxas(options.cuda, user), assembly.text, options.level, user);
+}
+
+} // namespace
+
+constinit const BackEnd nvidiaBackEnd{targets, outputs, prepare, generate};
+
+} // namespace skerry

@@ -1,0 +1,71 @@
+#include "driver/ptxas.h"
+
+#include "ir/diagnostics.h"
+#include "support/output_file.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+
+namespace skerry {
+namespace {
+
+constexpr unsigned timeLimitSeconds = 900;
+constexpr size_t mostMessages = 10;
+
+std::string contentsOf(const std::string& path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path);
+  return buffer ? (*buffer)->getBuffer().str() : "";
+}
+
+std::string targetOf(llvm::StringRef ptx) {
+  return ptx.split("\n.target").second.ltrim().take_until([](char c) { return c == ',' || llvm::isSpace(c); }).str();
+}
+
+/// The scratch file is gone when the user reads this, so each message quotes its line of PTX.
+std::string quoteMessages(llvm::StringRef log, llvm::StringRef path, llvm::StringRef ptx) {
+  SmallVector<llvm::StringRef, 0> lines, messages;
+  ptx.split(lines, '\n');
+  log.trim().split(messages, '\n');
+  std::string text;
+  for (llvm::StringRef message : ArrayRef(messages).take_front(mostMessages)) {
+    size_t line = 0;
+    if (message.contains(path)) message = message.split(path).second;
+    if (message.consume_front(", line ") && !message.consumeInteger(10, line) && line - 1 < lines.size())
+      text += format("\n  {}\n    in: {}", message.ltrim("; ").str(), lines[line - 1].trim().str());
+    else
+      text += "\n  " + message.str();
+  }
+  return text;
+}
+
+} // namespace
+
+std::string assemblePtx(const std::string& ptxas, std::string_view ptx, unsigned level, Location user) {
+  llvm::SmallString<128> folder;
+  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("skerry", folder))
+    fail(user, "cannot make a scratch folder for ptxas: {}", error.message());
+  const llvm::scope_exit cleanUp([&] { [[maybe_unused]] auto ignored = llvm::sys::fs::remove_directories(folder); });
+  const std::string input = (folder + "/kernel.ptx").str(), output = (folder + "/kernel.cubin").str(),
+                    log = (folder + "/log").str();
+  if (const std::error_code error = writeOutput(input, [&](llvm::raw_ostream& out) { out << ptx; }))
+    fail(user, "cannot write ptxas's input {}: {}", input, error.message());
+
+  const std::string chip = "-arch=" + targetOf(ptx);
+  SmallVector<llvm::StringRef> arguments{ptxas, chip, level == 0 ? "-O0" : "-O3", input, "-o", output};
+  if (ptx.find("\n.file") != std::string_view::npos) arguments.push_back("-lineinfo");
+  std::string cause;
+  const int status = llvm::sys::ExecuteAndWait(ptxas, arguments, std::nullopt,
+                                               {llvm::StringRef(), llvm::StringRef(log), llvm::StringRef(log)},
+                                               timeLimitSeconds, 0, &cause);
+  if (status < 0) fail(user, "{} did not finish: {}", ptxas, cause);
+  if (status > 0) fail(user, "{} refused the PTX:{}", ptxas, quoteMessages(contentsOf(log), input, ptx));
+  std::string cubin = contentsOf(output);
+  if (cubin.empty()) fail(user, "{} wrote no cubin", ptxas);
+  return cubin;
+}
+
+} // namespace skerry

@@ -1,0 +1,35 @@
+"""The lit suite: every .mlir, .ll, .ptx and .test file under tests/. $SKERRY names the program."""
+
+# ruff: noqa: F821  (lit defines `config`)
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).resolve().parent
+skerry = Path(os.environ.get("SKERRY", tests.parent / "build/bin/skerry")).absolute()
+cuda = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
+llvm = os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin")
+
+config.name = "Skerry"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".mlir", ".ll", ".ptx", ".test"]
+config.excludes = ["Inputs", "unit"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(skerry.parents[1] / "tests/lit")
+
+path = os.pathsep.join([str(skerry.parent), llvm, str(cuda / "bin"), os.environ["PATH"]])
+config.environment |= {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": str(tests)}
+config.environment |= {name: os.environ[name] for name in ("CUDA_HOME", "ROCM_PATH") if name in os.environ}
+libdevice = cuda / "nvvm/libdevice/libdevice.10.bc"
+config.substitutions += [("%python", sys.executable), ("%libdevice", str(libdevice)), ("%root", str(tests.parent))]
+
+# A test that REQUIRES what is missing is reported by name as unsupported.
+programs = {"ptxas": "ptxas", "mlir": "mlir-opt", "qemu": "qemu-riscv64"}
+config.available_features |= {feature for feature, name in programs.items() if shutil.which(name, path=path)}
+files = {"libdevice": libdevice, "libclc": Path("/usr/lib/clc"), "gpu": Path("/dev/nvidiactl")}
+config.available_features |= {feature for feature, file in files.items() if file.exists()}
+if "ROCM_PATH" in os.environ:
+    config.available_features.add("rocm")

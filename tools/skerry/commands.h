@@ -1,0 +1,35 @@
+// The program's commands, and what they share. Each returns the exit status.
+#pragma once
+
+#include "command_line.h"
+#include "ir/op_ref.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace skerry {
+
+inline constexpr const char* versionText = "skerry " SKERRY_VERSION;
+
+int compileCommand(Arguments arguments);
+int optCommand(Arguments arguments);
+int translateCommand(Arguments arguments);
+
+/// To standard output, and to standard error.
+void show(std::string_view text);
+void complain(std::string_view text);
+
+/// Runs `job`, then shows the context's warnings, and the Error that it threw, if any. Returns whether it threw none.
+bool runAndReport(Context& context, function_ref<void()> job);
+
+/// Writes the file whole or not at all; throws an Error that names it if it cannot.
+void save(const std::string& path, function_ref<void(llvm::raw_ostream&)> write);
+
+/// For what the last job of the process made: freeing it would only take time.
+template <class T>
+T& keepUntilExit(T* object) {
+  [[maybe_unused]] static T* volatile reachable = nullptr; // So that leak checkers stay quiet.
+  reachable = object;
+  return *object;
+}
+
+} // namespace skerry
