@@ -1,0 +1,67 @@
+#include "analysis/loops.h"
+
+namespace skerry {
+
+Loops::Loops(const Cfg& cfg, const DominatorTree& dominators) : innermost(cfg.region().body->blockCount()) {
+  SmallVector<Block, 16> pending;
+  for (const Block header : llvm::reverse(cfg.order())) {
+    for (const Edge edge : cfg.predecessors(header))
+      if (cfg.isReachable(edge.from) && dominators.dominates(header, edge.from)) pending.push_back(edge.from);
+    if (!pending.empty()) discover(header, pending, cfg);
+  }
+  if (!loops.empty()) listBlocks(cfg);
+}
+
+Loop Loops::outermost(Loop loop) {
+  while (loops[loop.index].outermost != loop) {
+    Loop& next = loops[loop.index].outermost;
+    loop = next = loops[next.index].outermost;
+  }
+  return loop;
+}
+
+/// Walks back from the latches to the header, stepping over each inner loop at once.
+void Loops::discover(Block header, SmallVectorImpl<Block>& pending, const Cfg& cfg) {
+  const Loop loop(loops.size());
+  loops.push_back({.header = header, .parent = {}, .outermost = loop, .ownCount = 1, .totalCount = 1});
+  innermost[header] = loop;
+  while (!pending.empty()) {
+    Block block = pending.pop_back_val();
+    if (!innermost[block]) {
+      innermost[block] = loop;
+      ++loops.back().ownCount;
+      ++loops.back().totalCount;
+    } else {
+      const Loop inner = outermost(innermost[block]);
+      if (inner == loop) continue;
+      loops[inner.index].parent = loops[inner.index].outermost = loop;
+      loops.back().totalCount += loops[inner.index].totalCount;
+      block = loops[inner.index].header;
+    }
+    for (const Edge edge : cfg.predecessors(block))
+      if (cfg.isReachable(edge.from)) pending.push_back(edge.from);
+  }
+}
+
+void Loops::listBlocks(const Cfg& cfg) {
+  SmallVector<uint32_t, 8> nextFree(loops.size());
+  uint32_t total = 0;
+  for (size_t i = loops.size(); i-- > 0;) {
+    Record& loop = loops[i];
+    uint32_t& next = loop.parent ? nextFree[loop.parent.index] : total;
+    loop.first = std::exchange(next, next + loop.totalCount);
+    nextFree[i] = loop.first + loop.ownCount;
+  }
+  members.resize(total);
+  for (size_t i = 0; i < loops.size(); ++i) nextFree[i] = loops[i].first;
+  for (const Block block : cfg.order())
+    if (const Loop loop = innermost[block]) members[nextFree[loop.index]++] = block;
+}
+
+bool hasCycle(const Cfg& cfg) {
+  return llvm::any_of(cfg.order(), [&](Block block) {
+    return llvm::any_of(cfg.predecessors(block), [&](Edge edge) { return isRetreating(cfg, edge.from, block); });
+  });
+}
+
+} // namespace skerry
