@@ -2,6 +2,7 @@
 
 #include "dialects/builtin/ops.ops.h"
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/verify.h"
 #include "driver/back_end.h"
 #include "driver/device_module.h"
 #include "ir/verifier.h"
@@ -87,6 +88,7 @@ std::string compile(OpRef root, const CompileOptions& options) {
   const BackEnd& backEnd = backEndFor(target, module.location());
   const CompileJob job{module, target, chooseOutput(backEnd, target, options.output, module.location()), options};
 
+  ll::verifyLowerable(module);
   backEnd.prepare(job);
   if (job.output == OutputKind::Mlir) return toText(root, {.debugInfo = options.lineInfo});
   return backEnd.generate(job);

@@ -14,15 +14,69 @@ constexpr uint64_t greatestSize = uint64_t(1) << 62;
 
 uint64_t saturate(uint64_t size) { return std::min(size, greatestSize); }
 
-/// The numbers of one component, such as the 3, 32 and 32 of "p3:32:32". A missing one is 0.
-SmallVector<unsigned, 5> numbersOf(llvm::StringRef component, Location location) {
-  SmallVector<unsigned, 5> numbers;
-  for (const llvm::StringRef part : llvm::split(component.drop_while(llvm::isAlpha), ':'))
-    if (unsigned& number = numbers.emplace_back(0); !part.empty() && part.getAsInteger(10, number))
-      fail(location, "the data layout's component '{}' is malformed", std::string_view(component));
-  numbers.resize(5);
-  return numbers;
-}
+/// One part of a data layout string, such as "p3:32:32": its letters, then numbers with colons between them.
+class Component {
+public:
+  Component(llvm::StringRef text, Location location) : text(text), location(location) {
+    require(!text.empty(), "is empty");
+    letters = text.take_while(llvm::isAlpha);
+    text.drop_front(letters.size()).split(fields, ':');
+  }
+
+  void require(bool condition, std::string_view complaint) const {
+    if (!condition) fail(location, "the data layout's component '{}' {}", std::string_view(text), complaint);
+  }
+  void requireFields(size_t least, size_t most) const {
+    require(fields.size() >= least && fields.size() <= most, "has too few or too many fields");
+  }
+  unsigned number(size_t field, unsigned least = 1) const {
+    unsigned value = 0;
+    require(!fields[field].getAsInteger(10, value) && value >= least && llvm::isUInt<24>(value), "has a bad number");
+    return value;
+  }
+  /// In bytes; `absent` if there is no such field.
+  unsigned alignment(size_t field, unsigned absent = 1) const {
+    if (field >= fields.size()) return absent;
+    const unsigned bits = number(field, 8);
+    require(std::has_single_bit(bits) && llvm::isUInt<16>(bits), "has an alignment that is no power of two");
+    return bits / 8;
+  }
+  /// The least and the preferred alignment, from `field` on.
+  std::pair<unsigned, unsigned> alignments(size_t field) const {
+    const unsigned least = alignment(field), preferred = alignment(field + 1, least);
+    require(preferred >= least, "prefers less than its least alignment");
+    return {least, preferred};
+  }
+
+  /// Checks a component that says nothing about the size or alignment of a scalar.
+  void verifyOther() const {
+    if (letters == "m") {
+      require(text.size() == 3 && text[1] == ':' && llvm::StringRef("elmoxwa").contains(text[2]), "names no mangling");
+    } else if (letters == "n" || letters == "ni") {
+      requireFields(letters.size(), SIZE_MAX);
+      for (size_t i = letters.size() - 1; i < fields.size(); ++i) number(i);
+    } else if (letters == "a") {
+      requireFields(2, 3);
+      require(fields[0].empty() || fields[0] == "0", "cannot have a size");
+      alignments(fields[1] == "0" ? 2 : 1);
+    } else if (letters == "S" || letters == "Fi" || letters == "Fn") {
+      requireFields(1, 1);
+      alignment(0);
+    } else if (letters == "P" || letters == "G" || letters == "A") {
+      requireFields(1, 1);
+      number(0, 0);
+    } else {
+      require(text == "e" || text == "E" || text[0] == 's', "is unknown");
+    }
+  }
+
+  llvm::StringRef letters;
+  SmallVector<llvm::StringRef, 5> fields;
+
+private:
+  llvm::StringRef text;
+  Location location;
+};
 
 } // namespace
 
@@ -40,22 +94,27 @@ void DataLayout::set(SmallVectorImpl<Entry>& entries, Entry entry) {
 }
 
 void DataLayout::read(std::string_view description, Location location) {
-  for (const llvm::StringRef component : llvm::split(description, '-')) {
-    const char letter = component.empty() ? '\0' : component[0];
-    if (letter == 'e' || letter == 'E') bigEndian = letter == 'E';
-    if (!llvm::StringRef("pifvA").contains(letter)) continue;
-    const SmallVector<unsigned, 5> numbers = numbersOf(component, location);
-    if (letter == 'A') {
-      stackSpace = numbers[0];
-      continue;
+  if (description.empty()) return;
+  for (const llvm::StringRef text : llvm::split(description, '-')) {
+    const Component component(text, location);
+    const llvm::StringRef letters = component.letters;
+    if (letters.starts_with("p") && letters.find_first_not_of("ue", 1) == llvm::StringRef::npos) {
+      component.requireFields(3, 5);
+      const auto [least, preferred] = component.alignments(2);
+      const unsigned width = component.number(1),
+                     indexWidth = component.fields.size() == 5 ? component.number(4) : width;
+      component.require(indexWidth <= width, "has an index that is wider than its pointer");
+      set(pointers, {component.fields[0].empty() ? 0 : component.number(0, 0), least, preferred, width, indexWidth});
+    } else if (letters == "i" || letters == "f" || letters == "v") {
+      component.requireFields(2, 3);
+      const auto [least, preferred] = component.alignments(1);
+      component.require(!text.starts_with("i8:") || least == 1, "must align a byte to a byte");
+      set(letters == "i" ? integers : letters == "f" ? floats : vectors, {component.number(0), least, preferred});
+    } else {
+      component.verifyOther();
+      if (letters == "A") stackSpace = component.number(0, 0);
+      if (letters == "e" || letters == "E") bigEndian = letters == "E";
     }
-    const size_t at = letter == 'p' ? 2 : 1;
-    Entry entry{numbers[0], numbers[at] / 8, std::max(numbers[at], numbers[at + 1]) / 8};
-    if (!std::has_single_bit(entry.alignment) || !std::has_single_bit(entry.preferred) || numbers[1] == 0)
-      fail(location, "the data layout's component '{}' has a bad size or alignment", std::string_view(component));
-    entry.bits = numbers[1];
-    entry.indexBits = numbers[4] != 0 ? numbers[4] : numbers[1];
-    set(letter == 'p' ? pointers : letter == 'i' ? integers : letter == 'f' ? floats : vectors, entry);
   }
 }
 
