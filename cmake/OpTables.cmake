@@ -5,7 +5,7 @@ set(generated_folder ${PROJECT_BINARY_DIR}/generated)
 file(GLOB tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/dialects/*/*.ops)
 file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/tablegen/*.py)
 
-set(generated llvm_bridge/export.hooks.h llvm_bridge/intrinsic_tables.cpp dialects/registry.cpp)
+set(generated dialects/nvvm/form_tables.cpp llvm_bridge/export.hooks.h llvm_bridge/intrinsic_tables.cpp dialects/registry.cpp)
 foreach(table IN LISTS tables)
   cmake_path(GET table PARENT_PATH dialect)
   cmake_path(REMOVE_EXTENSION table OUTPUT_VARIABLE stem)

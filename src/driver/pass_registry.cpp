@@ -1,5 +1,6 @@
 #include "driver/pass_registry.h"
 
+#include "passes/nvvm_to_llvm.h"
 #include "passes/strip_debug_info.h"
 
 namespace skerry {
@@ -9,6 +10,10 @@ using Options = const PassOptions&;
 
 // In alphabetical order.
 constexpr PassDef passes[] = {
+    {"convert-nvvm-to-llvm", "Write the nvvm ops that have no intrinsic as inline assembly", "", "",
+     [](OpRef op, Options) { nvvm::convertToInlineAsm(op); }},
+    {"llvm-optimize-for-nvvm-target", "Divide f16 by way of an approximate reciprocal", "", "",
+     [](OpRef op, Options) { nvvm::expandHalfDivisions(op); }},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},
 };
 

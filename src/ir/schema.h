@@ -52,6 +52,7 @@ enum Trait : uint32_t {
   CallLike = 1 << 17,        //
   OperandSegments = 1 << 18, ///< Its generic form has `operandSegmentSizes`.
   Internal = 1 << 19,        ///< Skerry's own: MLIR does not have it.
+  Inaccessible = 1 << 20,    ///< Its effects are on nothing that a load or a store can reach, and order none.
 };
 
 struct EnumCase {

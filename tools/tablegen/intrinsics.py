@@ -107,8 +107,12 @@ def argument(op: Op, text: str) -> str:
     return f"{{{record}, {str(name.endswith('?')).lower()}{', ' + fallback(op, constant) if constant else ''}}}"
 
 
+def intrinsic_column(op: Op) -> str | None:
+    return "%custom(Call)" if "call" in op.row.columns else op.row.columns.get("intrinsic")
+
+
 def variants(op: Op, pool: Pool) -> list[Variant]:
-    dialect, column = op.row.dialect, op.row.columns.get("intrinsic")
+    dialect, column = op.row.dialect, intrinsic_column(op)
     is_implied = dialect in PREFIXES and (dialect != "llvm" or op.row.name.startswith("intr."))
     if column == "none" or CUSTOM.fullmatch(column or "") or (column is None and not is_implied):
         return []
@@ -134,7 +138,7 @@ def generate(model: Model) -> dict[str, str]:
     hooks = {
         op.code: qualify(match[1], op.row.dialect)
         for op in model.ops
-        if (match := CUSTOM.fullmatch(op.row.columns.get("intrinsic", "")))
+        if (match := CUSTOM.fullmatch(intrinsic_column(op) or ""))
     }
     declarations = "".join(
         f"namespace skerry::{namespace(dialect)} {{ void export{name}(FunctionExporter& exporter, OpRef op); }}\n"

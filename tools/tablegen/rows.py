@@ -14,6 +14,7 @@ OP_COLUMNS = {
     *("operands", "results", "attrs", "successors", "regions", "traits", "verify", "symbols", "syntax", "doc"),
     *("default_dialect", "result_name"),
     "intrinsic",
+    "call",
     "ptx",
     "chips",
 }

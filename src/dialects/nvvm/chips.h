@@ -31,6 +31,11 @@ struct ChipSet {
   static constexpr ChipSet only(Chip chip) { return {uint64_t(1) << static_cast<unsigned>(chip)}; }
   /// A plain chip and all later ones, whatever their suffix.
   static constexpr ChipSet since(Chip chip) { return {only(Chip::Count).bits - only(chip).bits}; }
+  /// Two `f` chips that make a family, and their `a` variants.
+  static constexpr ChipSet family(Chip first, Chip last) {
+    const auto variants = [](Chip chip) { return ChipSet{only(chip).bits * 3}; };
+    return variants(first) | variants(last);
+  }
   static constexpr ChipSet all() { return since(Chip::sm_50); }
 
   constexpr bool has(Chip chip) const { return (bits & only(chip).bits) != 0; }

@@ -28,8 +28,8 @@ struct PtxSlot {
 };
 
 /// Registers are as in inline assembly: a predicate for i1; 16 bits for i8, i16, f16, bf16 and vectors of up to 16
-/// bits; one packed 32-bit register for a 32-bit vector; 128 bits for i128. A pointer has 32 or 64 bits, as the emitter
-/// likes, but one to tensor memory (address space 6) has 32.
+/// bits; one packed 32-bit register for a 32-bit vector; 128 bits for i128. A pointer has 64 bits, but one to tensor
+/// memory (address space 6) has 32.
 struct PtxForm {
   /// One or more whole statements. `$N` stands for slot N, and `$$` for a dollar sign.
   llvm::SmallString<160> text;

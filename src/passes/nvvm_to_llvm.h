@@ -1,0 +1,15 @@
+// Lowers nvvm ops to the LLVM dialect.
+#pragma once
+
+#include "ir/op_ref.h"
+
+namespace skerry::nvvm {
+
+/// Turns each op that LLVM has no intrinsic for, or that has a predicate, into llvm.inline_asm.
+void convertToInlineAsm(OpRef root);
+/// The same for nvvm.inline_ptx alone. Uses of a read-write operand that the op dominates get its new value.
+void lowerInlinePtx(OpRef root);
+/// Computes each f16 division from an approximate f32 reciprocal, which is accurate enough and far cheaper.
+void expandHalfDivisions(OpRef root);
+
+} // namespace skerry::nvvm
