@@ -20,6 +20,13 @@ struct Resource {
   uint32_t alignment = 1;
 };
 
+/// An entry of a file's `external_resources`, which Skerry keeps but does not read.
+struct ExternalResource {
+  std::string owner, key;
+  Attr value = {}; ///< A boolean or a string; null for a blob.
+  Resource blob = {};
+};
+
 class Context {
 public:
   Context();
@@ -47,6 +54,7 @@ public:
   const Source* sourceAt(uint32_t origin) const;
 
   std::map<std::string, Resource, std::less<>> resources;
+  std::vector<ExternalResource> externalResources;
   /// Warnings and remarks, in order. The driver shows them.
   std::vector<Diagnostic> warnings;
   bool allowUnregisteredDialects = false;

@@ -127,6 +127,24 @@ private:
 
 } // namespace
 
+void checkUnregistered(Context& context, std::string_view what, std::string_view name, Location location) {
+  // Skerry has only a few ops of arith and gpu, so the rest of them counts as an unknown dialect.
+  const std::optional<Dialect> dialect = findDialect(name.substr(0, name.find('.')));
+  if (dialect && dialect != Dialect::arith && dialect != Dialect::gpu) fail(location, "there is no {} '{}'", what, name);
+  if (!context.allowUnregisteredDialects)
+    fail(location, "Skerry does not know the {} '{}'; --allow-unregistered-dialect passes it through", what, name);
+}
+
+Opcode opcodeForName(Context& context, std::string_view name, Location location) {
+  if (const std::optional<Opcode> opcode = findOp(name)) return *opcode;
+  if (name.empty() || name.find('\0') != std::string_view::npos)
+    fail(location, "an op's name cannot be empty or hold a NUL");
+  // As in MLIR, these dialects are open. What cannot handle such an op refuses it later.
+  if (!llvm::is_contained({"llvm", "nvvm", "rocdl", "spirv"}, name.substr(0, name.find('.'))))
+    checkUnregistered(context, "op", name, location);
+  return pseudo::Unregistered;
+}
+
 SmallVector<Value, 8> genericOperands(OpRef op) {
   if (op.def().successors.empty()) return SmallVector<Value, 8>(op.operands().begin(), op.operands().end());
   SmallVector<Value, 8> operands;

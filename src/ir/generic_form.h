@@ -6,6 +6,11 @@
 
 namespace skerry {
 
+/// The op's row, or pseudo::Unregistered if an op of that name may pass through without one. Throws otherwise.
+Opcode opcodeForName(Context& context, std::string_view name, Location location);
+/// Throws unless an op, attribute or type (`what`) that has no row may pass through unread.
+void checkUnregistered(Context& context, std::string_view what, std::string_view name, Location location);
+
 /// In MLIR's order, which may put a successor's arguments before some ordinary operands.
 SmallVector<Value, 8> genericOperands(OpRef op);
 

@@ -52,3 +52,9 @@ inline constexpr Kind FusedLoc{44};    ///< children: metadata or null, location
 inline constexpr Kind OpAttrs{48};
 
 } // namespace skerry::kind
+
+namespace skerry {
+
+constexpr bool isDialectKind(Kind kind) { return kind > kind::OpAttrs; }
+
+} // namespace skerry

@@ -39,12 +39,12 @@ Attr locationAttr(Context& context, Location location) {
   return fileLoc(context, stringAttr(context, source->name()), position.line, position.column);
 }
 
-Attr firstFileLoc(Attr location) {
+Attr findLocation(Attr location, Kind wanted) {
   SmallVector<Attr, 8> pending{location};
   llvm::SmallDenseSet<Attr, 8> seen;
   while (!pending.empty()) {
     const Attr next = pending.pop_back_val();
-    if (next.is(kind::FileLoc)) return next;
+    if (next.is(wanted)) return next;
     if (!isLocation(next) || !seen.insert(next).second) continue;
     llvm::append_range(pending, llvm::reverse(next.children().drop_front(next.is(kind::FusedLoc) ? 1 : 0)));
   }

@@ -31,7 +31,8 @@ inline unsigned columnOf(Attr fileLoc) { return static_cast<uint32_t>(fileLoc.va
 
 /// The location as MLIR sees it: the attribute that the input gave, or else the file, line and column of its origin.
 Attr locationAttr(Context& context, Location location);
-/// The first file location inside `location`, a callee's before its caller's; null if there is none.
-Attr firstFileLoc(Attr location);
+/// The first location of this kind inside `location`, a callee's before its caller's; null if there is none.
+Attr findLocation(Attr location, Kind wanted);
+inline Attr firstFileLoc(Attr location) { return findLocation(location, kind::FileLoc); }
 
 } // namespace skerry

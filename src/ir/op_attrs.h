@@ -41,6 +41,7 @@ public:
   void setNumber(unsigned field, uint64_t value);
   /// Sets the row's field of that name, or else a discardable attribute.
   bool set(Attr name, Attr value);
+  bool hasDiscardable() const { return bool(discardable); }
   void setDiscardable(Attr dictionary) { discardable = entries(dictionary).empty() ? Attr() : dictionary; }
 
   Attr get(unsigned field) const;

@@ -37,6 +37,7 @@ public:
   bool atAttribute(const AttrShape& shape);
   /// A dialect's attribute or type of this kind, either in full or from just after its mnemonic.
   Attr stripped(Kind kind);
+  bool atStripped(Kind kind);
   /// The same, only from just after its mnemonic.
   Attr afterMnemonic(Kind kind);
   Attr stringAttribute();
@@ -47,8 +48,9 @@ public:
   /// `{a = 1, b}`; the second gives null if there is no brace.
   Attr dictionary();
   Attr optionalDictionary() { return at('{') ? dictionary() : Attr(); }
-  /// `[1, 2]`, as a dense array.
+  /// `[1, 2]`, as a dense array; the second without the brackets, and not empty.
   Attr denseArray(Type element);
+  Attr denseArrayElements(Type element);
   /// What stands inside `loc(…)`.
   Attr location();
 
@@ -58,6 +60,9 @@ public:
 
   /// The named nodes whose bodies are being read, outermost first. Only these may be referred to by name alone.
   SmallVector<Attr, 4> openNodes;
+
+  /// If set, gives the attribute that `distinct[number]<referenced>` stands for.
+  function_ref<Attr(uint64_t number, Attr referenced)> resolveDistinct;
 
   /// Counts one level of nesting while it lives, and refuses more than limits::nesting. `type` and `attribute` have
   /// their own; a hook needs one only if it calls itself.

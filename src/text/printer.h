@@ -5,6 +5,8 @@
 #include "text/print.h"
 #include "text/text_buffer.h"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace skerry {
 
 struct PrinterState;
@@ -31,14 +33,17 @@ public:
 
   /// A literal without its `: type`; anything else in full.
   void withoutType(Attr attr);
+  /// As an array's element: an i64 or an f64 leaves out its type.
+  void withoutUsualType(Attr attr);
   /// As `$name` prints a field of this shape: less what the shape implies.
   void attribute(Attr attr, const AttrShape& shape);
   /// A dialect's attribute or type as its alias, or else from just after its mnemonic, unless that leaves nothing.
   void stripped(Attr node);
   /// The same, only from just after its mnemonic.
   void afterMnemonic(Attr node);
-  /// A dense array as `[1, 2]`.
+  /// A dense array as `[1, 2]`; the second without the brackets.
   void denseArray(Attr array);
+  void denseArrayElements(Attr array);
   /// A case, quoted if it must be; or flags.
   void enumCase(const EnumDef& def, uint64_t value);
   /// Quoted and escaped.
@@ -62,6 +67,8 @@ public:
 
   /// The named nodes whose bodies are being printed, outermost first. Inside, refer to them by name alone.
   SmallVector<Attr, 4> openNodes;
+  /// If set, gives a distinct attribute's number.
+  function_ref<uint64_t(Attr)> numberDistinct;
   const PrintOptions options;
   TextBuffer out;
 

@@ -72,6 +72,16 @@ public:
     do readElement();
     while (consume(','));
   }
+  /// The same, but it leaves a comma after which `atElement` is false.
+  template <class AtElement, class ReadElement>
+  void commaSeparatedWhile(AtElement&& atElement, ReadElement&& readElement) {
+    const char* comma = nullptr;
+    do {
+      readElement();
+      comma = cursor;
+    } while (consume(',') && atElement());
+    cursor = comma;
+  }
   /// Any number of elements between brackets.
   template <class ReadElement>
   void list(char open, char close, ReadElement&& readElement) {
@@ -85,19 +95,22 @@ public:
   /// instead, which may be on another line, use `fail(here(), …)`.
   [[noreturn]] void failExpected(std::string_view what) const;
 
-protected:
-  /// What follows the `%`, `^`, `#` or `!` at the cursor: a number, or an identifier that may have dashes.
-  std::string_view sigilName();
+  /// What follows the `%`, `^`, `#` or `!` at `sigil`: a number, or an identifier that may have dashes.
+  std::string_view nameAt(const char* sigil) const;
+  /// What has been read since `start`, less trailing space; empty if there was a comment in it.
+  std::string_view textSince(const char* start) const;
+  std::string_view remainingText() const { return {cursor, static_cast<size_t>(end - cursor)}; }
 
   const Source& source;
-  const char* cursor;
-  const char* end;
 
 private:
   void skipTrivia();
   std::string_view escapedString();
   [[noreturn]] void failExpectedTokens(std::string_view tokens) const;
 
+  const char* cursor;
+  const char* end;
+  const char* lastComment = nullptr;
   std::string decoded;
 };
 

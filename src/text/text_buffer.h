@@ -10,6 +10,9 @@ namespace skerry {
 
 class TextBuffer {
 public:
+  /// See `appendPadded`.
+  static constexpr size_t padding = 32;
+
   TextBuffer() = default;
   TextBuffer(const TextBuffer&) = delete;
   TextBuffer& operator=(const TextBuffer&) = delete;
@@ -34,6 +37,12 @@ public:
   void append(std::string_view text) {
     std::memcpy(reserve(text.size() + 1), text.data(), text.size());
     cursor += text.size();
+  }
+  /// Faster, for text that has `padding` readable characters from its start.
+  void appendPadded(const char* text, size_t size) {
+    if (size > padding) return append({text, size});
+    std::memcpy(reserve(padding), text, padding);
+    cursor += size;
   }
   void appendUnsigned(uint64_t number);
   void appendSigned(int64_t number);

@@ -1,0 +1,146 @@
+#include "text/value_names.h"
+
+#include "text/characters.h"
+#include "text/syntax.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <charconv>
+
+namespace skerry {
+namespace {
+
+std::string sanitized(std::string_view hint) {
+  std::string name = isDigit(hint[0]) ? "_" : "";
+  for (const char c : hint) {
+    if (continuesKeyword(c) || c == '-')
+      name += c;
+    else
+      name += c == ' ' ? "_" : llvm::utohexstr(static_cast<uint8_t>(c));
+  }
+  return name;
+}
+
+/// The name of the first named location inside `location`; empty if there is none.
+std::string_view firstNameIn(Context& context, Location location) {
+  const Attr found = findLocation(context.attr(location.attr), kind::NameLoc);
+  return found ? found.child(0).bytes() : std::string_view();
+}
+
+} // namespace
+
+ValueNames::ValueNames(OpRef root, const PrintOptions& options) : options(options) {
+  nameResults(root, namesIn(root.body()));
+  nameRegionsOf(root);
+}
+
+std::string_view ValueNames::text(const PackedName& name) const {
+  if (name.size != 0) return {name.text, name.size};
+  uint32_t index = 0;
+  std::memcpy(&index, name.text, sizeof index);
+  return index == 0 ? "<<UNKNOWN SSA VALUE>>" : std::string_view(longNames[index - 1]);
+}
+
+BodyNames& ValueNames::namesIn(const Body& body) {
+  BodyNames*& names = byBody[&body];
+  if (!names)
+    names = &storage.emplace_back(
+        BodyNames{IdMap<Value, PackedName>(body.nodeCount()), IdMap<Block, uint32_t>(body.blockCount())});
+  return *names;
+}
+
+// MLIR names a whole region before those inside it, and takes these last to first. Each starts counting where the
+// region around it stopped, unless names are to be unique.
+void ValueNames::nameRegionsOf(OpRef op) {
+  const Counters start = next;
+  for (unsigned i = op.regionCount(); i-- > 0;) {
+    const size_t outerNames = takenInOrder.size();
+    nameRegion(op.region(i));
+    for (; takenInOrder.size() > outerNames; takenInOrder.pop_back()) taken.erase(takenInOrder.back());
+    if (!options.generic && !options.uniqueSsaIds) next = start;
+  }
+}
+
+void ValueNames::nameRegion(RegionRef region) {
+  Body& body = *region.body;
+  BodyNames& names = namesIn(body);
+  SmallVector<Op, 4> opsWithRegions;
+  for (const auto [position, block] : llvm::enumerate(region.blocks())) {
+    names.blocks[block] = static_cast<uint32_t>(position);
+    for (const Value argument : body.arguments(block)) nameArgument(body, names, argument, position == 0);
+    for (const Op id : body.ops(block)) {
+      const OpRef op = body[id];
+      nameResults(op, names);
+      if (op.regionCount() != 0) opsWithRegions.push_back(id);
+    }
+  }
+  for (const Op op : llvm::reverse(opsWithRegions)) nameRegionsOf(body[op]);
+}
+
+void ValueNames::nameArgument(Body& body, BodyNames& names, Value argument, bool isEntry) {
+  if (!options.nameLocAsPrefix) {
+    names.values[argument] = isEntry ? numbered("%arg", next.argument++) : numbered("%", next.value++);
+    return;
+  }
+  const std::string usual = isEntry ? format("arg{}", next.argument++) : "";
+  const std::string_view hint = firstNameIn(body.context(), body.node(argument).location);
+  names.values[argument] = unique(hint.empty() ? usual : hint);
+}
+
+std::string ValueNames::hintFor(OpRef op, unsigned result) const {
+  const unsigned namer = options.generic ? 0 : syntax::rowOf(op.opcode()).resultNamer;
+  std::string hint = namer == 0 ? "" : syntax::resultNamers[namer](op, result);
+  if (!options.nameLocAsPrefix || (result != 0 && hint.empty())) return hint;
+  // A location names a result that has no hint only if the name is outermost in it.
+  if (hint.empty() && !op.context().attr(op.location().attr).is(kind::NameLoc)) return hint;
+  const std::string_view name = firstNameIn(op.context(), op.location());
+  return name.empty() ? hint : std::string(name);
+}
+
+void ValueNames::nameResults(OpRef op, BodyNames& names) {
+  const unsigned count = op.resultCount();
+  if (count == 0 && !options.valueUsers) return;
+  if (count == 0 || (count == 1 && syntax::rowOf(op.opcode()).resultNamer == 0 && !options.nameLocAsPrefix)) {
+    names.values[op.result()] = numbered("%", next.value++);
+    return;
+  }
+  // A result with a hint starts a group, whose members are `%name#0`, `%name#1`…
+  std::string hint = hintFor(op, 0);
+  for (unsigned first = 0, end = 0; first < count; first = end) {
+    const PackedName name = unique(hint);
+    for (end = first + 1; end < count && (hint = hintFor(op, end)).empty();) ++end;
+    for (unsigned i = first; i < end; ++i)
+      names.values[op.result(i)] = end - first == 1 ? name : pack(format("{}#{}", text(name), i - first));
+  }
+}
+
+PackedName ValueNames::numbered(std::string_view prefix, uint32_t number) {
+  PackedName name;
+  const auto [end, error] = std::to_chars(llvm::copy(prefix, name.text), std::end(name.text), number);
+  if (error != std::errc()) return pack(format("{}{}", prefix, number));
+  name.size = static_cast<uint8_t>(end - name.text);
+  return name;
+}
+
+PackedName ValueNames::unique(std::string_view hint) {
+  if (hint.empty()) return numbered("%", next.value++);
+  const std::string stem = "%" + sanitized(hint);
+  auto added = taken.insert(stem);
+  while (!added.second) added = taken.insert(format("{}_{}", stem, next.conflict++));
+  return pack(takenInOrder.emplace_back(added.first->getKey()));
+}
+
+PackedName ValueNames::pack(std::string_view text) {
+  PackedName name;
+  if (text.size() <= sizeof name.text) {
+    llvm::copy(text, name.text);
+    name.size = static_cast<uint8_t>(text.size());
+  } else {
+    longNames.emplace_back(text);
+    const auto index = static_cast<uint32_t>(longNames.size());
+    std::memcpy(name.text, &index, sizeof index);
+  }
+  return name;
+}
+
+} // namespace skerry

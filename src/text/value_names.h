@@ -1,0 +1,58 @@
+// The names that the printer gives to values and blocks: MLIR's numbering.
+#pragma once
+
+#include "text/print.h"
+#include "text/text_buffer.h"
+
+#include <llvm/ADT/StringSet.h>
+
+#include <deque>
+
+namespace skerry {
+
+/// A value's name with its `%`, so short that printing it is one store; or else the index of a longer one.
+struct PackedName {
+  char text[7] = {};
+  uint8_t size = 0; ///< 0 if `text` holds an index.
+};
+
+struct BodyNames {
+  /// An op without results has a name too, if users are printed.
+  IdMap<Value, PackedName> values;
+  /// Each block's position in its region.
+  IdMap<Block, uint32_t> blocks;
+};
+
+class ValueNames {
+public:
+  ValueNames(OpRef root, const PrintOptions& options);
+
+  const BodyNames& of(const Body& body) const { return *byBody.lookup(&body); }
+  std::string_view text(const PackedName& name) const;
+
+private:
+  struct Counters {
+    uint32_t value = 0, argument = 0, conflict = 0;
+  };
+
+  BodyNames& namesIn(const Body& body);
+  void nameRegionsOf(OpRef op);
+  void nameRegion(RegionRef region);
+  void nameArgument(Body& body, BodyNames& names, Value argument, bool isEntry);
+  void nameResults(OpRef op, BodyNames& names);
+  std::string hintFor(OpRef op, unsigned result) const;
+  PackedName numbered(std::string_view prefix, uint32_t number);
+  PackedName unique(std::string_view hint);
+  PackedName pack(std::string_view text);
+
+  const PrintOptions& options;
+  Counters next;
+  std::deque<BodyNames> storage;
+  DenseMap<const Body*, BodyNames*> byBody;
+  std::vector<std::string> longNames;
+  /// The hinted names in the regions that are open, as a set and in order.
+  llvm::StringSet<> taken;
+  std::vector<llvm::StringRef> takenInOrder;
+};
+
+} // namespace skerry
