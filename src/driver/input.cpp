@@ -1,8 +1,8 @@
 #include "driver/input.h"
 
+#include "bytecode/bytecode.h"
 #include "ir/verifier.h"
 #include "support/timing.h"
-#include "text/parse.h"
 
 namespace skerry {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 bool isLlvm(const Source& source) {
   const llvm::StringRef text = source.text();
   if (isLlvmBitcode(text)) return true;
-  if (text.starts_with("ML\xEFR") || source.name().ends_with(".mlir")) return false;
+  if (isBytecode(text) || source.name().ends_with(".mlir")) return false;
   if (source.name().ends_with(".ll") || source.name().ends_with(".bc")) return true;
   const llvm::StringRef start = text.ltrim();
   for (const char* word : {";", "@", "$", "define", "declare", "target", "source_filename"})
@@ -24,7 +24,8 @@ Module readMlir(Context& context, Source source, const InputOptions& options) {
   Module module = [&] {
     const StageTimer timer(context.timings, "read");
     const Source& added = context.addSource(std::move(source));
-    return parseText(context, added, {.implicitModule = options.implicitModule});
+    return (isBytecode(added.text()) ? readBytecode : parseText)(context, added,
+                                                                 {.implicitModule = options.implicitModule});
   }();
   const StageTimer timer(context.timings, "verify");
   verify(module.root());

@@ -137,6 +137,12 @@ Attr leaf(Context& context, Form form, int64_t number) { return makeNode(context
 
 Attr binary(Context& context, Form form, Attr lhs, Attr rhs) { return Simplifier(context).make(form, lhs, rhs); }
 
+Attr identity(Context& context, size_t dims) {
+  SmallVector<Attr, 4> results;
+  for (size_t i = 0; i < dims; ++i) results.push_back(leaf(context, Form::Dim, static_cast<int64_t>(i)));
+  return context.intern(kind::AffineMap, dims, results);
+}
+
 bool isIdentity(Attr map) {
   for (const auto [index, result] : llvm::enumerate(map.children()))
     if (!is(result, Form::Dim) || result.value() != index) return false;

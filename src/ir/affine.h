@@ -24,6 +24,7 @@ Attr binary(Context& context, Form form, Attr lhs, Attr rhs);
 inline unsigned dimCount(Attr map) { return static_cast<uint32_t>(map.value()); }
 inline unsigned symbolCount(Attr map) { return static_cast<uint32_t>(map.value() >> 32); }
 
+Attr identity(Context& context, size_t dims);
 bool isIdentity(Attr map);
 
 } // namespace skerry::affine

@@ -5,8 +5,6 @@
 namespace skerry {
 namespace {
 
-constexpr std::string_view segmentSizesName = "operandSegmentSizes";
-
 /// A run of operands in MLIR's order: an operand group, or the arguments of a field's successors.
 struct Segment {
   const SuccessorField* successorField; ///< Null for an operand group.
@@ -48,10 +46,9 @@ public:
         if (!state.attrs.set(static_cast<unsigned>(field), entry.value))
           fail(state.location, "the attribute '{}' of '{}' must be {}, not {}", name, def.name,
                def.attrs[field].shape->description, entry.value);
-      } else if (def.has(OperandSegments) && (name == segmentSizesName || name == "operand_segment_sizes")) {
-        segmentSizes = entry.value;
-      } else if (!def.successors.empty() && def.successors.back().sizesName == name) {
-        successorSizes = entry.value;
+      } else if (holdsSizes(def, name)) {
+        const bool countsArguments = !def.successors.empty() && def.successors.back().sizesName == name;
+        (countsArguments ? successorSizes : segmentSizes) = entry.value;
       } else if (keepUnknown) {
         discardable.push_back(entry);
       }
@@ -130,7 +127,8 @@ private:
 void checkUnregistered(Context& context, std::string_view what, std::string_view name, Location location) {
   // Skerry has only a few ops of arith and gpu, so the rest of them counts as an unknown dialect.
   const std::optional<Dialect> dialect = findDialect(name.substr(0, name.find('.')));
-  if (dialect && dialect != Dialect::arith && dialect != Dialect::gpu) fail(location, "there is no {} '{}'", what, name);
+  if (dialect && dialect != Dialect::arith && dialect != Dialect::gpu)
+    fail(location, "there is no {} '{}'", what, name);
   if (!context.allowUnregisteredDialects)
     fail(location, "Skerry does not know the {} '{}'; --allow-unregistered-dialect passes it through", what, name);
 }
@@ -153,27 +151,37 @@ SmallVector<Value, 8> genericOperands(OpRef op) {
   return operands;
 }
 
+bool holdsSizes(const OpDef& def, std::string_view name) {
+  return (def.has(OperandSegments) && (name == segmentSizesName || name == "operand_segment_sizes")) ||
+         (!def.successors.empty() && def.successors.back().sizesName == name);
+}
+
+GenericSizes genericSizes(OpRef op) {
+  GenericSizes result;
+  if (!op.has(OperandSegments) && op.def().successors.empty()) return result;
+  SmallVector<int32_t, 8> sizes;
+  for (const Segment& segment : segmentsOf(op.def(), op.successors().size())) {
+    sizes.push_back(static_cast<int32_t>(operandsOf(op, segment).size()));
+    if (!segment.successorField || !segment.successorField->variadic) continue;
+    SmallVector<int32_t, 8> counts;
+    for (const Successor& edge : op.successors().drop_front(segment.first))
+      counts.push_back(static_cast<int32_t>(edge.count));
+    result.successors = denseArrayAttr(op.context(), counts);
+  }
+  if (op.has(OperandSegments)) result.segments = denseArrayAttr(op.context(), sizes);
+  return result;
+}
+
 SmallVector<NamedAttr, 8> genericProperties(OpRef op) {
   Context& context = op.context();
   SmallVector<NamedAttr, 8> properties;
-  for (const AttrField& field : op.def().attrs)
-    if (const Attr value = op.attrs().get(context, field))
-      properties.push_back({stringAttr(context, field.name), value});
-  const auto addSizes = [&](std::string_view name, ArrayRef<int32_t> sizes) {
-    properties.push_back({stringAttr(context, name), denseArrayAttr(context, sizes)});
+  const auto add = [&](std::string_view name, Attr value) {
+    if (value) properties.push_back({stringAttr(context, name), value});
   };
-  if (op.has(OperandSegments) || !op.def().successors.empty()) {
-    SmallVector<int32_t, 8> sizes;
-    for (const Segment& segment : segmentsOf(op.def(), op.successors().size())) {
-      sizes.push_back(static_cast<int32_t>(operandsOf(op, segment).size()));
-      if (!segment.successorField || !segment.successorField->variadic) continue;
-      SmallVector<int32_t, 8> counts;
-      for (const Successor& edge : op.successors().drop_front(segment.first))
-        counts.push_back(static_cast<int32_t>(edge.count));
-      addSizes(segment.successorField->sizesName, counts);
-    }
-    if (op.has(OperandSegments)) addSizes(segmentSizesName, sizes);
-  }
+  for (const AttrField& field : op.def().attrs) add(field.name, op.attrs().get(context, field));
+  const GenericSizes sizes = genericSizes(op);
+  add(segmentSizesName, sizes.segments);
+  if (sizes.successors) add(op.def().successors.back().sizesName, sizes.successors);
   llvm::sort(properties, [](const NamedAttr& a, const NamedAttr& b) { return a.name.bytes() < b.name.bytes(); });
   return properties;
 }

@@ -14,6 +14,17 @@ void checkUnregistered(Context& context, std::string_view what, std::string_view
 /// In MLIR's order, which may put a successor's arguments before some ordinary operands.
 SmallVector<Value, 8> genericOperands(OpRef op);
 
+inline constexpr std::string_view segmentSizesName = "operandSegmentSizes";
+
+/// The dense arrays that say how the operands are shared out; each is null if the op's row has no need of it.
+struct GenericSizes {
+  Attr segments;   ///< Among the operand groups and the successor fields.
+  Attr successors; ///< Among the successors of a variadic field.
+};
+GenericSizes genericSizes(OpRef op);
+/// Whether the property of this name is one of those.
+bool holdsSizes(const OpDef& def, std::string_view name);
+
 /// The row's attributes that are present, and the group sizes, sorted by name. Not for unregistered ops.
 SmallVector<NamedAttr, 8> genericProperties(OpRef op);
 

@@ -6,7 +6,6 @@
 namespace skerry {
 namespace {
 
-bool isNumber(Type type) { return isInteger(type) || isFloat(type) || type == types::index; }
 bool isMemRef(Type type) { return type.is(kind::MemRefType) || type.is(kind::UnrankedMemRefType); }
 
 bool canHold(Kind container, Type element) {

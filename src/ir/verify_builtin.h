@@ -5,6 +5,8 @@
 
 namespace skerry {
 
+inline bool isNumber(Type type) { return isInteger(type) || isFloat(type) || type == types::index; }
+
 /// Checks element types, sizes, layouts, memory spaces and sparse indices. It does not look into children.
 void verifyBuiltin(Attr node, Location location);
 

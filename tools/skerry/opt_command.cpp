@@ -1,4 +1,5 @@
 // `skerry opt`: a drop-in for mlir-opt.
+#include "bytecode/bytecode.h"
 #include "driver/pass_pipeline.h"
 #include "ir/verifier.h"
 #include "mlir_tool.h"
@@ -62,6 +63,22 @@ struct PassPrinter {
   }
 };
 
+struct BytecodeOutput {
+  bool wanted = false;
+  BytecodeOptions options;
+
+  explicit BytecodeOutput(CommandLine& commandLine) {
+    const auto setVersion = [this](int64_t version) {
+      if (version < 0 || version > latestBytecodeVersion)
+        throw UsageError(format("there is no bytecode version {}; the latest is {}", version, latestBytecodeVersion));
+      options.version = static_cast<unsigned>(version);
+    };
+    commandLine.flag("--emit-bytecode", wanted, "Write bytecode instead of text");
+    commandLine.number("--emit-bytecode-version", setVersion, "Write an older version of bytecode");
+    commandLine.flag("--elide-resource-data-from-bytecode", options.elideResources, "Leave out the resources' data");
+  }
+};
+
 void verifyRoundTrip(OpRef root) {
   const PrintOptions exact{.generic = true, .debugInfo = true};
   for (const PrintOptions& form : {exact, PrintOptions{.debugInfo = true}}) {
@@ -89,6 +106,7 @@ int optCommand(Arguments arguments) {
   commandLine.option("-p,--pass-pipeline", "TEXT", pipelineText, "The passes to run, nested by op");
   commandLine.flag("--verify-each", verifyEach, "Verify after each pass, not only after the last");
   commandLine.flag("--verify-roundtrip", roundTrip, "Check that the input can be printed and read again");
+  BytecodeOutput bytecode(commandLine);
   before.declare(commandLine, "before");
   after.declare(commandLine, "after");
   commandLine.flag("--mlir-print-ir-module-scope", moduleScope, "Print the whole module around a pass");
@@ -120,6 +138,7 @@ int optCommand(Arguments arguments) {
       after.print("After", pass, moduleScope ? root : op, tool.printing);
     });
     const StageTimer timer(context.timings, "write");
+    if (bytecode.wanted) return writeBytecode(root, out, bytecode.options);
     print(root, out, tool.printing);
     out << '\n';
   });

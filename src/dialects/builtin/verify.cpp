@@ -16,7 +16,9 @@ void verifyModule(OpRef op) {
     if (name.bytes().find('.') == std::string_view::npos)
       fail(op, "has the attribute {}, whose name lacks a dialect prefix", name);
     if (!value.is(dlti::Spec)) continue;
-    if (layoutName) fail(op, "has two data layouts, {} and {}", layoutName, name);
+    // MLIR goes on after saying so, too.
+    if (layoutName)
+      warn(op.context(), op.location(), format("the module has two data layouts, {} and {}", layoutName, name));
     layoutName = name;
   }
 }

@@ -19,9 +19,9 @@ bool isTarget(Attr attr) {
 
 bool isNonEmpty(Attr attr) { return !attr.children().empty(); }
 
-Attr kernelTable(Context& context, MutableArrayRef<Attr> kernels) {
+Attr sortedKernels(Context& context, MutableArrayRef<Attr> kernels) {
   llvm::sort(kernels, [](Attr a, Attr b) { return kernelName(a) < kernelName(b); });
-  return KernelTableAttr::get(context, arrayAttr(context, kernels));
+  return arrayAttr(context, kernels);
 }
 
 void verifySelectObject(Context&, Attr attr, Location location) {

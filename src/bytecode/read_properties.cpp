@@ -1,0 +1,100 @@
+#include "bytecode/read_properties.h"
+
+#include "ir/generic_form.h"
+
+namespace skerry::bytecode {
+
+ShapeReader::ShapeReader(const InputFile& file, AttrReader& attrs)
+    : file(file), context(file.context), attrs(attrs), names(file.opNames.size()) {}
+
+const ShapeReader::Name& ShapeReader::resolve(size_t index, Location location) {
+  Name& name = names[index];
+  if (name.opcode != pseudo::Erased) return name;
+  const OpName& stored = file.opNames[index];
+  const std::string text = format("{}{}{}", stored.dialect, stored.name.empty() ? "" : ".", stored.name);
+  name.opcode = opcodeForName(context, text, location);
+  if (name.opcode == pseudo::Unregistered)
+    name.text = stringAttr(context, text);
+  else
+    name.layout = propertiesOf(opDef(name.opcode), file.version);
+  return name;
+}
+
+OpShape ShapeReader::read(ByteReader& reader, size_t name, uint8_t parts, Location location) {
+  // One more than each index, and 0 for none.
+  const uint64_t dictionary = (parts & HasAttributes) != 0 ? reader.index(UINT32_MAX, "attribute") + 1 : 0;
+  const uint64_t properties = (parts & HasProperties) != 0 ? reader.index(file.properties.size(), "properties") + 1 : 0;
+  const auto [found, isNew] = known.try_emplace({name, dictionary << 32 | properties});
+  if (!isNew) return found->second;
+  const Attr attributes = dictionary != 0 ? attrs.attributeAt(dictionary - 1, reader) : Attr();
+  if (attributes && !attributes.is(kind::Dictionary)) reader.fail("an op's attributes are no dictionary");
+  return found->second =
+             decode(name, attributes, properties != 0 ? file.properties[properties - 1] : ByteReader(), location);
+}
+
+OpShape ShapeReader::decode(size_t index, Attr dictionary, ByteReader properties, Location location) {
+  const Name& name = resolve(index, location);
+  const bool isNative = properties && file.opNames[index].wasRegistered;
+  const Attr plain = properties && !isNative ? attrs.attribute(properties) : Attr();
+  AttrDraft draft(context, name.opcode);
+  if (name.text) {
+    if (isNative) fail(location, "'{}' has properties in a binary form that Skerry does not know", name.text.bytes());
+    draft.set(0U, name.text);
+    draft.set(1U, plain);
+    draft.setDiscardable(dictionary);
+    return {.opcode = name.opcode, .attrs = draft.finish()};
+  }
+
+  const OpDef& def = opDef(name.opcode);
+  if (plain && !plain.is(kind::Dictionary)) fail(location, "the properties of '{}' must be a dictionary", def.name);
+  SmallVector<NamedAttr, 16> all(entries(dictionary)), discardable;
+  llvm::append_range(all, entries(plain));
+  if (isNative) decodeProperties(properties, name, all);
+  Attr sizes;
+  for (const NamedAttr& entry : all) {
+    const std::string_view key = entry.name.bytes();
+    if (const int field = def.field(key); field >= 0) {
+      if (!draft.set(static_cast<unsigned>(field), entry.value))
+        fail(location, "'{}' cannot have {} as its '{}'", def.name, entry.value, key);
+    } else if (holdsSizes(def, key)) {
+      sizes = withEntry(context, sizes, key, entry.value);
+    } else if (&entry < all.begin() + entries(dictionary).size()) {
+      discardable.push_back(entry);
+    }
+  }
+  draft.setDiscardable(dictionaryAttr(context, discardable));
+  return {name.opcode, def.has(OperandSegments) || !def.successors.empty(), draft.finish(), sizes};
+}
+
+void ShapeReader::decodeProperties(ByteReader& reader, const Name& name, SmallVectorImpl<NamedAttr>& decoded) {
+  const OpDef& def = opDef(name.opcode);
+  const auto decodeValue = [&](const Property& property) {
+    switch (property.form) {
+    case Property::Form::Attribute: return attrs.attribute(reader);
+    case Property::Form::OptionalAttribute: return attrs.optionalAttribute(reader);
+    case Property::Form::SegmentSizes: return decodeSegmentSizes(reader, def);
+    case Property::Form::Number: break;
+    }
+    return enumAttr(context, *def.attrs[property.field].shape, reader.number());
+  };
+  for (const Property& property : name.layout)
+    if (const Attr value = decodeValue(property)) decoded.push_back({stringAttr(context, property.name), value});
+  if (!reader.atEnd()) reader.fail("'{}' has more properties than it has in MLIR 22", def.name);
+}
+
+/// The sparse form has only the sizes that are not 0, each with its index in its low bits.
+Attr ShapeReader::decodeSegmentSizes(ByteReader& reader, const OpDef& def) {
+  const auto takesArguments = [](const SuccessorField& field) { return field.argumentsAt >= 0; };
+  SmallVector<int32_t, 8> sizes(def.operands.size() + llvm::count_if(def.successors, takesArguments));
+  const auto [count, isSparse] = reader.flagged();
+  constexpr unsigned mostIndexBits = 8;
+  const size_t indexBits = isSparse && count != 0 ? reader.index(mostIndexBits + 1, "index width") : 0;
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t word = reader.number(), place = isSparse ? word & llvm::maskTrailingOnes<uint64_t>(indexBits) : i;
+    sizes[reader.checkIndex(place, sizes.size(), "operand group")] =
+        static_cast<int32_t>(reader.checkIndex(word >> indexBits, INT32_MAX, "operand"));
+  }
+  return denseArrayAttr(context, sizes);
+}
+
+} // namespace skerry::bytecode

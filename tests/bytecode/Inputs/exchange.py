@@ -1,0 +1,26 @@
+"""exchange.py FILE...: at each bytecode version, each tool reads what either wrote, and prints what the text gives."""
+
+import difflib
+import itertools
+import subprocess
+import sys
+
+TOOLS = (["skerry", "opt"], ["mlir-opt"])
+EXACT = ["--mlir-print-op-generic", "--mlir-print-debuginfo"]
+
+
+def run(command: list[str], data: bytes = b"") -> bytes:
+    done = subprocess.run([*command, "--allow-unregistered-dialect"], input=data, capture_output=True, check=False)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)}: {done.stderr.decode(errors='replace')}")
+    return done.stdout
+
+
+for path, version in itertools.product(sys.argv[1:], range(7)):
+    ours, theirs = (run([*tool, path, "--emit-bytecode", f"--emit-bytecode-version={version}"]) for tool in TOOLS)
+    # Old versions lose properties, so there the measure is what MLIR gets back from its own file.
+    wanted = run(["mlir-opt", path, *EXACT]) if version >= 5 else run(["mlir-opt", *EXACT], theirs)
+    for reader, bytecode in ((TOOLS[0], ours), (TOOLS[0], theirs), (TOOLS[1], ours)):
+        if (got := run([*reader, *EXACT], bytecode)) != wanted:
+            sys.stderr.writelines(difflib.unified_diff(*(text.decode().splitlines(True) for text in (wanted, got))))
+            sys.exit(f"{path}: {reader[0]} misreads version {version} from {'skerry' if bytecode is ours else 'MLIR'}")
