@@ -8,7 +8,7 @@ function(llvm_config variable)
 endfunction()
 
 llvm_config(llvm_includes --includedir)
-llvm_config(llvm_libraries --libfiles core asmparser bitreader bitwriter)
+llvm_config(llvm_libraries --libfiles core analysis asmparser bitreader bitwriter)
 
 add_library(skerry_llvm INTERFACE)
 target_include_directories(skerry_llvm SYSTEM INTERFACE ${llvm_includes})

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/compile.h"
+#include "llvm_bridge/export.h"
 #include "passes/pipeline.h"
 
 namespace skerry {
@@ -26,6 +27,8 @@ struct BackEnd {
   /// Links libraries and optimises.
   void (*prepare)(const CompileJob&);
   std::string (*generate)(const CompileJob&);
+  /// For `llvm` output.
+  TargetDefaults llvmTarget = {};
 };
 
 extern const BackEnd nvidiaBackEnd;

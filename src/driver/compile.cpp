@@ -91,7 +91,11 @@ std::string compile(OpRef root, const CompileOptions& options) {
   ll::verifyLowerable(module);
   backEnd.prepare(job);
   if (job.output == OutputKind::Mlir) return toText(root, {.debugInfo = options.lineInfo});
-  return backEnd.generate(job);
+  if (job.output != OutputKind::Llvm) return backEnd.generate(job);
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  exportLlvm(module, out, {.defaults = backEnd.llvmTarget, .leak = options.leak});
+  return text;
 }
 
 } // namespace skerry

@@ -8,7 +8,8 @@
 namespace skerry {
 namespace {
 
-constexpr OutputKind outputs[] = {OutputKind::Ptx, OutputKind::Cubin, OutputKind::Asm, OutputKind::Mlir};
+constexpr OutputKind outputs[] = {OutputKind::Ptx, OutputKind::Cubin, OutputKind::Asm, OutputKind::Llvm,
+                                  OutputKind::Mlir};
 
 std::vector<std::string_view> targets() {
   std::vector<std::string_view> names;
@@ -46,6 +47,7 @@ std::string generate(const CompileJob& job) {
 
 } // namespace
 
-constinit const BackEnd nvidiaBackEnd{targets, outputs, prepare, generate};
+constinit const BackEnd nvidiaBackEnd{
+    targets, outputs, prepare, generate, {"nvptx64-nvidia-cuda", ptx::defaultDataLayout}};
 
 } // namespace skerry

@@ -9,7 +9,15 @@ class raw_ostream;
 
 namespace skerry {
 
+/// For a module that does not state them. The layout decides default alignments and how constants fold, so it must be
+/// known before the first instruction is made.
+struct TargetDefaults {
+  std::string_view triple;
+  std::string_view dataLayout;
+};
+
 struct ExportOptions {
+  TargetDefaults defaults = {};
   bool bitcode = false;
   /// The process ends soon, so LLVM's copy of the module is not freed.
   bool leak = false;

@@ -310,6 +310,17 @@ inline unsigned parameterIndex(const LoopHint& hint) {
   return static_cast<unsigned>(std::ranges::find(params, hint.parameter, &AttrField::name) - params.begin());
 }
 
+/// The parameters of #llvm.profile_summary that are counts, and their keys in its module flag.
+inline constexpr Pair<unsigned, std::string_view> profileCounts[] = {
+    {ll::ProfileSummaryAttr::Field::totalCount, "TotalCount"},
+    {ll::ProfileSummaryAttr::Field::maxCount, "MaxCount"},
+    {ll::ProfileSummaryAttr::Field::maxInternalCount, "MaxInternalCount"},
+    {ll::ProfileSummaryAttr::Field::maxFunctionCount, "MaxFunctionCount"},
+    {ll::ProfileSummaryAttr::Field::numCounts, "NumCounts"},
+    {ll::ProfileSummaryAttr::Field::numFunctions, "NumFunctions"},
+    {ll::ProfileSummaryAttr::Field::isPartialProfile, "IsPartialProfile"},
+};
+
 /// Unit attributes of the rocdl dialect that are empty metadata on a memory access.
 inline constexpr Pair<std::string_view, std::string_view> amdAccessMetadata[] = {
     {"rocdl.last_use", "amdgpu.last.use"},

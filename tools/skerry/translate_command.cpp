@@ -1,4 +1,5 @@
 // `skerry translate`: a drop-in for mlir-translate.
+#include "llvm_bridge/export.h"
 #include "mlir_tool.h"
 #include "support/timing.h"
 
@@ -36,7 +37,7 @@ int translateCommand(Arguments arguments) {
       print(root, out, tool.printing);
     } else {
       const OpRef root = holder.emplace(readMlir(context, std::move(source), tool.reading)).root();
-      fail(root, "cannot be exported yet");
+      exportLlvm(root, out, {.bitcode = tool.output().ends_with(".bc"), .leak = import.leak});
     }
   });
 }

@@ -186,4 +186,11 @@ void verifyLowerable(OpRef module) {
   walk(module, [&](OpRef op) { checker.check(op); });
 }
 
+void verifyInstructionsLowerable(OpRef module) {
+  Checker checker;
+  walk(module, [&](OpRef op) {
+    if (!op.name().starts_with("llvm.intr.")) checker.check(op);
+  });
+}
+
 } // namespace skerry::ll

@@ -1,6 +1,7 @@
 // Exports the ops of function bodies and of initialisers. The hooks of the `intrinsic` column work through it.
 #pragma once
 
+#include "dialects/llvm/types.h"
 #include "llvm_bridge/export/module.h"
 
 #include <llvm/Analysis/TargetFolder.h>
@@ -9,7 +10,6 @@
 namespace skerry {
 
 struct IntrinsicArgument;
-struct IntrinsicVariant;
 
 class FunctionExporter {
 public:
@@ -35,30 +35,38 @@ public:
   llvm::CallInst* callIntrinsic(OpRef op, std::string_view name, ArrayRef<llvm::Value*> arguments,
                                 llvm::Type* result = nullptr);
 
+  /// Gives the call the op's `range`, if it has one.
+  void addRange(OpRef op, llvm::CallBase& call) const;
+
   ModuleExporter& module;
   /// Placed where the op's instructions go, with its debug location and fast-math flags.
   llvm::IRBuilder<llvm::TargetFolder> builder;
 
 private:
   struct AggregateDraft;
-  struct Intrinsic;
+  /// What is known of an intrinsic, whichever overload is called.
+  struct Intrinsic {
+    llvm::Intrinsic::ID id = llvm::Intrinsic::not_intrinsic;
+    SmallVector<llvm::Type*, 8> parameters; ///< Null where the overload decides.
+    bool returnsValue = false, isVariadic = false;
+    DenseMap<llvm::FunctionType*, llvm::Function*> overloads;
+  };
 
   // function.cpp
-  void begin(Body& next);
+  void begin(RegionRef next);
   void exportBlock(Block block);
   void exportOp(OpRef op);
-  void createPhis(RegionRef region);
-  llvm::BasicBlock* destination(OpRef terminator, unsigned successor);
-  void connectPhis(RegionRef region);
+  void connectPhis();
   llvm::Value* unfinishedValue(Value ours);
   bool insertIntoDraft(OpRef insert);
+  bool hasOneUse(Value ours);
 
   // instructions.cpp
+  llvm::Value* exportConstant(OpRef op);
   llvm::Value* exportInstruction(OpRef op);
   llvm::Value* exportArithmetic(OpRef op);
-  llvm::Value* exportMemoryAccess(OpRef op);
+  llvm::Instruction* exportMemoryAccess(OpRef op);
   llvm::Value* exportGep(OpRef op);
-  llvm::Value* exportShuffle(OpRef op);
   llvm::Value* exportLandingPad(OpRef op);
   llvm::Instruction* exportTerminator(OpRef op);
   void attachMetadata(OpRef op, llvm::Instruction& instruction);
@@ -68,32 +76,25 @@ private:
   llvm::Value* exportInlineAsm(OpRef op);
   llvm::Value* exportNamedIntrinsic(OpRef op);
   void exportByTable(OpRef op);
-  Intrinsic findIntrinsic(OpRef op, std::string_view name);
-  llvm::Function* declareIntrinsic(OpRef op, const Intrinsic& intrinsic, ArrayRef<llvm::Value*> arguments,
+  Intrinsic& findIntrinsic(OpRef op, std::string_view name);
+  llvm::Function* declareIntrinsic(OpRef op, Intrinsic& intrinsic, ArrayRef<llvm::Value*> arguments,
                                    llvm::Type* result);
+  llvm::CallInst* callIntrinsic(OpRef op, Intrinsic& intrinsic, ArrayRef<llvm::Value*> arguments, llvm::Type* result);
   void addArgument(OpRef op, const IntrinsicArgument& argument, ArrayRef<llvm::Type*> parameters,
                    SmallVectorImpl<llvm::Value*>& arguments);
   llvm::Value* immediate(OpRef op, unsigned field, llvm::Type* parameter);
   SmallVector<llvm::OperandBundleDef, 0> bundles(OpRef op);
   void addCallAttributes(OpRef op, llvm::CallBase& call, llvm::AttrBuilder& functionAttributes);
 
-  Body* body = nullptr;
+  RegionRef region;
   llvm::DILocalScope* scope = nullptr;
   bool isUnreachable = false; ///< Of the block being exported.
   IdMap<Value, llvm::Value*> values;
   IdMap<Block, llvm::BasicBlock*> blocks;
-  /// A phi has one value for each block, so a second edge to a block with arguments goes through a block of its own.
-  struct Detour {
-    Block from;
-    unsigned successor;
-    llvm::BasicBlock* through;
-  };
-  SmallVector<Detour, 0> detours;
-  IdMap<Block, Block> lastPredecessor;
   /// Large constant aggregates that insertvalue is filling in, and the uses of each value once there is one.
   DenseMap<Value, std::unique_ptr<AggregateDraft>> drafts;
   IdMap<Value, uint32_t> useCounts;
-  DenseMap<llvm::StringRef, std::unique_ptr<Intrinsic>> intrinsics;
+  llvm::StringMap<Intrinsic> intrinsics;
 };
 
 } // namespace skerry

@@ -3,6 +3,7 @@
 
 #include "ir/op_ref.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Metadata.h>
 #include <llvm/IR/TrackingMDRef.h>
 

@@ -8,8 +8,13 @@
 
 namespace skerry {
 
+class FunctionExporter;
+
 /// The most bytes that a constant may take once its splats and gaps are filled in.
 inline constexpr uint64_t constantByteLimit = uint64_t(1) << 30;
+
+/// The type as LLVM writes it, for messages.
+std::string describe(const llvm::Type* type);
 
 class ModuleExporter {
 public:
@@ -21,8 +26,6 @@ public:
     llvm::Type* known = type.id() < types.size() ? types[type.id()] : nullptr;
     return known ? known : addType(type);
   }
-  /// The same, for a type that must have a size.
-  llvm::Type* sizedType(Type type);
   llvm::Constant* constant(Attr value, llvm::Type* type);
   /// Throws if the constant is too large to be held member by member.
   void checkConstantSize(llvm::Type* type) const;
@@ -39,6 +42,7 @@ public:
   llvm::MaybeAlign alignment(uint64_t bytes) const;
   /// From `arg_attrs` and `res_attrs`.
   llvm::AttributeList parameterAttributes(OpRef op, llvm::AttrBuilder& functionAttributes);
+  llvm::Attribute rangeAttribute(Attr range, unsigned width) const;
   /// From a list of names and of [name, value] pairs.
   void addPassthrough(Attr list, llvm::AttrBuilder& attributes) const;
   void addMemoryEffects(Attr effects, llvm::AttrBuilder& attributes) const;
@@ -76,10 +80,12 @@ private:
   SmallVector<llvm::Type*, 8> convertMembers(ArrayRef<Type> members, bool (*isValid)(llvm::Type*));
 
   // globals.cpp
+  void declareComdats(OpRef op);
   void declare(OpRef op);
+  llvm::GlobalValue* declareFunction(OpRef op);
   llvm::GlobalValue* declareVariable(OpRef op);
   void setComdat(Attr selector, llvm::GlobalObject& object);
-  void initialize(OpRef op, class FunctionExporter& functions);
+  void initialize(OpRef op, FunctionExporter& functions);
   void addDebugVariables(OpRef op, llvm::GlobalVariable& variable);
   void exportStructors(OpRef op, std::string_view name);
   Structors& structorsNamed(std::string_view name);
@@ -103,7 +109,6 @@ private:
 
   std::vector<llvm::Type*> types; ///< By the id of ours.
   DenseMap<Attr, llvm::AttributeSet> parameterSets;
-  SymbolTables symbolTables;
   DenseMap<std::pair<llvm::Function*, Attr>, llvm::BasicBlock*> taggedBlocks;
   SmallVector<Structors, 2> structors;
   DenseMap<llvm::MDNode*, SmallVector<llvm::Metadata*, 0>> variablesOfUnits;

@@ -1,0 +1,12 @@
+// Keeps a failure inside LLVM from ending the process.
+#pragma once
+
+#include "ir/location.h"
+
+namespace skerry {
+
+/// Runs `work`, which calls LLVM. A fatal error there, an abort, or a crash such as a stack overflow becomes an Error
+/// at `location` that starts with `failure`. The LLVM objects that `work` touched must then be leaked, not destroyed.
+void runGuarded(Location location, std::string_view failure, function_ref<void()> work);
+
+} // namespace skerry
