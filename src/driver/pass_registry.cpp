@@ -1,5 +1,6 @@
 #include "driver/pass_registry.h"
 
+#include "driver/nvvm_target.h"
 #include "passes/nvvm_to_llvm.h"
 #include "passes/strip_debug_info.h"
 
@@ -14,6 +15,8 @@ constexpr PassDef passes[] = {
      [](OpRef op, Options) { nvvm::convertToInlineAsm(op); }},
     {"llvm-optimize-for-nvvm-target", "Divide f16 by way of an approximate reciprocal", "", "",
      [](OpRef op, Options) { nvvm::expandHalfDivisions(op); }},
+    {"nvvm-attach-target", "Add an NVVM target to gpu.modules", "",
+     "module triple chip features O fast ftz l ptxas-cmd-options", attachNvvmTarget},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},
 };
 

@@ -1,5 +1,6 @@
 // The syntax of the mma ops: `A[…] B[…] C[…] {…} : (a, b, c) -> d`, with one type for each matrix.
 #include "dialects/nvvm/fragments.h"
+#include "text/dialects/nvvm.hooks.h"
 #include "text/parser.h"
 #include "text/printer.h"
 

@@ -1,0 +1,10 @@
+// The options of --nvvm-attach-target.
+#pragma once
+
+#include "driver/pass_registry.h"
+
+namespace skerry {
+
+void attachNvvmTarget(OpRef root, const PassOptions& options);
+
+} // namespace skerry
