@@ -1,0 +1,242 @@
+// What a module says of itself: its target and data layout, its flags, and its named metadata.
+#include "dialects/dlti/dlti.h"
+#include "dialects/llvm/attributes.ops.h"
+#include "dialects/llvm/types.h"
+#include "ir/node_draft.h"
+#include "llvm_bridge/extensions.h"
+#include "llvm_bridge/import/importer.h"
+#include "llvm_bridge/mappings.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace skerry::importing {
+namespace {
+
+/// Turns a data layout string, which LLVM has checked, to DLTI's entries: types first, and the first word on each.
+class LayoutConverter {
+public:
+  explicit LayoutConverter(Importer& importer) : importer(importer), context(importer.context) {}
+
+  Attr convert(llvm::StringRef layout) {
+    constexpr llvm::StringRef defaults = "e-p:64:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f64:64-f128:128";
+    for (const llvm::StringRef part : {layout, defaults})
+      for (const llvm::StringRef token : llvm::split(part, '-'))
+        if (!token.empty() && !addToken(token)) {
+          importer.warnIfAsked(format("DLTI has no entry for '{}' in the data layout", token.str()));
+          isComplete = false;
+        }
+    llvm::append_range(typeEntries, namedEntries);
+    return dlti::table(context, dlti::Spec, typeEntries);
+  }
+
+  bool isComplete = true;
+
+private:
+  bool add(Attr key, Attr value) {
+    SmallVectorImpl<Attr>& entries = key.isType() ? typeEntries : namedEntries;
+    if (llvm::none_of(entries, [&](Attr entry) { return entry.child(0) == key; }))
+      entries.push_back(dlti::EntryAttr::get(context, key, value));
+    return true;
+  }
+  bool add(std::string_view key, Attr value) { return add(importer.string(key), value); }
+  bool addSizes(Type type, ArrayRef<int64_t> bits) {
+    return type &&
+           add(type, denseElementsAttr(context, vectorType(context, {static_cast<int64_t>(bits.size())}, types::i64),
+                                       asBytes(bits)));
+  }
+
+  Type floatOfWidth(int64_t width) const {
+    for (const FloatKind kind : {FloatKind::f16, FloatKind::f32, FloatKind::f64, FloatKind::f80, FloatKind::f128})
+      if (floatFormats()[static_cast<size_t>(kind)].width == width) return floatType(context, kind);
+    return {};
+  }
+
+  bool addToken(llvm::StringRef token) {
+    const llvm::StringRef word = token.take_while(llvm::isAlpha), rest = token.drop_front(word.size());
+    if (word == "e" || word == "E") return add("dlti.endianness", importer.string(word == "e" ? "little" : "big"));
+    if (word == "m") return add("dlti.mangling_mode", importer.string(rest.drop_front()));
+    SmallVector<int64_t, 5> numbers;
+    for (const llvm::StringRef digits : llvm::split(rest, ':'))
+      if (digits.getAsInteger(10, numbers.emplace_back(0)) && !digits.empty()) return false;
+    if (numbers.empty()) return false;
+    const auto orElse = [&](size_t i, size_t fallback) { return numbers[i < numbers.size() ? i : fallback]; };
+
+    const Type ui64 = integerType(context, 64, Signedness::Unsigned);
+    if (word == "p" && numbers.size() >= 3)
+      return addSizes(ll::pointerType(context, numbers[0]), {numbers[1], numbers[2], orElse(3, 2), orElse(4, 1)});
+    if ((word == "i" || word == "f") && numbers.size() >= 2)
+      return addSizes(word == "i" ? integerType(context, numbers[0]) : floatOfWidth(numbers[0]),
+                      {numbers[1], orElse(2, 1)});
+    if (word == "S") return add("dlti.stack_alignment", integerAttr(context, types::i64, numbers[0]));
+    if (word == "n")
+      return add("dlti.legal_int_widths",
+                 denseArrayAttr(context, SmallVector<int32_t, 5>(numbers.begin(), numbers.end())));
+    if (word == "Fi" || word == "Fn")
+      return add("dlti.function_pointer_alignment",
+                 dlti::FunctionPointerAlignmentAttr::get(context, integerAttr(context, ui64, numbers[0]),
+                                                         boolAttr(context, word == "Fn")));
+    const auto key = word.size() == 1 ? fromLlvm(mappings::layoutAddressSpaces, word[0]) : std::nullopt;
+    return key && (numbers[0] == 0 || add(*key, integerAttr(context, ui64, numbers[0])));
+  }
+
+  Importer& importer;
+  Context& context;
+  SmallVector<Attr, 16> typeEntries, namedEntries;
+};
+
+void importDataLayout(Importer& importer, OpRef module) {
+  const std::string& layout = importer.source.getDataLayoutStr();
+  if (!importer.options.forCompiling) {
+    LayoutConverter converter(importer);
+    module.setAttr("dlti.dl_spec", converter.convert(layout));
+    if (converter.isComplete) return;
+  }
+  if (!layout.empty()) module.setAttr("llvm.data_layout", importer.string(layout));
+}
+
+// These take metadata in its plain form (extensions.h), and give null if it is not as expected.
+
+bool isList(Attr attr, size_t size) { return attr.is(kind::Array) && attr.children().size() == size; }
+
+bool isListOf(Attr attr, Kind kind) {
+  return attr.is(kind::Array) && llvm::all_of(attr.children(), [&](Attr element) { return element.is(kind); });
+}
+
+Attr mapList(Context& context, Attr list, function_ref<Attr(Attr)> convert) {
+  if (list.is(kind::Distinct)) list = list.child(0);
+  if (!list.is(kind::Array)) return {};
+  SmallVector<Attr, 16> elements;
+  for (const Attr element : list.children())
+    if (!elements.emplace_back(convert(element))) return {};
+  return arrayAttr(context, elements);
+}
+
+Attr callGraphEdge(Context& context, Attr edge) {
+  using Field = ll::CallGraphProfileEntryAttr::Field;
+  if (!isList(edge, 3) || !edge.child(2).is(kind::Integer)) return {};
+  NodeDraft entry(context, ll::CallGraphProfileEntry);
+  for (const unsigned end : {Field::from, Field::to})
+    if (edge.child(end).is(kind::SymbolRef)) entry.set(end, edge.child(end));
+  return entry.setNumber(Field::count, edge.child(2).value()).finish();
+}
+
+Attr profileDetail(Context& context, Attr numbers) {
+  if (!isList(numbers, 3) || !isListOf(numbers, kind::Integer)) return {};
+  NodeDraft detail(context, ll::ProfileSummaryDetail);
+  for (const auto [i, number] : llvm::enumerate(numbers.children())) detail.setNumber(i, number.value());
+  return detail.finish();
+}
+
+Attr profileSummary(Context& context, Attr list) {
+  using Field = ll::ProfileSummaryAttr::Field;
+  if (!list.is(kind::Array)) return {};
+  ArrayRef<Attr> pairs = list.children();
+  NodeDraft summary(context, ll::ProfileSummary);
+  for (const auto [i, field] : llvm::enumerate(attrDef(ll::ProfileSummary).params)) {
+    const std::string_view key = toLlvm(mappings::profileCounts, i)
+                                     .value_or(i == Field::format            ? "ProfileFormat"
+                                               : i == Field::detailedSummary ? "DetailedSummary"
+                                                                             : "PartialProfileRatio");
+    if (pairs.empty() || !isList(pairs[0], 2) || pairs[0].child(0) != stringAttr(context, key)) {
+      if (field.presence == Presence::Required) return {};
+      continue;
+    }
+    Attr value = pairs.consume_front().child(1);
+    if (i == Field::format) {
+      const std::optional<uint64_t> format = field.shape->enumDef->find(value.bytes());
+      value = format ? enumAttr(context, *field.shape, *format) : Attr();
+    } else if (i == Field::detailedSummary) {
+      value = mapList(context, value, [&](Attr numbers) { return profileDetail(context, numbers); });
+    } else if (value.is(kind::Integer) && field.shape->type) {
+      value = integerAttr(context, field.shape->type(context), static_cast<int64_t>(value.value()));
+    }
+    if (!value || !field.shape->matches(context, value)) return {};
+    summary.set(i, value);
+  }
+  return pairs.empty() ? summary.finish() : Attr();
+}
+
+Attr moduleFlag(Context& context, Attr flag) {
+  using Field = ll::ModuleFlagAttr::Field;
+  if (!isList(flag, 3) || !flag.child(0).is(kind::Integer) || !flag.child(1).is(kind::String) ||
+      !attrDef(ll::ModuleFlag).params[Field::behavior].shape->enumDef->isValid(flag.child(0).value()))
+    return {};
+  const std::string_view key = flag.child(1).bytes();
+  Attr value = flag.child(2);
+  if (key == "CG Profile")
+    value = mapList(context, value, [&](Attr edge) { return callGraphEdge(context, edge); });
+  else if (key == "ProfileSummary")
+    value = profileSummary(context, value);
+  else if (value.is(kind::Integer) && bitsOf(value).isIntN(32))
+    value = integerAttr(context, types::i32, static_cast<int64_t>(value.value()));
+  else if (!value.is(kind::String))
+    value = {};
+  if (!value) return {};
+  NodeDraft draft(context, ll::ModuleFlag);
+  return draft.setNumber(Field::behavior, flag.child(0).value())
+      .set(Field::key, flag.child(1))
+      .set(Field::value, value)
+      .finish();
+}
+
+/// Takes out of `nodes` those that become an op or an attribute of their own.
+void importKnownNodes(Importer& importer, llvm::StringRef name, SmallVectorImpl<Attr>& nodes,
+                      SmallVectorImpl<Attr>& flags) {
+  Context& context = importer.context;
+  const OpRef module = importer.top.body.owner();
+  const auto onlyString = [](Attr node) {
+    return isList(node, 1) && isListOf(node, kind::String) ? node.child(0) : Attr();
+  };
+  if (name == "llvm.module.flags") {
+    llvm::erase_if(nodes, [&](Attr node) {
+      const Attr flag = moduleFlag(context, node);
+      if (flag) flags.push_back(flag);
+      if (!flag) importer.warnIfAsked(format("the module flag {} stays plain metadata", node));
+      return static_cast<bool>(flag);
+    });
+  } else if (name == "llvm.linker.options") {
+    llvm::erase_if(nodes, [&](Attr node) {
+      return isListOf(node, kind::String) && importer.top.add(ll::LinkerOptions, {}, {}, {node});
+    });
+  } else if (name == "llvm.dependent-libraries") {
+    if (const Attr libraries = mapList(context, arrayAttr(context, nodes), onlyString)) {
+      module.setAttr("llvm.dependent_libraries", libraries);
+      nodes.clear();
+    }
+  } else if ((name == "llvm.ident" || name == "llvm.commandline") && nodes.size() == 1 && onlyString(nodes[0])) {
+    module.setAttr(name, onlyString(nodes.pop_back_val()));
+  }
+}
+
+} // namespace
+
+void Importer::importModuleMetadata() {
+  const OpRef module = top.body.owner();
+  importDataLayout(*this, module);
+  if (!options.forCompiling || !source.getTargetTriple().empty())
+    module.setAttr("llvm.target_triple", string(source.getTargetTriple().str()));
+  SmallVector<Attr, 4> assembly;
+  for (llvm::StringRef line, rest = source.getModuleInlineAsm(); !rest.empty();) {
+    std::tie(line, rest) = rest.split('\n');
+    if (!line.empty()) assembly.push_back(string(line));
+  }
+  if (!options.forCompiling || !assembly.empty()) module.setAttr("llvm.module_asm", arrayAttr(context, assembly));
+
+  SmallVector<NamedAttr, 4> others;
+  SmallVector<Attr, 8> flags;
+  for (const llvm::NamedMDNode& named : source.named_metadata()) {
+    if (named.getName() == "llvm.dbg.cu") continue;
+    SmallVector<Attr, 8> nodes;
+    for (const llvm::MDNode* node : named.operands())
+      if (const Attr plain = plainMetadata(node))
+        nodes.push_back(plain);
+      else
+        warn(context, here, format("dropped a node of !{}, which the dialect cannot hold", named.getName().str()));
+    importKnownNodes(*this, named.getName(), nodes, flags);
+    if (!nodes.empty()) others.push_back({string(named.getName()), arrayAttr(context, nodes)});
+  }
+  if (!flags.empty()) top.add(ll::ModuleFlags, {}, {}, {arrayAttr(context, flags)});
+  if (!others.empty()) module.setAttr(extensions::namedMetadata, dictionaryAttr(context, others));
+}
+
+} // namespace skerry::importing

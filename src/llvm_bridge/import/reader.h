@@ -1,0 +1,41 @@
+// Has LLVM read and check a .ll or .bc file, and finds the line of what it complains about.
+//
+// LLVM keeps no positions, so an origin is an entity's number: 0 is the file; then come the variables, the aliases, the
+// ifuncs and the functions, each function followed by its instructions. The text is parsed again to find their lines.
+#pragma once
+
+#include "ir/context.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace skerry::importing {
+
+/// Owns an LLVM context and the modules in it.
+class LlvmArena {
+public:
+  explicit LlvmArena(bool leak);
+  ~LlvmArena();
+  LlvmArena(const LlvmArena&) = delete;
+  LlvmArena& operator=(const LlvmArena&) = delete;
+
+  llvm::LLVMContext& context() const { return *llvmContext; }
+  /// Runs `work` under `runGuarded`. If it throws, the arena is leaked, since LLVM may have stopped anywhere.
+  void run(const Source& source, function_ref<void()> work);
+
+private:
+  llvm::LLVMContext* llvmContext;
+  bool leak;
+};
+
+// The modules belong to the arena. Call these inside `LlvmArena::run`.
+
+/// Reads all of `source`, and makes its origins entity numbers. Unless `mustVerify`, LLVM's verifier runs only on
+/// debug information, which the importer takes on trust.
+llvm::Module& readModule(Context& context, LlvmArena& arena, Source& source, bool mustVerify);
+/// Leaves each function's body to be materialized. `bytes` must outlive the arena's use; `source` is for messages.
+llvm::Module& readBitcodeLazily(LlvmArena& arena, const Source& source, std::string_view bytes);
+
+} // namespace skerry::importing
