@@ -91,7 +91,7 @@ Attr AttrReader::decodeText(ByteReader& reader, bool isType) {
   const auto resolve = [&](uint64_t number, Attr referenced) { return distinct(number, referenced); };
   if (isOwnFile) parser.resolveDistinct = resolve;
   try {
-    parser.moveTo(text.data());
+    parser.restrictTo(text);
     const Attr parsed = isType ? parser.type() : parser.attribute();
     if (parser.position() != text.data() + text.size()) parser.failExpected("the end of the text");
     return parsed;

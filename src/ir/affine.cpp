@@ -77,16 +77,23 @@ private:
     const auto [rightTerm, rightFactor] = asMultiple(rhs);
     if (leftTerm == rightTerm) return makeWith(Form::Mul, leftTerm, llvm::checkedAdd(leftFactor, rightFactor));
     if (offset) return makeWith(Form::Add, make(Form::Add, lhs.child(0), rhs), offset);
-    return sumAsRemainder(lhs, rightTerm, rightFactor);
+    return sumAsRemainder(lhs, rhs);
   }
 
   /// `x - (x floordiv q) * q` is `x mod q`.
-  Attr sumAsRemainder(Attr lhs, Attr term, int64_t factor) {
+  Attr sumAsRemainder(Attr lhs, Attr rhs) {
+    if (!is(rhs, Form::Mul)) return {};
+    const Attr term = rhs.child(0);
+    const std::optional<int64_t> factor = constantOf(rhs.child(1));
     const auto dividesLhs = [&](Attr expr) { return is(expr, Form::FloorDiv) && expr.child(0) == lhs; };
     if (factor == -1 && is(term, Form::Mul) && dividesLhs(term.child(0)) && term.child(0).child(1) == term.child(1))
       return make(Form::Mod, lhs, term.child(1));
-    const int64_t divisor = dividesLhs(term) ? constantOf(term.child(1)).value_or(0) : 0;
-    return divisor > 0 && factor == -divisor ? makeWith(Form::Mod, lhs, divisor) : Attr();
+    if (!is(term, Form::FloorDiv)) return {};
+    const int64_t divisor = constantOf(term.child(1)).value_or(0);
+    if (dividesLhs(term) && divisor > 0 && factor == -divisor) return makeWith(Form::Mod, lhs, divisor);
+    // The last term of a sum may be the `x`.
+    const Attr last = is(lhs, Form::Add) ? sum(lhs.child(1), rhs) : Attr();
+    return last ? make(Form::Add, lhs.child(0), last) : Attr();
   }
 
   Attr product(Attr lhs, Attr rhs) {

@@ -10,7 +10,7 @@ namespace skerry {
 constexpr bool isDigit(char c) { return static_cast<unsigned>(c - '0') < 10; }
 constexpr bool isLetter(char c) { return static_cast<unsigned>((c | 32) - 'a') < 26; }
 constexpr bool startsKeyword(char c) { return isLetter(c) || c == '_'; }
-/// White space or a comment.
+/// White space, a stray NUL or a comment.
 constexpr bool mayStartTrivia(char c) { return static_cast<uint8_t>(c) <= ' ' || c == '/'; }
 
 inline constexpr auto keywordCharacters = [] {

@@ -46,11 +46,11 @@ Scanner::Scanner(const Source& source)
 
 void Scanner::skipTrivia() {
   for (const char* next = cursor;;) {
-    if (*next == ' ' || *next == '\n' || *next == '\t' || *next == '\r') {
+    if (*next == ' ' || *next == '\n' || *next == '\t' || *next == '\r' || (*next == '\0' && next != end)) {
       ++next;
     } else if (next[0] == '/' && next[1] == '/') {
       lastComment = next;
-      next += std::strcspn(next, "\n\r");
+      while (next != end && *next != '\n' && *next != '\r') next += std::max<size_t>(std::strcspn(next, "\n\r"), 1);
     } else {
       cursor = next;
       return;

@@ -37,6 +37,12 @@ public:
     if (mayStartTrivia(*cursor)) skipTrivia();
   }
 
+  /// Goes on with only this part of the source, which a NUL must follow.
+  void restrictTo(std::string_view piece) {
+    end = piece.end();
+    moveTo(piece.data());
+  }
+
   bool consume(char punctuation) {
     if (*cursor != punctuation) return false;
     moveTo(cursor + 1);

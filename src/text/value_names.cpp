@@ -31,6 +31,7 @@ std::string_view firstNameIn(Context& context, Location location) {
 
 ValueNames::ValueNames(OpRef root, const PrintOptions& options) : options(options) {
   nameResults(root, namesIn(root.body()));
+  if (!options.generic && !options.uniqueSsaIds) next = {};
   nameRegionsOf(root);
 }
 
