@@ -1,7 +1,9 @@
 """Holds the nvvm ops' text, verifiers, inline assembly and export against mlir-opt and mlir-translate."""
 
 import re
+import shutil
 import sys
+from pathlib import Path
 
 from nvvm.samples import SPLIT, Sample, output, read, report, run
 
@@ -34,8 +36,8 @@ def check_text(samples: list[Sample]) -> list[str]:
 
 
 def check_assembly(samples: list[Sample]) -> list[str]:
-    # Where MLIR writes no operation, no address space or the wrong one, PTX needs it.
-    samples = [sample for sample in samples if not re.search("<b1>|in_param_space", sample.op)]
+    # MLIR leaves out the operation of a wgmma on bits, which PTX needs.
+    samples = [sample for sample in samples if "[<b1>" not in sample.op]
     return same_text(samples, "--convert-nvvm-to-llvm", "".join(sample.kernel for sample in samples))
 
 
@@ -57,12 +59,33 @@ def check_refusals(samples: list[Sample]) -> list[str]:
     return problems
 
 
+def check_coverage(samples: list[Sample]) -> list[str]:
+    """Every op of MLIR's has a sample. Their names are among the strings of its library."""
+    program = Path(shutil.which("mlir-opt") or "").resolve()
+    files = {program, *(path.resolve() for path in program.parents[1].glob("lib/libMLIR.so*"))}
+    names = sorted({name.decode() for file in files for name in re.findall(rb"nvvm\.[\w.]+(?=\0)", file.read_bytes())})
+    errors = run("mlir-opt --split-input-file", SPLIT.join(f"{name}\n" for name in names)).stderr
+    ops = set(names) - set(re.findall(r"custom op '(\S+)' is unknown", errors))
+    sampled = {re.split(r"[^\w.]", sample.op)[0] for sample in samples}
+    return [f"no sample of {name}" for name in sorted(ops - sampled)] + [
+        f"MLIR has no {name}" for name in sampled - ops
+    ]
+
+
+CHECKS = {
+    "coverage": check_coverage,
+    "text": check_text,
+    "refusals": check_refusals,
+    "assembly": check_assembly,
+    "export": check_export,
+}
+
+
 def main() -> None:
-    checks = {"text": check_text, "assembly": check_assembly, "export": check_export, "refusals": check_refusals}
     samples = [
         sample for sample in read("invalid.txt" if sys.argv[1] == "refusals" else "ops.txt") if sample.is_in_mlir
     ]
-    report(checks[sys.argv[1]](samples), len(samples))
+    report(CHECKS[sys.argv[1]](samples), len(samples))
 
 
 main()

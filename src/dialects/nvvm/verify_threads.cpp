@@ -9,6 +9,8 @@
 #include "dialects/nvvm/verify.h"
 #include "dialects/nvvm/warp.hooks.h"
 #include "dialects/nvvm/warp.ops.h"
+#include "dialects/nvvm/without_op.hooks.h"
+#include "dialects/nvvm/without_op.ops.h"
 
 namespace skerry::nvvm {
 namespace {
@@ -48,7 +50,9 @@ void verifyShuffle(OpRef op) {
   verifyFlaggedResult(op, op.body().type(shuffle.val()), shuffle.returnValueAndIsValid());
 }
 
-void verifyVote(OpRef op) { verifyResult(op, VoteSyncOp(op).kind() == Vote::ballot ? types::i32 : types::i1); }
+void verifyOldShuffle(OpRef op) { verifyFlaggedResult(op, op.operandType(0), op.resultType().is(ll::Struct)); }
+
+void verifyVote(OpRef op) { verifyResult(op, isCaseOf(op.attr("kind"), Vote::ballot) ? types::i32 : types::i1); }
 void verifyMatch(OpRef op) { verifyFlaggedResult(op, types::i32, MatchSyncOp(op).kind() == Match::all); }
 
 void verifyRedux(OpRef op) {
@@ -79,6 +83,10 @@ void verifyBarrier(OpRef op) {
   if (barrier.hasReductionOp() != bool(barrier.reductionPredicate()))
     fail(op, "needs both a reduction and its predicate, or neither");
   if (barrier.hasReductionOp() && barrier.barrierId()) fail(op, "reduces only on barrier 0, so it takes no id");
+}
+
+void verifyAnyReduction(OpRef op) {
+  verifyResult(op, AnyReductionOp(op).reductionOp() == BarrierReduction::popc ? types::i32 : types::i1);
 }
 
 void verifyMapa(OpRef op) {

@@ -118,8 +118,10 @@ void FunctionExporter::addCallAttributes(OpRef op, llvm::CallBase& call, llvm::A
 }
 
 void FunctionExporter::addRange(OpRef op, llvm::CallBase& call) const {
-  if (const Attr range = op.attr(Common::Range); range && call.getType()->isIntOrIntVectorTy())
-    call.addRetAttr(module.rangeAttribute(range, call.getType()->getScalarSizeInBits()));
+  const auto range = op.attr(Common::Range).as<ll::ConstantRangeAttr>();
+  if (!range || !call.getType()->isIntOrIntVectorTy()) return;
+  const bool isFull = range.lower() == range.upper() && bitsOf(range.lower()).isAllOnes(); // LLVM leaves it out.
+  if (!isFull) call.addRetAttr(module.rangeAttribute(range, call.getType()->getScalarSizeInBits()));
 }
 
 // Intrinsics
