@@ -113,6 +113,12 @@ bool addStringAttribute(Importer& importer, llvm::StringRef name, llvm::StringRe
   return attrs.set(FuncField::targetFeatures, ll::TargetFeaturesAttr::get(context, arrayAttr(context, features)));
 }
 
+/// MLIR lists these in `passthrough` although they have fields.
+bool isListedTwice(Attribute attribute) {
+  return attribute.hasAttribute("target-cpu") || attribute.hasAttribute("prefer-vector-width") ||
+         attribute.hasAttribute("reciprocal-estimates");
+}
+
 bool addFunctionAttribute(Importer& importer, Attribute attribute, AttrDraft& attrs) {
   Context& context = importer.context;
   if (attribute.isStringAttribute())
@@ -167,7 +173,8 @@ AttrDraft Importer::functionAttrs(const llvm::Function& function) {
     AttrDraft shared(context, ll::Func);
     SmallVector<Attribute, 16> others;
     for (const Attribute attribute : list.getFnAttrs())
-      if (!addFunctionAttribute(*this, attribute, shared)) others.push_back(attribute);
+      if (!addFunctionAttribute(*this, attribute, shared) || (!options.forCompiling && isListedTwice(attribute)))
+        others.push_back(attribute);
     shared.set(FuncField::passthrough, passthrough(others));
     known->second = shared.finish();
   }

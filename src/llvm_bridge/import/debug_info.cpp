@@ -189,7 +189,9 @@ void BodyImporter::importDebugRecords(const llvm::Instruction& instruction) {
     if (const auto* variable = dyn_cast<llvm::DbgVariableRecord>(&record)) {
       const auto* subject = dyn_cast_if_present<llvm::ValueAsMetadata>(variable->getRawLocation());
       if (!subject) {
-        importer.warnIfAsked("dropped a debug record that does not describe exactly one value");
+        // As in MLIR, the warning names the front end's line: a record has no origin of its own.
+        if (importer.options.emitExpensiveWarnings)
+          warn(context, {0, debugOp.location.attr}, "dropped a debug record that does not describe exactly one value");
         continue;
       }
       debugOp.subject = subject->getValue();

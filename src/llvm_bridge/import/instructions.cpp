@@ -257,7 +257,7 @@ void BodyImporter::describeGep(const llvm::User& user, OpState& state) {
   const auto& gep = cast<llvm::GEPOperator>(user);
   const bool inlinesAll = importer.options.forCompiling;
   start(state, ll::Gep);
-  state.operands.emplace_back();
+  state.operands.push_back(value(gep.getPointerOperand()));
   SmallVector<int32_t, 4> indices;
   for (auto step = llvm::gep_type_begin(gep); step != llvm::gep_type_end(gep); ++step) {
     const auto* number = dyn_cast<llvm::ConstantInt>(step.getOperand());
@@ -273,7 +273,6 @@ void BodyImporter::describeGep(const llvm::User& user, OpState& state) {
       state.operands.push_back(value(step.getOperand()));
     }
   }
-  state.operands[0] = value(gep.getPointerOperand());
   state.attrs.set(ll::GepOp::Field::rawConstantIndices, denseArrayAttr(context, indices));
   state.attrs.set(ll::GepOp::Field::elemType, importer.type(gep.getSourceElementType()));
   state.attrs.setNumber(ll::GepOp::Field::noWrapFlags, gep.getNoWrapFlags().getRaw());

@@ -230,7 +230,7 @@ Attr branchWeights(Importer& importer, const MDNode& profile, size_t successorCo
 
 Attr dereferenceable(Importer& importer, const MDNode& node, bool mayBeNull) {
   const std::optional<uint64_t> bytes = numberIn(operandOf(&node, 0));
-  if (!bytes || *bytes > INT64_MAX) fail(importer.here, "the number of dereferenceable bytes must not be negative");
+  if (!bytes || *bytes > INT64_MAX) return {};
   return NodeDraft(importer.context, ll::Dereferenceable)
       .setNumber(ll::DereferenceableAttr::Field::bytes, *bytes)
       .setNumber(ll::DereferenceableAttr::Field::mayBeNull, mayBeNull)
