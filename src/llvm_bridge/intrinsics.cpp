@@ -33,13 +33,6 @@ bool holds(const IntrinsicCondition& condition, OpRef op) {
 
 } // namespace
 
-std::string typeKey(Type type) {
-  if (isVector(type)) return format("v{}{}", laneCount(type), typeKey(elementType(type)));
-  if (isInteger(type)) return format("i{}", bitWidth(type));
-  if (isFloat(type)) return std::string(floatFormats()[type.value()].name);
-  return ll::isPointer(type) ? format("p{}", ll::addressSpace(type)) : "";
-}
-
 bool isSet(OpRef op, FieldRef field) {
   if (field.part != FieldRef::Part::Attribute) return static_cast<bool>(groupType(op, field));
   const AttrField& attr = op.def().attrs[field.index];

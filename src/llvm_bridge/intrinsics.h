@@ -2,18 +2,12 @@
 // build time to one variant for each choice, so export picks a variant by its conditions, and import by its name.
 #pragma once
 
+#include "dialects/llvm/field_key.h"
 #include "ir/op_ref.h"
 
 namespace skerry {
 
 class FunctionExporter;
-
-/// An operand group, a result group or an attribute of the op, by its index in the row.
-struct FieldRef {
-  enum class Part : uint8_t { None, Operand, Result, Attribute };
-  Part part = Part::None;
-  uint8_t index = 0;
-};
 
 struct IntrinsicCondition {
   enum class Test : uint8_t {
@@ -54,8 +48,6 @@ extern const std::span<const uint16_t> intrinsicVariantsByName;
 /// The hook of a row with `%custom`; null for any other.
 ExportHook exportHookOf(Opcode opcode);
 
-/// `i32`, `bf16`, `v2f16`, `p3`; empty for a type that has no key.
-std::string typeKey(Type type);
 bool isSet(OpRef op, FieldRef field);
 
 ArrayRef<IntrinsicVariant> variantsOf(Opcode opcode);

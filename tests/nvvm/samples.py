@@ -27,6 +27,7 @@ SPLIT = "// -----\n"
 class Sample(NamedTuple):
     kernel: str
     op: str
+    result: str
     line: int  # Of the op, in the kernel.
     is_in_mlir: bool
 
@@ -52,7 +53,7 @@ def spell_out(text: str) -> str:
 def definition(name: str, place: int) -> str:
     if name in CONSTANTS:
         return f"%{name} = llvm.mlir.constant({CONSTANTS[name]}) : {CONSTANTS[name][-3:]}"
-    kind = name
+    kind = name.partition("_")[0]
     for pattern, replacement in {
         r"p(\d)": r"ptr<\1>",
         r"v(\d+)(.*)": r"vector<\1x\2>",
@@ -65,16 +66,19 @@ def definition(name: str, place: int) -> str:
     )
 
 
-def sample(text: str, number: int) -> Sample:
-    match = re.fullmatch(r"(\+ )?(?:((?:[if]\d+|ptr|\w+<.*?>)) = )?(.*)", text)
-    assert match
-    result, op = spell_out(match[2] or ""), spell_out(match[3])
-    op = "nvvm." + op.replace("@", result)
+def kernel(op: str, result: str, number: int, is_in_mlir: bool) -> Sample:
     names = dict.fromkeys(re.findall(r"%(\w+)", op))
     head = f"llvm.func @kernel{number}(%memory: !llvm.ptr<1>) attributes {{nvvm.kernel, nvvm.maxnreg = 128}} {{\n"
     head += "".join(f"  {definition(name, place)}\n" for place, name in enumerate(names))
     body = f"  %result = {op}\n  llvm.store %result, %memory : {result}, !llvm.ptr<1>\n" if result else f"  {op}\n"
-    return Sample(head + body + "  llvm.return\n}\n", op, head.count("\n") + 1, not match[1])
+    return Sample(head + body + "  llvm.return\n}\n", op, result, head.count("\n") + 1, is_in_mlir)
+
+
+def sample(text: str, number: int) -> Sample:
+    match = re.fullmatch(r"(\+ )?(?:((?:[if]\d+|ptr|\w+<.*?>)) = )?(.*)", text)
+    assert match
+    result, op = spell_out(match[2] or ""), spell_out(match[3])
+    return kernel("nvvm." + op.replace("@", result), result, number, not match[1])
 
 
 def read(name: str) -> list[Sample]:

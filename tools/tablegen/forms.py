@@ -70,13 +70,9 @@ class Compiler:
         return match
 
     def lookup(self, name: str) -> tuple[str, AttrField | ValueField] | None:
-        for part, fields in (("Attribute", self.op.attrs), ("Operand", self.op.operands), ("Result", self.op.results)):
-            for index, field in enumerate(fields):
-                if field.name == name:
-                    return f"{{Part::{part}, {index}}}", field
         if name not in self.shared.field_names:
             self.op.row.fail(f"the {self.column} column names '{name}', which is a field of no op")
-        return None
+        return self.op.field_ref(name)
 
     def field(self, name: str) -> tuple[str, AttrField | ValueField | None]:
         if found := self.lookup(name):
@@ -267,7 +263,7 @@ def generate(model: Model) -> dict[str, str]:
     lines = [
         f'{BANNER}#include "dialects/nvvm/form_steps.h"\nnamespace skerry::nvvm {{',
         *(f"void expand{name}(OpRef op, FormSink& sink);" for name in hooks),
-        "using Action = Step::Action;\nusing Option = Step::Option;\nusing Part = FormField::Part;",
+        "using Action = Step::Action;\nusing Option = Step::Option;\nusing Part = FieldRef::Part;",
         "constinit const Step formSteps[] = {\n" + ",\n".join(writer.records) + "};",
         f"constinit const char formText[] = {quote(writer.text)};",
         f"constinit const Availability formNeeds[] = {{{', '.join(writer.shared.needs)}}};",

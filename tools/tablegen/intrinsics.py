@@ -33,15 +33,11 @@ class Variant(NamedTuple):
 
 
 def find_field(op: Op, name: str) -> Field:
-    for part, fields in (("Attribute", op.attrs), ("Operand", op.operands), ("Result", op.results)):
-        for index, field in enumerate(fields):
-            if field.name == name:
-                return Field(f"{{Part::{part}, {index}}}", field)
-    op.row.fail(f"the intrinsic column names '{name}', which is no field")
+    return Field(*(op.field_ref(name) or op.row.fail(f"the intrinsic column names '{name}', which is no field")))
 
 
 def type_key(text: str) -> str:
-    """As `typeKey` in llvm_bridge/intrinsics.cpp."""
+    """As `typeKey` in dialects/llvm/field_key.cpp."""
     if match := re.fullmatch(r"vector<(\d+)x(.*)>", text):
         return f"v{match[1]}{type_key(match[2])}"
     if match := re.fullmatch(r"ptr(?:<(\d+)>)?", text):

@@ -1,6 +1,7 @@
 """What the rows mean: ops, attributes, types and enums, with their fields."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -142,6 +143,16 @@ class Op:
     regions: list[str]
     variadic_regions: bool
     traits: set[str]
+
+    def field_ref(self, name: str) -> tuple[str, AttrField | ValueField] | None:
+        """The field's FieldRef (dialects/llvm/field_key.h) as C++, and the field."""
+        parts: dict[str, Sequence[AttrField | ValueField]]
+        parts = {"Attribute": self.attrs, "Operand": self.operands, "Result": self.results}
+        for part, fields in parts.items():
+            for index, found in enumerate(fields):
+                if found.name == name:
+                    return f"{{Part::{part}, {index}}}", found
+        return None
 
 
 @dataclass

@@ -8,7 +8,7 @@ namespace {
 
 using Action = Step::Action;
 using Option = Step::Option;
-using Part = FormField::Part;
+using Part = FieldRef::Part;
 
 const FormRow& rowOf(Opcode opcode) {
   const auto code = static_cast<unsigned>(opcode);
@@ -30,12 +30,12 @@ public:
     return nullptr;
   }
 
-  ArrayRef<Value> values(FormField field) const {
+  ArrayRef<Value> values(FieldRef field) const {
     if (field.part == Part::Operand) return op.operandGroup(field.index);
     return {&result, op.resultCount()};
   }
 
-  std::string spelling(FormField field) const {
+  std::string spelling(FieldRef field) const {
     if (field.part != Part::Attribute) return spellType(op.body().type(values(field).back()));
     const EnumDef* def = op.def().attrs[field.index].shape->enumDef;
     if (!def) return spellAttribute(op.attr(field.index));
@@ -45,7 +45,7 @@ public:
   }
 
 private:
-  bool isPresent(FormField field) const {
+  bool isPresent(FieldRef field) const {
     return field.part == Part::Attribute ? op.attrs().has(op.def().attrs[field.index]) : !values(field).empty();
   }
 
@@ -60,7 +60,7 @@ private:
   Value result;
 };
 
-int64_t literalOperand(OpRef op, FormField field) {
+int64_t literalOperand(OpRef op, FieldRef field) {
   const std::optional<int64_t> number = ll::constantInteger(op.body(), op.operandGroup(field.index)[0]);
   if (!number) fail(op, "needs a constant as its operand '{}'", op.def().operands[field.index].name);
   return *number;
@@ -75,7 +75,7 @@ void expand(OpRef op, unsigned start, FormSink& sink) {
   Walk walk(op, start);
   bool inArguments = false;
   while (const Step* step = walk.next()) {
-    const FormField field = step->field;
+    const FieldRef field = step->field;
     switch (step->action) {
     case Action::Text: sink.text(step->text()); break;
     case Action::Spell: sink.text(walk.spelling(field)); break;
@@ -139,14 +139,9 @@ void expandRegisters(Body& body, ArrayRef<Value> values, Use use, FormSink& sink
 
 std::string spellType(Type type) {
   if (type.is(ll::Struct) && ll::memberCount(type) != 0) type = ll::structFields(type).back();
-  std::string text = isVector(type) ? "v" + std::to_string(elementCount(type)) : "";
-  type = scalarType(type);
-  if (ll::isPointer(type)) return text + 'p' + std::to_string(ll::addressSpace(type));
-  if (isInteger(type)) return text + 'i' + std::to_string(bitWidth(type));
-  if (!isFloat(type)) return {};
   for (const auto [kind, name] : smallFloats)
-    if (floatKind(type) == kind) return text.append(name);
-  return text.append(floatFormats()[type.value()].name);
+    if (isFloat(type) && floatKind(type) == kind) return std::string(name);
+  return typeKey(type);
 }
 
 std::string_view spellCase(const EnumCase& enumCase) {

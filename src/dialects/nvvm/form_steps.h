@@ -2,15 +2,10 @@
 // raising runs a `call` column's backwards, from an intrinsic's name and arguments.
 #pragma once
 
+#include "dialects/llvm/field_key.h"
 #include "dialects/nvvm/form.h"
 
 namespace skerry::nvvm {
-
-struct FormField {
-  enum class Part : uint8_t { None, Operand, Result, Attribute };
-  Part part = Part::None;
-  uint8_t index = 0;
-};
 
 struct Step {
   enum class Action : uint8_t {
@@ -47,7 +42,7 @@ struct Step {
 
   Action action;
   Option option = Option::None;
-  FormField field = {};
+  FieldRef field = {};
   uint16_t skip = 0;
   uint16_t textStart = 0, textSize = 0;
   int32_t number = 0;
@@ -88,7 +83,7 @@ inline constexpr SmallFloat smallFloats[] = {
     {FloatKind::f6E2M3FN, "e2m3"}, {FloatKind::f6E3M2FN, "e3m2"}, {FloatKind::f4E2M1FN, "e2m1"},
 };
 
-/// `i32`, `v2f16`, `p3` or `e4m3`; for a struct, its last member's.
+/// Its `typeKey`, or one of the names above; for a struct, its last member's.
 std::string spellType(Type type);
 /// An enum's case without any `shape_`.
 std::string_view spellCase(const EnumCase& enumCase);

@@ -14,7 +14,7 @@ namespace {
 
 using Action = Step::Action;
 using Option = Step::Option;
-using Part = FormField::Part;
+using Part = FieldRef::Part;
 
 constexpr size_t mostFields = 12;
 /// No intrinsic has as many, and it bounds the search.
@@ -223,7 +223,7 @@ private:
     return true;
   }
 
-  bool setNumber(FormField field, int64_t number, Guess& guess) const {
+  bool setNumber(FieldRef field, int64_t number, Guess& guess) const {
     const AttrField& attr = def.attrs[field.index];
     if (hasCases(attr)) return number >= 0 && number < 31 && (guess.cases[field.index] &= 1U << number) != 0;
     guess.attrs[field.index] = integerAttr(context, attr.shape->type(context), number);
