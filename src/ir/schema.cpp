@@ -96,7 +96,7 @@ std::string EnumDef::spell(uint64_t value) const {
   const auto take = [&](const EnumCase& option) {
     if ((value & option.value) != option.value) return;
     text.append(text.empty() ? "" : separator).append(option.spelling);
-    value &= ~option.value;
+    if (!std::has_single_bit(option.value)) value &= ~option.value; // One bit may have several names.
   };
   for (const EnumCase& option : llvm::reverse(cases))
     if (std::popcount(option.value) > 1) take(option);

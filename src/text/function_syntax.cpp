@@ -81,8 +81,7 @@ Signature parseSignature(OpParser& parser, bool allowVariadic) {
 
 void parseFunctionBody(OpParser& parser, const Signature& signature) {
   const Location location = parser.here();
-  if (parser.at('{') && !parser.remainingText().starts_with("{-#") && parser.region(signature.arguments).empty())
-    fail(location, "a function's body cannot be empty");
+  if (parser.at('{') && parser.region(signature.arguments).empty()) fail(location, "a function's body cannot be empty");
 }
 
 Signature parseCallSignature(OpParser& parser) {

@@ -73,7 +73,7 @@ Type parseLlvmType(Parser& parser) {
 }
 
 void printLlvmType(Printer& printer, Type type) {
-  if (dialectOf(type.kind()) != Dialect::llvm) return printer(type);
+  if (dialectOf(type.kind()) != Dialect::llvm || type.is(PpcFp128)) return printer(type);
   printer(mnemonicOf(type.kind()));
   printer.afterMnemonic(type);
 }

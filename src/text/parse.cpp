@@ -88,7 +88,7 @@ void parseTopLevel(OpParser& parser, RegionRef region) {
     while (!parser.atEnd()) {
       if (parser.at('#') || parser.at('!'))
         parseAliasDefinition(parser);
-      else if (parser.at('{') && parser.consume("{-#"))
+      else if (parser.peek() == '{' && parser.consume("{-#"))
         parseMetadata(parser);
       else
         parseOp(parser, block);

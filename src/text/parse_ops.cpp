@@ -50,7 +50,8 @@ void parseOpsOf(OpParser& parser, Block block) {
 /// From after the region's opening brace.
 void parseBlocks(OpParser& parser, RegionRef region, ArrayRef<EntryArgument> arguments) {
   const bool hasArguments = !arguments.empty() && arguments[0].name.position;
-  if (hasArguments && parser.at('^')) fail(parser.here(), "an entry block whose arguments are named above has no label");
+  if (hasArguments && parser.at('^'))
+    fail(parser.here(), "an entry block whose arguments are named above has no label");
   if (!arguments.empty() ? !parser.at('^') : !parser.at('^') && !parser.at('}')) {
     const Block entry = region.body->addBlock(region.id);
     if (hasArguments)
@@ -150,7 +151,8 @@ Op parseGenericOp(OpParser& parser) {
 /// Gives each group the types that the syntax left to the row.
 class TypeInference {
 public:
-  TypeInference(Context& context, const OpDraft& draft) : context(context), draft(draft), def(opDef(draft.state.opcode)) {}
+  TypeInference(Context& context, const OpDraft& draft)
+      : context(context), draft(draft), def(opDef(draft.state.opcode)) {}
 
   Type require(unsigned group) const {
     const Type type = find(group, 0);
@@ -253,6 +255,12 @@ OpRef parseUnnamedOp(OpParser& parser, Block block) {
   return op;
 }
 
+[[noreturn]] void failField(const OpParser& parser, unsigned field, Attr value) {
+  const OpDef& def = opDef(parser.opcode());
+  fail(parser.opLocation(), "'{}' needs {} as its attribute '{}', not {}", def.name,
+       def.attrs[field].shape->description, def.attrs[field].name, value);
+}
+
 } // namespace
 
 void parseOp(OpParser& parser, Block block) {
@@ -300,10 +308,7 @@ unsigned OpParser::operandList(unsigned group) {
 }
 
 void OpParser::set(unsigned field, Attr value) {
-  if (attrs().set(field, value)) return;
-  const OpDef& def = opDef(opcode());
-  fail(opLocation(), "'{}' needs {} as its attribute '{}', not {}", def.name, def.attrs[field].shape->description,
-       def.attrs[field].name, value);
+  if (!attrs().set(field, value)) failField(*this, field, value);
 }
 
 void OpParser::attrDict() {
@@ -318,10 +323,14 @@ void OpParser::addAttributes(Attr dictionary) {
   const OpDef& def = opDef(opcode());
   SmallVector<NamedAttr, 8> discardable;
   for (const NamedAttr& entry : entries(dictionary)) {
-    if (const int field = def.field(entry.name.bytes()); field >= 0)
+    if (const int field = def.field(entry.name.bytes()); field >= 0) {
+      // Like MLIR, refuse it before reading on. A packed field is checked when it is set.
+      if (def.attrs[field].width == 0 && !def.attrs[field].shape->matches(context(), entry.value))
+        failField(*this, field, entry.value);
       set(field, entry.value);
-    else if (!def.has(OperandSegments) || entry.name.bytes() != "operandSegmentSizes")
+    } else if (!def.has(OperandSegments) || entry.name.bytes() != "operandSegmentSizes") {
       discardable.push_back(entry);
+    }
   }
   if (discardable.empty()) return;
   if (attrs().hasDiscardable())

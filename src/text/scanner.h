@@ -26,7 +26,8 @@ public:
 
   /// The first character of the next token; NUL at the end.
   char peek() const { return *cursor; }
-  bool at(char c) const { return *cursor == c; }
+  /// The `{-#` that starts a file's resources is no brace.
+  bool at(char c) const { return *cursor == c && (c != '{' || cursor[1] != '-'); }
   bool atEnd() const { return cursor == end; }
   Location here() const { return locationOf(cursor); }
   Location locationOf(const char* position) const { return {source.originAt(position)}; }

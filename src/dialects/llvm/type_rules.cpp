@@ -48,7 +48,7 @@ bool isAtomicType(Type type) {
 }
 
 bool hasZeroValue(Type type) { return !type.is(TargetExtension) || isSpirvExtension(type); }
-bool allowsGlobals(Type type) { return hasZeroValue(type); }
+bool allowsGlobals(Type type) { return hasZeroValue(type) || extensionName(type) == "amdgcn.named.barrier"; }
 bool allowsMemoryAccess(Type type) { return hasZeroValue(type) || extensionName(type) == "aarch64.svcount"; }
 
 Type boolLike(Context& context, Type type) { return withElementType(context, type, types::i1); }

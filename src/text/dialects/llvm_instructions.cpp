@@ -13,8 +13,8 @@ Type memberNamed(OpParser& parser) {
   const Attr position = parser.attrs().get(ExtractValueOp::Field::position);
   if (!position.is(kind::DenseArray) || position.child(0) != types::i64)
     fail(parser.opLocation(), "a position must be an array of i64, not {}", position);
-  return memberAt(parser.types(ExtractValueOp::Group::container).front(), position.bytesAs<int64_t>(),
-                  parser.opLocation());
+  // MLIR blames the token after the type.
+  return memberAt(parser.types(ExtractValueOp::Group::container).front(), position.bytesAs<int64_t>(), parser.here());
 }
 
 } // namespace
