@@ -2,6 +2,7 @@
 // The order is: `prepare`, link libdevice, optimise, `emit`.
 #pragma once
 
+#include "dialects/llvm/data_layout.h"
 #include "dialects/nvvm/chips.h"
 
 namespace skerry::ptx {
@@ -29,6 +30,9 @@ struct Assembly {
 /// Turns intrinsics that are called by name into ops, and math that no instruction does into calls of libdevice.
 /// `module` is a verified builtin.module or gpu.module.
 void prepare(OpRef module);
+
+/// The part of legalising that the optimiser should see the result of: PipelineOptions::legalize.
+void legalizeEarly(OpRef function, const Options& options, const ll::DataLayout& layout);
 
 /// Legalises the module in place, and writes it.
 Assembly emit(OpRef module, const Options& options);

@@ -1,0 +1,50 @@
+// Rewrites a function until it has only what a target has. docs/legaliser.md lists what is left afterwards.
+#pragma once
+
+#include "dialects/llvm/data_layout.h"
+
+namespace skerry {
+
+/// What a target has.
+class Legality {
+public:
+  explicit Legality(const ll::DataLayout& layout) : layout(layout) {}
+  virtual ~Legality() = default;
+
+  /// Whether an instruction does the op. It is not asked about what the fields and functions below rule out.
+  virtual bool has(OpRef op) const = 0;
+  /// Whether one instruction does the elementwise op on every lane of `piece`.
+  virtual bool hasPacked(OpRef op, Type piece) const = 0;
+  /// How many lanes of the vector type share a register; it divides their number.
+  virtual unsigned pieceLanes(Type vector) const = 0;
+  /// The most bytes of a vector that one load or store moves.
+  virtual uint64_t widestAccess(unsigned space) const = 0;
+  /// The error for an op that the target lacks and that has no expansion.
+  [[noreturn]] virtual void reject(OpRef op) const = 0;
+
+  bool computesIn(unsigned width) const {
+    return width == 32 || width == wordBits || (width == 16 && computesIn16Bits);
+  }
+
+  const ll::DataLayout& layout;
+  /// The widest integer in a register: 32 or 64.
+  unsigned wordBits = 64;
+  bool computesIn16Bits = true;
+  /// No other thread sees this address space, so atomics on it become plain accesses.
+  unsigned privateSpace = 5;
+};
+
+/// `function` is an llvm.func with a body.
+void legalize(OpRef function, const Legality& target);
+
+/// The first step of `legalize`, for an optimiser that wants to see its result: vectors become scalars and packed
+/// pieces, except where memory, a call or an instruction needs them whole.
+void splitVectors(OpRef function, const Legality& target);
+
+/// Whether the op only informs an optimiser or a debugger, and has no result.
+bool isHint(OpRef op);
+
+/// Gives each byval parameter that `isImmutable` a private copy, unless the function only loads and copies from it.
+void copyWrittenByvalArguments(OpRef function, const ll::DataLayout& layout, function_ref<bool(unsigned)> isImmutable);
+
+} // namespace skerry

@@ -1,0 +1,111 @@
+// Finds out what a function needs, and repeats the steps that it needs. Most functions need none, and are only read.
+#include "dialects/llvm/intrinsics.ops.h"
+#include "ir/replace_ops.h"
+#include "ir/walk.h"
+#include "passes/legalize/steps.h"
+
+namespace skerry {
+namespace {
+
+using namespace legal;
+
+/// In the order in which they are met: each step may make work for all the others.
+enum class Need : uint8_t { Aggregates, Vectors, Expansion, Words, Nothing };
+
+bool isAccess(OpRef op) { return op.is(ll::Load) || op.is(ll::Store); }
+
+Need needOf(Type argument, const Legality& target) {
+  if (isSplitVector(argument, target)) return Need::Vectors;
+  return isWide(argument, target) ? Need::Words : Need::Nothing;
+}
+
+Need needOf(OpRef op, const Legality& target) {
+  const Type result = op.resultType(), first = op.operands().empty() ? Type() : op.operandType(0);
+  if (isAccess(op)) {
+    if (ll::isAggregate(accessedType(op))) return Need::Aggregates;
+    const bool isAtomic = op.number(Common::Ordering) != 0;
+    return (isAtomic || !needsCutting(op, target)) && target.has(op) ? Need::Nothing : Need::Expansion;
+  }
+  if (isVector(result) || isVector(first)) {
+    if (needsVectorSplit(op, target)) return Need::Vectors;
+    if (op.has(Elementwise)) return Need::Nothing;
+  }
+  if ((isWide(result, target) || isWide(first, target)) && needsWordSplit(op, target)) return Need::Words;
+  return needsPromotion(op, target) || !target.has(op) ? Need::Expansion : Need::Nothing;
+}
+
+Need firstNeed(RegionRef region, const Legality& target) {
+  Need need = Need::Nothing;
+  for (const Block block : region.blocks().drop_front())
+    for (const Value argument : region.body->arguments(block))
+      need = std::min(need, needOf(region.body->type(argument), target));
+  forEachOp(region, [&](OpRef op) { need = std::min(need, needOf(op, target)); });
+  return need;
+}
+
+Replacement dropAnnotation(const Expansion& expansion) {
+  switch (expansion.op.opcode()) {
+  case ll::IntrExpect:
+  case ll::IntrExpectWithProbability:
+  case ll::IntrSsaCopy:
+  case ll::IntrAnnotation:
+  case ll::IntrPtrAnnotation:
+  case ll::IntrLaunderInvariantGroup:
+  case ll::IntrStripInvariantGroup: return expansion.operand(0);
+  case ll::IntrIsConstant: return integer(expansion.builder, 1, 0);
+  case ll::IntrInvariantStart: return poison(expansion.builder, expansion.type());
+  default: return isHint(expansion.op) ? Replacement(Term()) : std::nullopt;
+  }
+}
+
+Term expand(const Expansion& expansion) {
+  if (needsPromotion(expansion.op, expansion.target)) return promoteInteger(expansion);
+  if (isAccess(expansion.op) && expansion.op.number(Common::Ordering) != 0) expansion.reject();
+  for (const auto family : {expandMemory, expandInteger, expandAtomic, expandNamedIntrinsic, expandFloat,
+                            expandVectorIntrinsic, dropAnnotation})
+    if (const Replacement replacement = family(expansion)) return *replacement;
+  expansion.reject();
+}
+
+void expandOps(RegionRef region, const Legality& target) {
+  const auto isLacking = [&](OpRef op) { return needOf(op, target) == Need::Expansion; };
+  replaceOps(region, isLacking, [&](Builder& builder, OpRef op) {
+    const Term replacement = expand({builder, op, target});
+    if (op.resultType()) builder.body.replace(op.result(), replacement.value);
+    return true;
+  });
+}
+
+} // namespace
+
+bool isHint(OpRef op) {
+  switch (op.opcode()) {
+  case ll::IntrLifetimeStart:
+  case ll::IntrLifetimeEnd:
+  case ll::IntrInvariantEnd:
+  case ll::IntrNoAliasScopeDecl:
+  case ll::IntrAssume:
+  case ll::IntrPrefetch:
+  case ll::IntrVarAnnotation:
+  case ll::IntrVaend:
+  case ll::IntrDbgValue:
+  case ll::IntrDbgDeclare:
+  case ll::IntrDbgLabel: return true;
+  default: return false;
+  }
+}
+
+void legalize(OpRef function, const Legality& target) {
+  const RegionRef region = function.region();
+  for (;;) {
+    switch (firstNeed(region, target)) {
+    case Need::Aggregates: fail(function, "loads or stores a whole struct or array, which is not supported");
+    case Need::Vectors: splitAllVectors(function, target); break;
+    case Need::Expansion: expandOps(region, target); break;
+    case Need::Words: splitWords(function, target); break;
+    case Need::Nothing: return;
+    }
+  }
+}
+
+} // namespace skerry

@@ -1,0 +1,141 @@
+#include "passes/legalize/splitter.h"
+
+#include "ir/dominance.h"
+
+namespace skerry::legal {
+namespace {
+
+/// How far `part` follows changes before it writes all the parts down.
+constexpr unsigned longestWalk = 16;
+constexpr unsigned mostParts = 16384;
+
+} // namespace
+
+Splitter::Splitter(OpRef function, const Legality& target)
+    : target(target), region(function.region()), body(*region.body), builder(body, region.entry(), function.location()),
+      entries(body.nodeCount()) {}
+
+uint32_t Splitter::flatten(Value value) {
+  if (!entries[value].base) return entries[value].index;
+  const unsigned count = partCount(body.type(value));
+  const auto first = static_cast<uint32_t>(pool.size());
+  pool.resize(first + count);
+  Value at = value;
+  for (; entries[at].base; at = entries[at].base)
+    if (Value& slot = pool[first + entries[at].index]; !slot) slot = entries[at].changed;
+  for (unsigned i = 0; i < count; ++i)
+    if (!pool[first + i]) pool[first + i] = pool[entries[at].index + i];
+  entries[value] = {first};
+  return first;
+}
+
+Term Splitter::part(Value value, unsigned index) {
+  if (!isSplit(body.type(value))) return {builder, body.resolve(value)};
+  Value at = value;
+  for (unsigned step = 0; step < longestWalk && entries[at].base; ++step, at = entries[at].base)
+    if (entries[at].index == index) return {builder, entries[at].changed};
+  const uint32_t first = flatten(entries[at].base ? value : at);
+  return {builder, pool[first + index]};
+}
+
+Terms Splitter::parts(Value value) {
+  if (!isSplit(body.type(value))) return {part(value, 0)};
+  Terms result;
+  const uint32_t first = flatten(value);
+  for (const Value part : ArrayRef(pool).slice(first, partCount(body.type(value)))) result.emplace_back(builder, part);
+  return result;
+}
+
+Term Splitter::whole(Value value) {
+  const Type type = body.type(value);
+  return isSplit(type) && !entries[value].existsWhole ? join(type, parts(value)) : Term(builder, body.resolve(value));
+}
+
+void Splitter::define(Value value, ArrayRef<Term> parts) {
+  if (!isSplit(body.type(value))) return body.replace(value, parts[0].value);
+  entries[value] = {static_cast<uint32_t>(pool.size())};
+  for (const Term part : parts) pool.push_back(part.value);
+}
+
+void Splitter::defineChange(Value value, Value base, unsigned index, Term changed) {
+  if (!isSplit(body.type(value))) return body.replace(value, changed.value);
+  entries[value] = {index, base, changed.value};
+}
+
+void Splitter::explodeDefinition(Value value) {
+  const Type type = body.type(value);
+  if (!isSplit(type)) return;
+  if (partCount(type) > mostParts)
+    fail(builder.location, "a value of type {} needs more than {} registers", type, mostParts);
+  const OpRef op = body.definition(value);
+  if (op.is(ll::Constant))
+    define(value, explodeConstant(op));
+  else if (op.is(ll::Zero) || op.is(ll::Undef) || op.is(ll::Poison))
+    define(value, Terms(partCount(type), Term(builder, builder.emit(op.opcode(), partType(type)))));
+  else
+    define(value, explode({builder, value}));
+  entries[value].existsWhole = true;
+}
+
+void Splitter::splitArguments(Block block) {
+  const auto isSplitValue = [&](Value value) { return isSplit(body.type(value)); };
+  if (llvm::none_of(body.arguments(block), isSplitValue)) return;
+  // The parts follow the arguments that stay.
+  for (const Value argument : SmallVector<Value, 8>(body.arguments(block))) {
+    if (!isSplitValue(argument)) continue;
+    const Type type = body.type(argument);
+    Terms parts;
+    for (unsigned i = 0; i < std::min(partCount(type), mostParts + 1); ++i)
+      parts.emplace_back(builder, body.addArgument(block, partType(type), body.node(argument).location));
+    if (parts.size() > mostParts)
+      fail(body.node(argument).location, "a value of type {} needs too many registers", type);
+    define(argument, parts);
+  }
+  body.eraseArguments(block, isSplitValue);
+}
+
+void Splitter::splitEdges(OpRef terminator) {
+  for (unsigned i = 0; i < terminator.successors().size(); ++i) {
+    SmallVector<Value, 8> kept, added;
+    for (const Value argument : terminator.argumentsOf(terminator.successors()[i])) {
+      if (!isSplit(body.type(argument)))
+        kept.push_back(argument);
+      else
+        for (const Term part : parts(argument)) added.push_back(part.value);
+    }
+    if (added.empty()) continue;
+    kept.append(added);
+    body.setSuccessorArguments(terminator.id(), i, kept);
+  }
+}
+
+void Splitter::keep(OpRef op) {
+  for (Value& operand : op.ordinaryOperands()) operand = whole(operand).value;
+  splitEdges(op);
+  builder.keep(op.id());
+  for (unsigned i = 0; i < op.resultCount(); ++i) explodeDefinition(op.result(i));
+}
+
+void Splitter::run() {
+  const Cfg cfg(region);
+  llvm::erase_if(body.data(region.id).blocks, [&](Block block) { return !cfg.isReachable(block); });
+  for (const Block block : cfg.order()) {
+    const SmallVector<Op, 0> ops = body.takeOps(block);
+    builder.block = block;
+    if (block == region.entry())
+      for (const Value parameter : body.arguments(block)) explodeDefinition(parameter);
+    else
+      splitArguments(block);
+    for (const Op id : ops) {
+      const OpRef op = body[id];
+      builder.location = op.location();
+      if (split(op))
+        body.erase(id);
+      else
+        keep(op);
+    }
+  }
+  body.settle();
+}
+
+} // namespace skerry::legal

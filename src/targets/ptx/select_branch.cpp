@@ -1,0 +1,162 @@
+// Branches, switches and traps. A block's arguments are registers that each edge into it sets.
+#include "dialects/llvm/intrinsics.ops.h"
+#include "targets/ptx/select.h"
+
+namespace skerry::ptx {
+namespace {
+
+/// A switch with this many cases that fill this share of their range jumps through a table.
+constexpr size_t fewestTableCases = 8, sparsestTable = 3;
+/// Up to this many cases are compared one by one.
+constexpr size_t mostLinearCases = 4;
+
+class BranchWriter {
+public:
+  BranchWriter(Emitter& out, OpRef op, Block next) : out(out), op(op), next(next) {}
+
+  void writeJump(const Successor& edge, bool isLast);
+  void writeConditional();
+  void writeSwitch();
+
+private:
+  struct Move {
+    Operand to, from;
+  };
+  struct Case {
+    int64_t value;
+    Operand label;
+  };
+
+  SmallVector<Move, 8> movesOf(const Successor& edge) const;
+  void branchIf(Operand condition, bool isTakenIfTrue, Operand label);
+  Operand labelFor(const Successor& edge);
+  void writeEdges();
+  void writeTable(Operand value, ArrayRef<Case> cases, Operand otherwise);
+  void writeSearch(Operand value, ArrayRef<Case> cases, Operand otherwise);
+
+  Emitter& out;
+  OpRef op;
+  Block next;
+  /// Edges whose moves follow the branch, each under a label of its own.
+  SmallVector<std::pair<Operand, const Successor*>, 2> splitEdges;
+};
+
+SmallVector<BranchWriter::Move, 8> BranchWriter::movesOf(const Successor& edge) const {
+  SmallVector<Move, 8> moves;
+  for (const auto [parameter, argument] : llvm::zip(out.body.arguments(edge.block), op.argumentsOf(edge)))
+    for (const auto [to, from] : llvm::zip(out.values.parts(parameter), out.values.parts(argument)))
+      if (from.form != Operand::Form::Undefined && !to.isSameRegister(from)) moves.push_back({to, from});
+  return moves;
+}
+
+/// The moves happen at once, so a source that is also a destination is saved first.
+void BranchWriter::writeJump(const Successor& edge, bool isLast) {
+  SmallVector<Move, 8> moves = movesOf(edge);
+  // A block's arguments have consecutive numbers in each bank.
+  std::array<std::pair<uint32_t, uint32_t>, bankCount> written;
+  written.fill({~0U, 0});
+  for (const Move& move : moves) {
+    auto& [first, last] = written[static_cast<unsigned>(move.to.bank)];
+    first = std::min(first, last = move.to.number);
+  }
+  for (Move& move : moves) {
+    const auto [first, last] = written[static_cast<unsigned>(move.from.bank)];
+    if (move.from.isRegister() && move.from.number >= first && move.from.number <= last)
+      move.from = out.compute(move.from.bank, {"mov", rawType(move.from.bank)}, {move.from});
+  }
+  for (const Move& move : moves) out.move(move.to, move.from);
+  if (!isLast || edge.block != next) out.write({"bra"}, {Emitter::labelOf(edge.block)});
+}
+
+void BranchWriter::branchIf(Operand condition, bool isTakenIfTrue, Operand label) {
+  (out << (isTakenIfTrue ? "\t@" : "\t@!") << condition << " bra " << label).finish();
+}
+
+Operand BranchWriter::labelFor(const Successor& edge) {
+  if (movesOf(edge).empty()) return Emitter::labelOf(edge.block);
+  if (!splitEdges.empty() && splitEdges.back().second->block == edge.block &&
+      op.argumentsOf(*splitEdges.back().second) == op.argumentsOf(edge))
+    return splitEdges.back().first;
+  return splitEdges.emplace_back(out.newLabel(), &edge).first;
+}
+
+void BranchWriter::writeEdges() {
+  for (const auto& [label, edge] : splitEdges) {
+    out.placeLabel(label);
+    writeJump(*edge, edge == splitEdges.back().second);
+  }
+}
+
+void BranchWriter::writeConditional() {
+  const Operand condition = out.inRegister(op.operand(0));
+  const Successor &ifTrue = op.successors()[0], &ifFalse = op.successors()[1];
+  const bool trueMoves = !movesOf(ifTrue).empty(), falseMoves = !movesOf(ifFalse).empty();
+  // Jump along the edge that needs no moves; and let the one to the next block come last.
+  const bool jumpsIfTrue = trueMoves != falseMoves ? falseMoves : (ifTrue.block == next) == trueMoves;
+  branchIf(condition, jumpsIfTrue, labelFor(jumpsIfTrue ? ifTrue : ifFalse));
+  writeJump(jumpsIfTrue ? ifFalse : ifTrue, splitEdges.empty());
+  writeEdges();
+}
+
+void BranchWriter::writeTable(Operand value, ArrayRef<Case> cases, Operand otherwise) {
+  out.require(op, since(Chip::sm_50, 60));
+  const int64_t first = cases.front().value, range = cases.back().value - first;
+  const std::string_view size = sizeName(value.bank);
+  const Operand index = first == 0 ? value : out.compute(value.bank, {"sub.s", size}, {value, Operand::literal(first)});
+  branchIf(out.compute(Bank::Pred, {"setp.gt.u", size}, {index, Operand::literal(range)}), true, otherwise);
+  const Operand narrow = out.converted(Bank::B32, index, bitsOf(index.bank)), table = out.newLabel();
+  out << table << ": .branchtargets ";
+  for (int64_t i = 0; i <= range; ++i)
+    out << (i == 0 ? "" : ", ") << (cases.front().value == first + i ? cases.consume_front().label : otherwise);
+  out.finish();
+  out.write({"brx.idx"}, {narrow, table});
+}
+
+/// `cases` are sorted.
+void BranchWriter::writeSearch(Operand value, ArrayRef<Case> cases, Operand otherwise) {
+  const auto compare = [&](std::string_view name, const Case& with) {
+    return out.compute(Bank::Pred, {name, sizeName(value.bank)}, {value, Operand::literal(with.value)});
+  };
+  if (cases.size() <= mostLinearCases) {
+    for (const Case& each : cases) branchIf(compare("setp.eq.b", each), true, each.label);
+    return out.write({"bra"}, {otherwise});
+  }
+  const uint64_t range = static_cast<uint64_t>(cases.back().value) - cases.front().value;
+  if (cases.size() >= fewestTableCases && range < sparsestTable * cases.size())
+    return writeTable(value, cases, otherwise);
+  const size_t half = cases.size() / 2;
+  const Operand upper = out.newLabel();
+  branchIf(compare("setp.ge.s", cases[half]), true, upper);
+  writeSearch(value, cases.take_front(half), otherwise);
+  out.placeLabel(upper);
+  writeSearch(value, cases.drop_front(half), otherwise);
+}
+
+void BranchWriter::writeSwitch() {
+  const unsigned width = bitWidth(op.operandType(0));
+  const Operand value = out.inRegister(out.converted(width <= 32 ? Bank::B32 : Bank::B64, op.operand(0), true));
+  const Operand otherwise = labelFor(op.successors()[0]);
+  SmallVector<Case, 16> cases;
+  for (const auto [i, edge] : llvm::enumerate(op.successors().drop_front()))
+    cases.push_back({elementBits(ll::SwitchOp(op).caseValues(), i).getSExtValue(), labelFor(edge)});
+  llvm::sort(cases, [](const Case& a, const Case& b) { return a.value < b.value; });
+  writeSearch(value, cases, otherwise);
+  writeEdges();
+}
+
+} // namespace
+
+void selectBranch(Emitter& out, OpRef op, Block next) {
+  BranchWriter writer(out, op, next);
+  switch (op.opcode()) {
+  case ll::Br: return writer.writeJump(op.successors()[0], true);
+  case ll::CondBr: return writer.writeConditional();
+  case ll::Switch: return writer.writeSwitch();
+  // Without an instruction here, ptxas would take the next block for a successor.
+  case ll::Unreachable: return out.write({"exit"});
+  case ll::IntrDebugtrap: return out.write({"brkpt"});
+  default: return out.write({"trap"});
+  }
+}
+
+} // namespace skerry::ptx

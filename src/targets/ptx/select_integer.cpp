@@ -1,0 +1,148 @@
+// Integer arithmetic, logic and comparison.
+#include "dialects/llvm/internal.ops.h"
+#include "dialects/llvm/intrinsics.ops.h"
+#include "targets/ptx/select.h"
+
+namespace skerry::ptx {
+namespace {
+
+/// For the ops that are one instruction on their operands. The size follows.
+std::string_view plainMnemonic(Opcode opcode) {
+  switch (opcode) {
+  case ll::Add: return "add.s";
+  case ll::Sub: return "sub.s";
+  case ll::Mul: return "mul.lo.s";
+  case ll::UDiv: return "div.u";
+  case ll::SDiv: return "div.s";
+  case ll::URem: return "rem.u";
+  case ll::SRem: return "rem.s";
+  case ll::UMulH: return "mul.hi.u";
+  case ll::SMulH: return "mul.hi.s";
+  case ll::IntrSmin: return "min.s";
+  case ll::IntrSmax: return "max.s";
+  case ll::IntrUmin: return "min.u";
+  default: return "max.u";
+  }
+}
+
+void selectLogic(Emitter& out, OpRef op) {
+  const Operand result = out.values[op.result()];
+  Operand a = out.values[op.operand(0)], b = out.values[op.operand(1)];
+  if (a.isLiteral()) std::swap(a, b);
+  if (op.is(ll::Xor) && b.isLiteral() && b.value == -1) return out.write({"not", rawType(result.bank)}, {result, a});
+  out.write({op.is(ll::And) ? "and" : op.is(ll::Or) ? "or" : "xor", rawType(result.bank)}, {result, a, b});
+}
+
+/// The two 32-bit factors of a 64-bit product, if it has them.
+std::optional<std::pair<NarrowSource, Operand>> wideFactors(Emitter& out, OpRef product) {
+  if (product.resultType() != types::i64) return std::nullopt;
+  const std::optional<NarrowSource> a = narrowSourceOf(out, product.operand(0));
+  if (!a) return std::nullopt;
+  Operand b = out.values[product.operand(1)];
+  if (b.isLiteral()) {
+    if (product.is(ll::Shl)) b.value = b.value >= 0 && b.value < 31 ? int64_t(1) << b.value : INT64_MAX;
+    return (a->isSigned ? llvm::isInt<32>(b.value) : llvm::isUInt<32>(b.value)) ? std::optional(std::pair(*a, b))
+                                                                                : std::nullopt;
+  }
+  const std::optional<NarrowSource> other =
+      product.is(ll::Mul) ? narrowSourceOf(out, product.operand(1)) : std::nullopt;
+  return other && other->isSigned == a->isSigned ? std::optional(std::pair(*a, other->source)) : std::nullopt;
+}
+
+bool selectWideProduct(Emitter& out, OpRef op) {
+  const auto factors = wideFactors(out, op);
+  if (factors)
+    out.write({"mul.wide", factors->first.isSigned ? ".s32" : ".u32"},
+              {out.values[op.result()], factors->first.source, factors->second});
+  return factors.has_value();
+}
+
+bool selectMultiplyAdd(Emitter& out, OpRef add) {
+  for (unsigned i = 0; i < 2; ++i) {
+    const OpRef product = out.body.definition(add.operand(i));
+    if (!product.is(ll::Mul) || product.block() != add.block() || !out.values.hasOneUse(product.result())) continue;
+    const Operand result = out.values[add.result()], addend = out.values[add.operand(1 - i)];
+    if (const auto factors = wideFactors(out, product))
+      out.write({"mad.wide", factors->first.isSigned ? ".s32" : ".u32"},
+                {result, factors->first.source, factors->second, addend});
+    else
+      out.write({"mad.lo.s", sizeName(result.bank)},
+                {result, out.values[product.operand(0)], out.values[product.operand(1)], addend});
+    return true;
+  }
+  return false;
+}
+
+void selectShift(Emitter& out, OpRef op) {
+  const Operand result = out.values[op.result()];
+  const std::optional<NarrowSource> narrow = narrowSourceOf(out, op.operand(1));
+  const Operand distance = narrow ? narrow->source : out.converted(Bank::B32, op.operand(1));
+  out.write({op.is(ll::Shl)    ? "shl.b"
+             : op.is(ll::LShr) ? "shr.u"
+                               : "shr.s",
+             sizeName(result.bank)},
+            {result, out.values[op.operand(0)], distance});
+}
+
+void selectCompare(Emitter& out, OpRef op) {
+  constexpr std::string_view predicates[] = {"eq.b", "ne.b", "lt.s", "le.s", "gt.s",
+                                             "ge.s", "lt.u", "le.u", "gt.u", "ge.u"};
+  const Operand a = out.values[op.operand(0)];
+  out.write({"setp.", predicates[static_cast<size_t>(ll::ICmpOp(op).predicate())], sizeName(a.bank)},
+            {out.values[op.result()], a, out.values[op.operand(1)]});
+}
+
+/// These instructions give 32 bits, whatever they count.
+void selectCount(Emitter& out, OpRef op) {
+  const Operand result = out.values[op.result()],
+                count = result.bank == Bank::B32 ? result : out.values.newRegister(Bank::B32);
+  Operand source = out.values[op.operand(0)];
+  if (op.is(ll::IntrCttz)) source = out.compute(result.bank, {"brev", rawType(result.bank)}, {source});
+  out.write({op.is(ll::IntrCtpop) ? "popc" : "clz", rawType(result.bank)}, {count, source});
+  out.convert(result, count, 32);
+}
+
+} // namespace
+
+std::optional<NarrowSource> narrowSourceOf(Emitter& out, Value value) {
+  const OpRef extension = out.body.definition(value);
+  if (!(extension.is(ll::SExt) || extension.is(ll::ZExt)) || extension.operandType(0) != types::i32)
+    return std::nullopt;
+  return NarrowSource{out.values[extension.operand(0)], extension.is(ll::SExt)};
+}
+
+void selectInteger(Emitter& out, OpRef op) {
+  const Operand result = out.values[op.result()], a = out.values[op.operand(0)];
+  const std::string_view size = sizeName(result.bank);
+  switch (op.opcode()) {
+  case ll::And:
+  case ll::Or:
+  case ll::Xor: return selectLogic(out, op);
+  case ll::ICmp: return selectCompare(out, op);
+  case ll::Shl:
+    if (selectWideProduct(out, op)) return;
+    [[fallthrough]];
+  case ll::LShr:
+  case ll::AShr: return selectShift(out, op);
+  case ll::IntrCtpop:
+  case ll::IntrCtlz:
+  case ll::IntrCttz: return selectCount(out, op);
+  case ll::IntrAbs: return out.write({"abs.s", size}, {result, a});
+  case ll::IntrBitreverse: return out.write({"brev.b", size}, {result, a});
+  case ll::IntrBswap: return out.write({"prmt.b32"}, {result, a, Operand::literal(0), Operand::literal(0x0123)});
+  case ll::IntrFshl:
+  case ll::IntrFshr:
+    return out.write({op.is(ll::IntrFshl) ? "shf.l" : "shf.r", ".wrap.b32"},
+                     {result, out.values[op.operand(1)], a, out.values[op.operand(2)]});
+  case ll::Add:
+    if (selectMultiplyAdd(out, op)) return;
+    break;
+  case ll::Mul:
+    if (selectWideProduct(out, op)) return;
+    break;
+  default: break;
+  }
+  out.write({plainMnemonic(op.opcode()), size}, {result, a, out.values[op.operand(1)]});
+}
+
+} // namespace skerry::ptx

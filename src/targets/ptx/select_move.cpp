@@ -1,0 +1,176 @@
+// Ops that move bits about: selects, casts between integers and pointers, and the lanes of a packed register.
+#include "targets/ptx/select.h"
+
+namespace skerry::ptx {
+namespace {
+
+void selectPredicate(Emitter& out, Operand result, Operand condition, Operand ifTrue, Operand ifFalse) {
+  if (ifFalse.isLiteral() && ifFalse.value == 0) return out.write({"and.pred"}, {result, condition, ifTrue});
+  if (ifTrue.isLiteral() && ifTrue.value != 0) return out.write({"or.pred"}, {result, condition, ifFalse});
+  const Operand inverse = out.compute(Bank::Pred, {"not.pred"}, {condition});
+  if (ifTrue.isLiteral()) return out.write({"and.pred"}, {result, inverse, ifFalse});
+  if (ifFalse.isLiteral()) return out.write({"or.pred"}, {result, inverse, ifTrue});
+  out.write({"or.pred"}, {result, out.compute(Bank::Pred, {"and.pred"}, {condition, ifTrue}),
+                          out.compute(Bank::Pred, {"and.pred"}, {inverse, ifFalse})});
+}
+
+void selectChoice(Emitter& out, OpRef op) {
+  const Operand condition = out.inRegister(op.operand(0));
+  for (const auto [result, ifTrue, ifFalse] :
+       llvm::zip(out.values.parts(op.result()), out.values.parts(op.operand(1)), out.values.parts(op.operand(2)))) {
+    if (result.bank == Bank::Pred)
+      selectPredicate(out, result, condition, ifTrue, ifFalse);
+    else
+      out.write({"selp", rawType(result.bank)}, {result, ifTrue, ifFalse, condition});
+  }
+}
+
+/// Between wide integers, only the top word changes.
+void selectCast(Emitter& out, OpRef op) {
+  const ArrayRef<Operand> to = out.values.parts(op.result()), from = out.values.parts(op.operand(0));
+  for (size_t i = 0; i + 1 < to.size(); ++i) out.move(to[i], from[i]);
+  const Type type = op.operandType(0);
+  const unsigned width = isInteger(type) ? bitWidth(type) - 64 * (from.size() - 1) : bitsOf(from.back().bank);
+  out.convert(to.back(), from.back(), width, op.is(ll::SExt));
+}
+
+unsigned laneIndex(OpRef op) {
+  return ll::constantBits(op.body(), op.operands().back()).value_or(APInt()).getZExtValue();
+}
+
+void extractHalf(Emitter& out, Operand result, Operand pair, unsigned index) {
+  const Operand source = out.inRegister(pair), other = out.values.newRegister(Bank::B16);
+  (out.start({"mov.b32"}) << ArrayRef{index == 0 ? result : other, index == 0 ? other : result} << ", " << source)
+      .finish();
+}
+
+void selectExtract(Emitter& out, OpRef op) {
+  const Operand result = out.values[op.result()], piece = out.values[op.operand(0)];
+  const unsigned index = laneIndex(op);
+  if (result.bank == Bank::B16) return extractHalf(out, result, piece, index);
+  if (index == 0) return out.convert(result, piece, bitsOf(piece.bank));
+  out.write({"shr.u32"}, {result, out.converted(Bank::B32, piece, bitsOf(piece.bank)), Operand::literal(8 * index)});
+}
+
+/// The lanes that a chain of insertions sets, and the piece that has the others.
+struct Insertions {
+  explicit Insertions(OpRef last) {
+    OpRef op = last;
+    for (unsigned step = 0; step < laneCount(last.resultType()) && op.is(ll::InsertElement); ++step) {
+      if (Value& lane = lanes[laneIndex(op)]; !lane) lane = op.operand(1);
+      base = op.operand(0);
+      op = op.body().definition(base);
+    }
+  }
+
+  std::array<Value, 4> lanes;
+  Value base;
+};
+
+/// The f32 that the value rounds, if any.
+Value roundedSource(Emitter& out, Value value) {
+  const OpRef rounding = value ? out.body.definition(value) : OpRef();
+  return rounding.is(ll::FPTrunc) && rounding.operandType(0) == types::f32 ? rounding.operand(0) : Value();
+}
+
+void packHalves(Emitter& out, OpRef op, const Insertions& insertions) {
+  const Operand result = out.values[op.result()];
+  const Value low = roundedSource(out, insertions.lanes[0]), high = roundedSource(out, insertions.lanes[1]);
+  if (low && high && out.target.isAtLeast(Chip::sm_80) && out.flushToZero.empty())
+    return out.write({"cvt.rn", floatTypeName(op.resultType()), ".f32"},
+                     {result, out.inRegister(high), out.inRegister(low)});
+  Operand halves[2];
+  for (unsigned i = 0; i < 2; ++i) {
+    halves[i] = insertions.lanes[i] ? out.inRegister(insertions.lanes[i]) : out.values.newRegister(Bank::B16);
+    if (!insertions.lanes[i]) extractHalf(out, halves[i], out.values[insertions.base], i);
+  }
+  (out.start({"mov.b32"}) << result << ", " << ArrayRef(halves)).finish();
+}
+
+struct Byte {
+  Operand source;
+  unsigned index;
+};
+
+Byte byteOf(Emitter& out, Value piece, unsigned index) {
+  const Operand source = out.values[piece];
+  return {out.converted(Bank::B32, source, bitsOf(source.bank)), index};
+}
+
+/// One `prmt`, if the bytes come from no more than two registers.
+bool permute(Emitter& out, Operand result, ArrayRef<Byte> bytes) {
+  const Operand first = bytes[0].source;
+  std::optional<Operand> second;
+  int64_t selector = 0;
+  for (const auto [i, byte] : llvm::enumerate(bytes)) {
+    const bool isFirst = i == 0 || byte.source.isSameRegister(first);
+    if (!isFirst && second && !byte.source.isSameRegister(*second)) return false;
+    if (!isFirst) second = byte.source;
+    selector |= (byte.index + (isFirst ? 0 : 4)) << (4 * i);
+  }
+  out.write({"prmt.b32"}, {result, first, second.value_or(first), Operand::literal(selector)});
+  return true;
+}
+
+void packBytes(Emitter& out, OpRef op, const Insertions& insertions) {
+  SmallVector<Byte, 4> bytes;
+  for (unsigned i = 0; i < laneCount(op.resultType()); ++i) {
+    const Value lane = insertions.lanes[i];
+    const OpRef extract = lane ? out.body.definition(lane) : OpRef();
+    if (extract.is(ll::ExtractElement) && !out.values.isAlias(lane))
+      bytes.push_back(byteOf(out, extract.operand(0), laneIndex(extract)));
+    else
+      bytes.push_back(lane ? byteOf(out, lane, 0) : byteOf(out, insertions.base, i));
+  }
+  const Operand result = out.values[op.result()],
+                word = result.bank == Bank::B32 ? result : out.values.newRegister(Bank::B32);
+  if (!permute(out, word, bytes)) {
+    const Operand low = out.values.newRegister(Bank::B32), high = out.values.newRegister(Bank::B32);
+    permute(out, low, ArrayRef(bytes).take_front(2));
+    permute(out, high, ArrayRef(bytes).take_back(2));
+    permute(out, word, {{low, 0}, {low, 1}, {high, 0}, {high, 1}});
+  }
+  out.convert(result, word, 32);
+}
+
+/// Whether `mov` packs these into one register of the bank.
+bool fillExactly(ArrayRef<Operand> parts, Bank bank) {
+  return (parts.size() == 2 || parts.size() == 4) && parts.size() * bitsOf(parts[0].bank) == bitsOf(bank) &&
+         llvm::all_of(parts, [&](const Operand& part) { return part.bank == parts[0].bank; });
+}
+
+[[noreturn]] void failToFit(OpRef op, Bank bank) {
+  fail(op, "has a value that does not fit a register of type {}", rawType(bank));
+}
+
+} // namespace
+
+Operand packParts(Emitter& out, OpRef op, Bank bank, ArrayRef<Operand> parts, unsigned width) {
+  if (parts.size() == 1 && bank != Bank::B128) return out.inRegister(out.converted(bank, parts[0], width));
+  if (!fillExactly(parts, bank)) failToFit(op, bank);
+  if (bank == Bank::B128) out.require(op, since(Chip::sm_70, 83));
+  SmallVector<Operand, 4> registers;
+  for (const Operand part : parts) registers.push_back(out.inRegister(part));
+  const Operand whole = out.values.newRegister(bank);
+  (out.start({"mov", rawType(bank)}) << whole << ", " << ArrayRef(registers)).finish();
+  return whole;
+}
+
+void unpackParts(Emitter& out, OpRef op, ArrayRef<Operand> parts, Operand whole) {
+  if (parts.size() == 1 && whole.bank != Bank::B128) return out.convert(parts[0], whole, bitsOf(whole.bank));
+  if (!fillExactly(parts, whole.bank)) failToFit(op, whole.bank);
+  if (whole.bank == Bank::B128) out.require(op, since(Chip::sm_70, 83));
+  (out.start({"mov", rawType(whole.bank)}) << parts << ", " << whole).finish();
+}
+
+void selectMove(Emitter& out, OpRef op) {
+  switch (op.opcode()) {
+  case ll::Select: return selectChoice(out, op);
+  case ll::ExtractElement: return selectExtract(out, op);
+  case ll::InsertElement:
+    return bitWidth(op.operandType(1)) == 16 ? packHalves(out, op, Insertions(op)) : packBytes(out, op, Insertions(op));
+  default: return selectCast(out, op);
+  }
+}
+
+} // namespace skerry::ptx

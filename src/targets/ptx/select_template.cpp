@@ -1,0 +1,211 @@
+// Instructions that come as text with `$N` in place of their operands: inline assembly, nvvm ops and nvvm intrinsics.
+#include "dialects/llvm/inline_asm.h"
+#include "targets/ptx/select.h"
+
+namespace skerry::ptx {
+namespace {
+
+using nvvm::PtxSlot;
+
+/// A value, or one member of it.
+struct Item {
+  Type type;
+  ArrayRef<Operand> parts;
+};
+
+Item itemOf(Emitter& out, Value value, int member = PtxSlot::whole) {
+  const Type type = out.body.type(value);
+  if (member == PtxSlot::whole) return {type, out.values.parts(value)};
+  if (isVector(type)) return {elementType(type), out.values.parts(value).slice(member, 1)};
+  return {ll::memberType(type, member), out.values.memberParts(value, member)};
+}
+
+/// The results of an op whose struct stands for several.
+SmallVector<Item, 8> outputsOf(Emitter& out, OpRef op) {
+  if (!op.resultType() || ll::isVoid(op.resultType())) return {};
+  if (!op.resultType().is(ll::Struct)) return {itemOf(out, op.result())};
+  SmallVector<Item, 8> items;
+  for (uint64_t i = 0; i < ll::memberCount(op.resultType()); ++i)
+    items.push_back(itemOf(out, op.result(), static_cast<int>(i)));
+  return items;
+}
+
+unsigned widthOf(const Item& item) {
+  if (isInteger(item.type)) return bitWidth(item.type);
+  return item.parts.empty() ? 0 : item.parts.size() * bitsOf(item.parts[0].bank);
+}
+
+/// The register that an instruction of NVIDIA's takes the item in.
+Bank naturalBank(const Item& item) {
+  const unsigned width = widthOf(item);
+  if (ll::isPointer(item.type) && ll::addressSpace(item.type) != static_cast<unsigned>(Space::Tensor)) return Bank::B64;
+  return width > 64 ? Bank::B128 : width > 1 && width < 16 ? Bank::B16 : bankOfWidth(width);
+}
+
+/// Collects the operands of one piece of text, with the moves that they need before and after it.
+class TemplateWriter {
+public:
+  TemplateWriter(Emitter& out, OpRef op) : out(out), op(op) {}
+
+  void addOutput(const Item& item, Bank bank) {
+    const bool isDirect = item.parts.size() == 1 && item.parts[0].bank == bank;
+    operands.push_back(isDirect ? item.parts[0] : out.values.newRegister(bank));
+    if (!isDirect) conversions.emplace_back(item.parts, operands.back());
+  }
+  void addInput(const Item& item, Bank bank) {
+    operands.push_back(packParts(out, op, bank, item.parts, widthOf(item)));
+  }
+  void addTied(const Item& item, size_t output) {
+    const Operand reg = operands[output];
+    if (item.parts.size() == 1 && reg.bank != Bank::B128)
+      out.convert(reg, item.parts[0], widthOf(item));
+    else
+      out.move(reg, packParts(out, op, reg.bank, item.parts, widthOf(item)));
+    operands.push_back(reg);
+  }
+  /// False if the item is not a constant.
+  bool addLiteral(const Item& item);
+  void addAddress(Value pointer);
+  void write(std::string_view text);
+
+private:
+  Emitter& out;
+  OpRef op;
+  SmallVector<Operand, 16> operands;
+  SmallVector<std::pair<ArrayRef<Operand>, Operand>, 2> conversions;
+};
+
+bool TemplateWriter::addLiteral(const Item& item) {
+  if (item.parts.size() != 1 || !item.parts[0].isLiteral()) return false;
+  Operand& literal = operands.emplace_back(item.parts[0]);
+  if (item.type == types::f32 || item.type == types::f64) literal.form = Operand::Form::Float;
+  if (item.type == types::i1) literal.value &= 1;
+  return true;
+}
+
+/// The text has fixed the space, so a base in a more precise one is of no use.
+void TemplateWriter::addAddress(Value pointer) {
+  const Type type = out.body.type(pointer);
+  const bool hasBase =
+      ll::isPointer(type) && out.values.address(pointer).space == static_cast<Space>(ll::addressSpace(type));
+  operands.push_back(hasBase ? out.address(pointer) : out.inRegister(pointer));
+}
+
+void TemplateWriter::write(std::string_view text) {
+  std::optional<Operand> uniqueNumber;
+  const auto writeOperand = [&](size_t index) {
+    if (index == ll::uniqueNumberOperand && !uniqueNumber) uniqueNumber = Operand::literal(out.newLabel().number);
+    out << (index == ll::uniqueNumberOperand ? *uniqueNumber : operands[index]);
+  };
+  if (!text.empty()) {
+    out << "\t";
+    ll::expandAsmText(op, text, operands.size(), [&](std::string_view plain) { out << plain; }, writeOperand);
+    out << "\n";
+  }
+  for (const auto& [parts, reg] : conversions) unpackParts(out, op, parts, reg);
+}
+
+std::optional<Bank> bankOfConstraint(char letter) {
+  switch (letter) {
+  case 'b': return Bank::Pred;
+  case 'c':
+  case 'h': return Bank::B16;
+  case 'r':
+  case 'f': return Bank::B32;
+  case 'l':
+  case 'N':
+  case 'd': return Bank::B64;
+  case 'q': return Bank::B128;
+  default: return std::nullopt;
+  }
+}
+
+/// A constraint may offer several letters: the first register is taken.
+Bank bankOfConstraint(OpRef op, std::string_view letters) {
+  for (const char letter : letters.substr(0, letters.find('{')))
+    if (const std::optional<Bank> bank = bankOfConstraint(letter)) return *bank;
+  if (letters == "n" || letters == "i") fail(op, "needs a constant for its constraint '{}'", letters);
+  fail(op, "has the constraint '{}'; PTX has b, c, h, r, l, q, f, d and n", letters);
+}
+
+void selectInlineAssembly(Emitter& out, ll::InlineAsmOp op) {
+  const ll::AsmConstraints constraints = ll::constraintsOf(op);
+  TemplateWriter writer(out, op);
+  for (const auto [item, constraint] : llvm::zip_first(outputsOf(out, op), constraints.all))
+    writer.addOutput(item, bankOfConstraint(op, constraint.letters));
+  for (const auto [value, constraint] :
+       llvm::zip(OpRef(op).operands(), ArrayRef(constraints.all).drop_front(constraints.outputCount))) {
+    const Item input = itemOf(out, value);
+    const bool takesLiteral =
+        llvm::any_of(constraint.letters, [](char letter) { return letter == 'n' || letter == 'i'; });
+    if (constraint.tiedTo != ll::AsmConstraint::untied)
+      writer.addTied(input, constraint.tiedTo);
+    else if (!takesLiteral || !writer.addLiteral(input))
+      writer.addInput(input, bankOfConstraint(op, constraint.letters));
+  }
+  if (out.module.scannedAssembly.insert(op.asmString()).second)
+    requireForAssembly(out.target, op, op.asmString().bytes());
+  writer.write(op.asmString().bytes());
+}
+
+void selectNvvmOp(Emitter& out, OpRef op) {
+  nvvm::PtxForm& form = out.module.form;
+  nvvm::buildPtxForm(op, form);
+  out.require(op, form.needs);
+  TemplateWriter writer(out, op);
+  for (const PtxSlot& slot : form.slots) {
+    const Item item = itemOf(out, slot.value, slot.member);
+    if (slot.role == PtxSlot::Role::Output)
+      writer.addOutput(item, naturalBank(item));
+    else if (slot.tiedTo != PtxSlot::untied)
+      writer.addTied(item, slot.tiedTo);
+    else if (slot.role == PtxSlot::Role::Address)
+      writer.addAddress(slot.value);
+    else if (slot.role != PtxSlot::Role::Source || !isInteger(item.type) || item.type == types::i1 ||
+             !writer.addLiteral(item))
+      writer.addInput(item, naturalBank(item));
+  }
+  writer.write(form.text.str());
+}
+
+void selectIntrinsic(Emitter& out, ll::CallIntrinsicOp op) {
+  const std::string_view name = op.intrin().bytes();
+  auto known = out.module.intrinsics.find(op.intrin());
+  if (known == out.module.intrinsics.end()) {
+    std::optional<nvvm::PlainIntrinsic> found = nvvm::findPlainIntrinsic(name);
+    if (!found) out.target.reject(op);
+    known = out.module.intrinsics.try_emplace(op.intrin(), std::move(*found)).first;
+  }
+  const nvvm::PlainIntrinsic& intrinsic = known->second;
+  out.require(op, intrinsic.needs);
+  SmallVector<Item, 8> items = outputsOf(out, op);
+  const size_t outputCount = items.size();
+  for (const Value argument : op.args()) items.push_back(itemOf(out, argument));
+  const std::string letters = intrinsic.outputs + intrinsic.inputs;
+  const auto failTypes = [&] { fail(op, "calls '{}' with other types than it has", name); };
+  if (outputCount != intrinsic.outputs.size() || items.size() != letters.size()) failTypes();
+  TemplateWriter writer(out, op);
+  for (const auto [i, item, letter] : llvm::enumerate(items, letters)) {
+    if (letter == 'a' ? !ll::isPointer(item.type) : letter != 'n' && bankOfConstraint(letter) != naturalBank(item))
+      failTypes();
+    if (i < outputCount)
+      writer.addOutput(item, naturalBank(item));
+    else if (letter == 'a')
+      writer.addAddress(op.args()[i - outputCount]);
+    else if (letter != 'n')
+      writer.addInput(item, naturalBank(item));
+    else if (!writer.addLiteral(item))
+      fail(op, "needs a constant as operand {} of '{}'", i - outputCount, name);
+  }
+  writer.write(intrinsic.text);
+}
+
+} // namespace
+
+void selectTemplate(Emitter& out, OpRef op) {
+  if (op.is(ll::InlineAsm)) return selectInlineAssembly(out, ll::InlineAsmOp(op));
+  if (op.is(ll::CallIntrinsic)) return selectIntrinsic(out, ll::CallIntrinsicOp(op));
+  selectNvvmOp(out, op);
+}
+
+} // namespace skerry::ptx

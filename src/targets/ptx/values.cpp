@@ -1,0 +1,336 @@
+#include "targets/ptx/values.h"
+
+#include "dialects/llvm/build.h"
+#include "dialects/llvm/constant_image.h"
+#include "dialects/llvm/float_bits.h"
+#include "dialects/llvm/globals.ops.h"
+
+namespace skerry::ptx {
+namespace {
+
+using Form = Operand::Form;
+
+constexpr uint32_t mostParts = 1 << 16;
+/// What a thread has of local memory.
+constexpr uint64_t largestLocal = 512 << 10;
+
+bool isSharedPointer(Type type) { return ll::isPointer(type) && type.value() == static_cast<unsigned>(Space::Shared); }
+
+/// For an op that gives a pointer to shared memory: whether its low 32 bits are all of it.
+bool givesShortPointer(OpRef op) {
+  if (op.is(ll::IntToPtr)) return bitWidth(op.operandType(0)) <= 32;
+  return op.has(ConstantLike) || op.is(ll::Gep) || op.is(ll::Select) || op.is(ll::Freeze) || op.is(ll::AddrSpaceCast) ||
+         op.is(ll::Bitcast);
+}
+
+/// Whether the op puts a pointer to shared memory where the data layout decides its size.
+bool exposesSharedPointer(OpRef op) {
+  const auto anyIsShared = [&](ArrayRef<Value> values) {
+    return llvm::any_of(values, [&](Value value) { return isSharedPointer(op.body().type(value)); });
+  };
+  switch (op.opcode()) {
+  case ll::Store: return isSharedPointer(op.operandType(0));
+  case ll::Call:
+  case ll::Return:
+  case ll::InsertValue:
+  case ll::InsertElement: return anyIsShared(op.operands());
+  default: return false;
+  }
+}
+
+} // namespace
+
+Attr parameterAttrs(OpRef op, unsigned index) {
+  const Attr all = op.attr(Common::ArgAttrs);
+  return all && index < all.children().size() ? all.child(index) : Attr();
+}
+
+Values::Values(OpRef function, ArrayRef<Block> blocks, const Target& target, SymbolNames& symbols)
+    : function(function), body(*function.region().body), target(target), symbols(symbols),
+      location(function.location()), entries(body.nodeCount()) {
+  survey(blocks);
+  for (const Block block : blocks) {
+    for (const auto [i, argument] : llvm::enumerate(body.arguments(block))) {
+      allocate(argument);
+      if (block == blocks.front()) bindParameter(argument, i);
+    }
+    for (const Op op : body.ops(block)) bind(body[op]);
+  }
+}
+
+void Values::survey(ArrayRef<Block> blocks) {
+  size_t opCount = 0;
+  for (const Value parameter : body.arguments(blocks.front()))
+    hasShortSharedPointers &= !isSharedPointer(body.type(parameter));
+  for (const Block block : blocks) {
+    opCount += body.ops(block).size();
+    for (const Op id : body.ops(block)) {
+      const OpRef op = body[id];
+      for (const Value operand : op.operands()) entries[operand].uses += entries[operand].uses < 2;
+      if ((isSharedPointer(op.resultType()) && !givesShortPointer(op)) || exposesSharedPointer(op))
+        hasShortSharedPointers = false;
+    }
+  }
+  slots.reserve(opCount + opCount / 2);
+}
+
+Space Values::spaceOf(Type pointer) const {
+  if (!isSpace(ll::addressSpace(pointer))) fail(location, "PTX has no address space {}", ll::addressSpace(pointer));
+  return static_cast<Space>(ll::addressSpace(pointer));
+}
+
+Bank Values::pointerBank(Type pointer) const {
+  return spaceOf(pointer) == Space::Tensor || target.layout.bits(pointer) <= 32 ? Bank::B32 : Bank::B64;
+}
+
+void Values::forEachPart(Type type, uint64_t offset, function_ref<void(Part)> visit) const {
+  if (ll::isPointer(type)) {
+    const Bank bank = pointerBank(type);
+    visit({bank, offset, bitsOf(bank) / 8});
+  } else if (isInteger(type) || (isFloat(type) && (ll::isNativeFloat(floatKind(type)) || bitWidth(type) == 8))) {
+    const unsigned width = bitWidth(type), bytes = llvm::divideCeil(width, 8);
+    for (unsigned done = 0; done < bytes; done += 8)
+      visit({bankOfWidth(width), offset + done, std::min(8U, bytes - done)});
+  } else if (isVector(type) && !isScalable(type)) {
+    const unsigned lanes = target.pieceLanes(type), bytes = lanes * target.layout.storeSize(elementType(type));
+    for (uint64_t i = 0; i < laneCount(type) / lanes; ++i) {
+      if (lanes > 1)
+        visit({bankOfWidth(8 * bytes), offset + i * bytes, bytes});
+      else
+        forEachPart(elementType(type), offset + i * bytes, visit);
+    }
+  } else if (ll::isAggregate(type) && !ll::isOpaqueStruct(type)) {
+    for (uint64_t i = 0; i < ll::memberCount(type) && target.layout.size(type) != 0; ++i)
+      forEachPart(ll::memberType(type, i), offset + target.layout.offsetOf(type, i), visit);
+  } else if (!ll::isVoid(type)) {
+    fail(location, "PTX has no registers for a value of type {}", type);
+  }
+}
+
+uint32_t Values::partCount(Type type) {
+  uint64_t count = 1;
+  if (type.is(ll::Struct))
+    count = firstPart(type, ll::memberCount(type));
+  else if (type.is(ll::Array))
+    count = llvm::SaturatingMultiply<uint64_t>(ll::arrayLength(type), partCount(elementType(type)));
+  else if (isVector(type))
+    count = uint64_t(laneCount(type) / target.pieceLanes(type)) * partCount(elementType(type));
+  else if (isInteger(type))
+    count = llvm::divideCeil(bitWidth(type), 64);
+  else if (ll::isVoid(type))
+    count = 0;
+  if (count > mostParts) fail(location, "a value of type {} needs more than {} registers", type, mostParts);
+  return static_cast<uint32_t>(count);
+}
+
+uint32_t Values::firstPart(Type aggregate, uint64_t member) {
+  if (aggregate.is(ll::Array)) return member * partCount(elementType(aggregate));
+  if (const auto found = fieldStarts.find(aggregate); found != fieldStarts.end()) return found->second[member];
+  SmallVector<uint32_t, 0> starts{0};
+  for (const Type field : ll::structFields(aggregate))
+    starts.push_back(std::min(starts.back() + partCount(field), mostParts + 1));
+  return (fieldStarts[aggregate] = std::move(starts))[member];
+}
+
+std::pair<uint32_t, uint32_t> Values::partsAt(Type aggregate, ArrayRef<int64_t> position) {
+  uint32_t first = 0;
+  for (const int64_t index : position)
+    first += firstPart(std::exchange(aggregate, ll::memberType(aggregate, index)), index);
+  return {first, partCount(aggregate)};
+}
+
+ArrayRef<Operand> Values::memberParts(Value aggregate, uint64_t index) {
+  const auto [first, count] = partsAt(body.type(aggregate), {static_cast<int64_t>(index)});
+  return parts(aggregate).slice(first, count);
+}
+
+Operand Values::newRegister(Bank bank) {
+  isRead[static_cast<unsigned>(bank)].push_back(false);
+  return {0, registerCount(bank) - 1, Form::Register, bank};
+}
+
+Operand Values::newLocal(uint64_t size, uint64_t alignment) {
+  locals.push_back({std::max<uint64_t>(size, 1), alignment});
+  return Operand::named(Form::Local, locals.size() - 1, Space::Local);
+}
+
+bool Values::isNeeded(Value value) const {
+  const Entry entry = entries[value];
+  return llvm::any_of(ArrayRef(slots).slice(entry.first, entry.count + entry.hasBase),
+                      [&](const Operand& part) { return isNeeded(part); });
+}
+
+void Values::place(Value value, size_t first, size_t count, bool isAlias) {
+  Entry& entry = entries[value];
+  entry.first = first;
+  entry.count = count;
+  entry.isAlias = isAlias;
+}
+
+void Values::allocate(Value value) {
+  const Type type = body.type(value);
+  const size_t first = slots.size();
+  if (type == types::i32 || type == types::f32) {
+    slots.push_back(newRegister(Bank::B32));
+  } else if (ll::isPointer(type)) {
+    slots.push_back(newRegister(hasShortSharedPointers && isSharedPointer(type) ? Bank::B32 : pointerBank(type)));
+    slots.back().space = spaceOf(type);
+  } else if (partCount(type) != 0) {
+    forEachPart(type, 0, [&](Part part) { slots.push_back(newRegister(part.bank)); });
+  }
+  place(value, first, slots.size() - first, false);
+}
+
+void Values::alias(Value value, Value source) {
+  place(value, entries[source].first, entries[source].count, true);
+  entries[value].hasBase = entries[source].hasBase;
+}
+
+/// Right after `allocate`.
+void Values::setBase(Value pointer, Operand base) {
+  if (base.isLiteral() || !llvm::isInt<32>(base.value)) return;
+  slots.push_back(base);
+  entries[pointer].hasBase = true;
+}
+
+/// The legaliser has seen to it that a byval parameter is only read, unless it is a grid constant. So its address is
+/// left in the space that `mov` gives it in.
+void Values::bindParameter(Value parameter, unsigned index) {
+  const Attr attrs = parameterAttrs(function, index);
+  if (!lookup(attrs, "llvm.byval")) return;
+  if (!lookup(attrs, "nvvm.grid_constant")) slots.back().space = isKernel(function) ? Space::Param : Space::Local;
+  setBase(parameter, Operand::named(Form::Parameter, index, Space::Param));
+}
+
+void Values::bindConstant(OpRef op) {
+  const Type type = op.resultType();
+  const size_t first = slots.size();
+  const Form form = op.is(ll::Undef) || op.is(ll::Poison) ? Form::Undefined : Form::Integer;
+  const Attr value = op.is(ll::Constant) ? op.attrs().slot(0) : Attr();
+  if ((value.is(kind::Integer) || value.is(kind::Float)) && value.child(0) == type && bitWidth(type) <= 64) {
+    const unsigned width = bitWidth(type);
+    slots.push_back(Operand::literal(llvm::SignExtend64(value.value(), width), bankOfWidth(width)));
+  } else if (ll::isPointer(type)) {
+    slots.push_back(
+        {0, 0, form, hasShortSharedPointers && isSharedPointer(type) ? Bank::B32 : pointerBank(type), spaceOf(type)});
+  } else if (partCount(type) != 0) {
+    const ll::ConstantImage image = value ? ll::imageOf(op, target.layout) : ll::ConstantImage();
+    if (!image.relocations.empty()) fail(op, "holds an address, which is not supported for PTX");
+    // The lanes of a vector may be narrower than their bytes.
+    const uint64_t laneBits = isVector(type) ? target.layout.bits(elementType(type)) : 8;
+    forEachPart(type, 0, [&](Part part) {
+      const uint64_t position = laneBits % 8 == 0 ? 8 * part.offset : (slots.size() - first) * laneBits;
+      slots.push_back(
+          {image.bitsAt(position, part.bank == Bank::Pred ? 1 : 8 * part.bytes).getSExtValue(), 0, form, part.bank});
+    });
+  }
+  place(op.result(), first, slots.size() - first, true);
+}
+
+/// A chain of insertions shares one list, as long as each link has no other use.
+void Values::bindInsertion(OpRef op, uint32_t at) {
+  const Value container = op.operand(0);
+  const Entry source = entries[container], member = entries[op.operand(1)];
+  const OpRef previous = body.definition(container);
+  size_t first = source.first;
+  if (!previous.is(op.opcode()) || source.uses != 1) {
+    first = slots.size();
+    slots.reserve(first + source.count);
+    slots.append(slots.begin() + source.first, slots.begin() + source.first + source.count);
+  }
+  std::copy_n(slots.begin() + member.first, member.count, slots.begin() + first + at);
+  place(op.result(), first, source.count, true);
+}
+
+/// False for a lane that shares its register.
+bool Values::bindLane(OpRef op) {
+  const Type vector = op.operandType(0);
+  if (target.pieceLanes(vector) > 1) return false;
+  const uint32_t count = partCount(elementType(vector));
+  const uint32_t at = count * ll::constantBits(body, op.operands().back()).value_or(APInt()).getZExtValue();
+  if (op.is(ll::InsertElement))
+    bindInsertion(op, at);
+  else
+    place(op.result(), entries[op.operand(0)].first + at, count, true);
+  return true;
+}
+
+void Values::bindFreeze(OpRef op) {
+  const Entry source = entries[op.operand(0)];
+  const size_t first = slots.size();
+  for (uint32_t i = 0; i < source.count; ++i) {
+    Operand part = slots[source.first + i];
+    if (part.form == Form::Undefined) part.form = Form::Integer;
+    slots.push_back(part);
+  }
+  place(op.result(), first, source.count, true);
+}
+
+/// With both a variable and a constant offset, the base is a second register, which has only the variable one added.
+void Values::bindGep(OpRef op) {
+  const ll::GepOffset offset = ll::offsetOfGep(op, target.layout);
+  const Value base = op.operand(0);
+  if (offset.terms.empty() && offset.constant == 0) return alias(op.result(), base);
+  allocate(op.result());
+  if ((*this)[base].space != Space::Generic) slots.back().space = (*this)[base].space;
+  if (!llvm::isInt<32>(offset.constant) || offset.constant == 0) return;
+  Operand partial = offset.terms.empty() ? address(base) : newRegister(slots.back().bank);
+  if (!offset.terms.empty() || !entries[base].hasBase) partial.space = slots.back().space;
+  setBase(op.result(), partial.plus(offset.constant));
+}
+
+void Values::bindAlloca(OpRef op) {
+  const ll::AllocaOp slot(op);
+  allocate(op.result());
+  if (slots.back().space != Space::Generic && slots.back().space != Space::Local)
+    fail(op, "must give a generic or a local pointer for PTX");
+  const std::optional<APInt> count = ll::constantBits(body, slot.arraySize());
+  if (!count || op.block() != function.region().entry()) return;
+  const uint64_t size = llvm::SaturatingMultiply(count->getLimitedValue(), target.layout.size(slot.elemType()));
+  if (size > largestLocal) fail(op, "needs {} bytes, and a thread has {} of local memory", size, largestLocal);
+  setBase(op.result(),
+          newLocal(size, std::max(op.number(Common::Alignment), target.layout.alignment(slot.elemType()))));
+}
+
+void Values::bindSpaceCast(OpRef op) {
+  allocate(op.result());
+  Operand base = address(op.operand(0));
+  if (!entries[op.operand(0)].hasBase) base.space = spaceOf(op.operandType(0));
+  const Space space = slots.back().space;
+  if (base.space != Space::Generic && (space == Space::Generic || space == base.space)) setBase(op.result(), base);
+}
+
+void Values::bind(OpRef op) {
+  location = op.location();
+  switch (op.opcode()) {
+  case ll::Constant:
+  case ll::Zero:
+  case ll::Undef:
+  case ll::Poison: return bindConstant(op);
+  case ll::Bitcast: return alias(op.result(), op.operand(0));
+  case ll::Freeze: return bindFreeze(op);
+  case ll::Gep: return bindGep(op);
+  case ll::Alloca: return bindAlloca(op);
+  case ll::AddrSpaceCast: return bindSpaceCast(op);
+  case ll::ExtractValue: {
+    const auto [first, count] = partsAt(op.operandType(0), ll::ExtractValueOp(op).position().bytesAs<int64_t>());
+    return place(op.result(), entries[op.operand(0)].first + first, count, true);
+  }
+  case ll::InsertValue:
+    return bindInsertion(op, partsAt(op.resultType(), ll::InsertValueOp(op).position().bytesAs<int64_t>()).first);
+  case ll::ExtractElement:
+  case ll::InsertElement:
+    if (bindLane(op)) return;
+    break;
+  case ll::Trunc:
+    if (bankOfWidth(bitWidth(op.resultType())) == (*this)[op.operand(0)].bank) return alias(op.result(), op.operand(0));
+    break;
+  case ll::AddressOf:
+    allocate(op.result());
+    return setBase(op.result(), symbols.use(symbols.find(leafName(ll::AddressOfOp(op).globalName()), op)));
+  default: break;
+  }
+  for (unsigned i = 0; i < op.resultCount(); ++i) allocate(op.result(i));
+}
+
+} // namespace skerry::ptx
