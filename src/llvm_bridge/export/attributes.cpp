@@ -90,11 +90,12 @@ llvm::MaybeAlign ModuleExporter::alignment(uint64_t bytes) const {
   return llvm::MaybeAlign(bytes);
 }
 
-Attribute ModuleExporter::rangeAttribute(Attr attr, unsigned width) const {
+void ModuleExporter::addRange(Attr attr, unsigned width, llvm::AttrBuilder& attributes) const {
   const ll::ConstantRangeAttr range(attr);
   const APInt lower = bitsOf(range.lower()).zextOrTrunc(width), upper = bitsOf(range.upper()).zextOrTrunc(width);
-  if (lower == upper && !lower.isZero()) fail(where, "a range in LLVM IR cannot end where it starts, except at 0");
-  return Attribute::get(llvmContext, Attribute::Range, llvm::ConstantRange(lower, upper));
+  if (lower == upper && !lower.isZero() && !lower.isAllOnes())
+    fail(where, "a range that ends where it starts must be at 0, for no value, or at -1, for any");
+  attributes.addRangeAttr(llvm::ConstantRange(lower, upper));
 }
 
 llvm::AttributeSet ModuleExporter::parameterSet(Attr dictionary) {
@@ -116,7 +117,7 @@ llvm::AttributeSet ModuleExporter::parameterSet(Attr dictionary) {
       if (kind == Attribute::Alignment || kind == Attribute::StackAlignment) alignment(value.value());
       if (value.value() != 0 || kind == Attribute::Captures) attributes.addRawIntAttr(kind, value.value());
     } else if (const auto range = value.as<ll::ConstantRangeAttr>(); range && kind == Attribute::Range) {
-      attributes.addAttribute(rangeAttribute(range, bitWidth(typeOf(range.lower()))));
+      addRange(range, bitWidth(typeOf(range.lower())), attributes);
     } else {
       fail(where, "{} cannot have the value {}", key.bytes(), value);
     }

@@ -43,6 +43,15 @@ llvm::Constant* fallbackOf(const IntrinsicArgument& argument, llvm::Type* type) 
   return llvm::ConstantInt::get(type, APInt(64, argument.number).sextOrTrunc(type->getIntegerBitWidth()));
 }
 
+void addImpliedAttributes(OpRef op, llvm::CallInst& call) {
+  if (op.def().field(Common::ExceptionBehavior) >= 0) call.addFnAttr(llvm::Attribute::StrictFP);
+  const bool loadsMatrix = op.is(ll::IntrMatrixColumnMajorLoad);
+  if (!loadsMatrix && !op.is(ll::IntrMatrixColumnMajorStore)) return;
+  llvm::Type* element = (loadsMatrix ? &call : call.getArgOperand(0))->getType()->getScalarType();
+  const llvm::Align alignment = call.getDataLayout().getABITypeAlign(element);
+  call.addParamAttr(loadsMatrix ? 0 : 1, llvm::Attribute::getWithAlignment(call.getContext(), alignment));
+}
+
 } // namespace
 
 // Functions and inline assembly
@@ -118,10 +127,11 @@ void FunctionExporter::addCallAttributes(OpRef op, llvm::CallBase& call, llvm::A
 }
 
 void FunctionExporter::addRange(OpRef op, llvm::CallBase& call) const {
-  const auto range = op.attr(Common::Range).as<ll::ConstantRangeAttr>();
+  const Attr range = op.attr(Common::Range);
   if (!range || !call.getType()->isIntOrIntVectorTy()) return;
-  const bool isFull = range.lower() == range.upper() && bitsOf(range.lower()).isAllOnes(); // LLVM leaves it out.
-  if (!isFull) call.addRetAttr(module.rangeAttribute(range, call.getType()->getScalarSizeInBits()));
+  llvm::AttrBuilder attributes(module.llvmContext);
+  module.addRange(range, call.getType()->getScalarSizeInBits(), attributes);
+  call.addRetAttrs(attributes);
 }
 
 // Intrinsics
@@ -207,7 +217,9 @@ void FunctionExporter::exportByTable(OpRef op) {
   SmallVector<llvm::Value*, 8> arguments;
   for (const IntrinsicArgument& argument : variant->arguments)
     addArgument(op, argument, intrinsic.parameters, arguments);
-  define(op, callIntrinsic(op, intrinsic, arguments, returnType(op)));
+  llvm::CallInst* call = callIntrinsic(op, intrinsic, arguments, returnType(op));
+  addImpliedAttributes(op, *call);
+  define(op, call);
 }
 
 void FunctionExporter::addArgument(OpRef op, const IntrinsicArgument& argument, ArrayRef<llvm::Type*> parameters,

@@ -42,7 +42,7 @@ public:
   llvm::MaybeAlign alignment(uint64_t bytes) const;
   /// From `arg_attrs` and `res_attrs`.
   llvm::AttributeList parameterAttributes(OpRef op, llvm::AttrBuilder& functionAttributes);
-  llvm::Attribute rangeAttribute(Attr range, unsigned width) const;
+  void addRange(Attr range, unsigned width, llvm::AttrBuilder& attributes) const;
   /// From a list of names and of [name, value] pairs.
   void addPassthrough(Attr list, llvm::AttrBuilder& attributes) const;
   void addMemoryEffects(Attr effects, llvm::AttrBuilder& attributes) const;
