@@ -1,6 +1,6 @@
 #include "driver/pass_registry.h"
 
-#include "driver/nvvm_target.h"
+#include "driver/target_options.h"
 #include "passes/nvvm_to_llvm.h"
 #include "passes/strip_debug_info.h"
 
@@ -17,6 +17,8 @@ constexpr PassDef passes[] = {
      [](OpRef op, Options) { nvvm::expandHalfDivisions(op); }},
     {"nvvm-attach-target", "Add an NVVM target to gpu.modules", "",
      "module triple chip features O fast ftz l ptxas-cmd-options", attachNvvmTarget},
+    {"rocdl-attach-target", "Add a ROCDL target to gpu.modules", "",
+     "module triple chip features abi O wave64 fast daz finite-only unsafe-math correct-sqrt l", attachRocdlTarget},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},
 };
 

@@ -6,7 +6,7 @@
 #include "llvm_bridge/guard.h"
 #include "support/timing.h"
 
-#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/ModuleSlotTracker.h>
 #include <llvm/IR/Verifier.h>
@@ -33,10 +33,20 @@ void withStackFor(size_t nodeCount, Location location, function_ref<void()> work
   if (error) std::rethrow_exception(error);
 }
 
-/// The op of the function's first instruction that `report` quotes, or else the function's.
-Location blameInFunction(const ModuleExporter& exporter, const llvm::Function& function, llvm::StringRef report) {
-  llvm::StringSet<> quoted;
-  for (const llvm::StringRef line : llvm::split(report, '\n')) quoted.insert(line.trim());
+/// The instruction that the report's first complaint is about, as text; empty if it quotes none. Instructions are
+/// indented, and one that uses a value follows the one that defines it.
+llvm::StringRef quotedInstruction(llvm::StringRef report) {
+  llvm::StringRef quoted;
+  for (const llvm::StringRef line : llvm::split(report, '\n')) {
+    const bool isInstruction = line.starts_with("  ");
+    if (!isInstruction && !quoted.empty()) break;
+    if (isInstruction && !line.starts_with("   ") && line != "  ]") quoted = line;
+  }
+  return quoted;
+}
+
+/// The op that made the quoted instruction, or else the function's.
+Location blameInFunction(const ModuleExporter& exporter, const llvm::Function& function, llvm::StringRef quoted) {
   llvm::ModuleSlotTracker slots(&exporter.target);
   const DenseMap<const llvm::Instruction*, Location> origins(exporter.origins.begin(), exporter.origins.end());
   bool isFound = false;
@@ -45,7 +55,7 @@ Location blameInFunction(const ModuleExporter& exporter, const llvm::Function& f
       std::string text;
       llvm::raw_string_ostream out(text);
       if (!isFound) instruction.print(out, slots);
-      isFound = isFound || quoted.contains(llvm::StringRef(text).trim());
+      isFound = isFound || llvm::StringRef(text).split('\n').first == quoted;
       if (isFound && origins.contains(&instruction)) return origins.lookup(&instruction);
     }
   }
@@ -54,11 +64,7 @@ Location blameInFunction(const ModuleExporter& exporter, const llvm::Function& f
 }
 
 [[noreturn]] void failWithReport(Location location, llvm::StringRef report) {
-  const auto [complaint, rest] = report.split('\n');
-  constexpr size_t quoteLength = 200;
-  const std::string_view subject = rest.split('\n').first.trim().take_front(quoteLength);
-  fail(location, "this is not valid LLVM IR: {}{}{}", std::string_view(complaint),
-       subject.empty() ? "" : " At: ", subject);
+  fail(location, "this is not valid LLVM IR: {}", std::string_view(report.split('\n').first));
 }
 
 /// The verifier gives only text, so a fault is traced back by what that text quotes.
@@ -70,7 +76,7 @@ void checkWithLlvm(const ModuleExporter& exporter) {
     if (function.isDeclaration() || !llvm::verifyFunction(function)) continue;
     report.clear();
     llvm::verifyFunction(function, &out);
-    failWithReport(blameInFunction(exporter, function, report), report);
+    failWithReport(blameInFunction(exporter, function, quotedInstruction(report)), report);
   }
   const llvm::StringRef quotedName = llvm::StringRef(report).split('@').second.split('\n').first.trim('"');
   const OpRef symbol = exporter.symbols.lookup(stringAttr(exporter.context, quotedName)).op;

@@ -109,7 +109,7 @@ int MlirTool::run(Job job) {
   try {
     save(outputPath, [&](llvm::raw_ostream& out) {
       for (Source& piece : pieces) {
-        if (&piece != &pieces.front() && !outputMarker.empty()) out << outputMarker << '\n';
+        if (&piece != &pieces.front()) out << outputMarker << '\n';
         succeeded &= runPiece(std::move(piece), &piece == &pieces.back(), out, job);
       }
       // Tests of a split file read the good pieces' output from a pipe.

@@ -17,9 +17,10 @@ constexpr uint64_t greatestAlignment = uint64_t(1) << 32;
 
 unsigned laneBits(Type type) { return scalarType(type).is(PpcFp128) ? 128 : bitWidth(scalarType(type)); }
 
+/// A cast of a type to itself, which Triton emits, stands for its operand.
 void verifyWidths(OpRef op, Type narrow, Type wide) {
   verifySameShape(op);
-  if (laneBits(narrow) >= laneBits(wide)) fail(op, "needs {} to be narrower than {}", narrow, wide);
+  if (narrow != wide && laneBits(narrow) >= laneBits(wide)) fail(op, "needs {} to be narrower than {}", narrow, wide);
 }
 
 void verifyBitcastSize(OpRef op) {

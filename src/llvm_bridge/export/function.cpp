@@ -1,7 +1,6 @@
 // The walk over a function's body or an initialiser: blocks, phis, and what each value became.
 #include "llvm_bridge/export/function.h"
 
-#include "ir/dominance.h"
 #include "ir/walk.h"
 #include "llvm_bridge/intrinsics.h"
 #include "llvm_bridge/mappings.h"
@@ -20,6 +19,23 @@ bool passesThroughLargeAggregate(Type type, ArrayRef<int64_t> position) {
     type = ll::memberType(type, index);
   }
   return false;
+}
+
+/// The blocks not yet seen that `start` leads to. Successors are taken from the first, as by LLVM's own traversal: the
+/// order in which blocks are exported shows in the text, in the lists of predecessors and of declarations.
+SmallVector<Block, 16> postOrderFrom(Block start, Body& body, IdMap<Block, bool>& seen) {
+  SmallVector<Block, 16> order;
+  SmallVector<std::pair<Block, ArrayRef<Successor>>, 16> path;
+  const auto enter = [&](Block block) {
+    if (!std::exchange(seen[block], true)) path.emplace_back(block, body.successors(block));
+  };
+  for (enter(start); !path.empty();) {
+    if (path.back().second.empty())
+      order.push_back(path.pop_back_val().first);
+    else
+      enter(path.back().second.consume_front().block);
+  }
+  return order;
 }
 
 /// A phi has one value for each block, so a second edge to it goes through a block of its own, which passes the
@@ -96,11 +112,12 @@ void FunctionExporter::exportBody(OpRef op, llvm::Function& function) {
     values[ours] = &theirs;
 
   if (region.blocks().size() == 1) return exportBlock(region.entry());
-  const Cfg cfg(region);
-  for (const Block block : cfg.order()) exportBlock(block);
-  isUnreachable = true;
-  for (const Block block : region.blocks())
-    if (!cfg.isReachable(block)) exportBlock(block);
+  IdMap<Block, bool> seen(region.body->blockCount());
+  for (const Block start : region.blocks()) {
+    isUnreachable = start != region.entry();
+    const SmallVector<Block, 16> order = postOrderFrom(start, *region.body, seen);
+    for (const Block block : llvm::reverse(order)) exportBlock(block);
+  }
   isUnreachable = false;
   connectPhis();
 }

@@ -11,10 +11,7 @@
 namespace skerry {
 namespace {
 
-Attr identityOf(Attr attr) {
-  if (const auto unit = attr.as<ll::DICompileUnitAttr>()) return unit.id_();
-  return attr.is(ll::DISubprogram) ? ll::DISubprogramAttr(attr).id_() : Attr();
-}
+Attr identityOf(Attr attr) { return attr.is(ll::DISubprogram) ? ll::DISubprogramAttr(attr).id_() : Attr(); }
 
 /// The attribute that holds the hint: the annotation itself, or one of its parameters; null if it has none.
 Attr ownerOf(const mappings::LoopHint& hint, Attr annotation) {

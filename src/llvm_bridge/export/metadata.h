@@ -62,7 +62,7 @@ private:
   DenseMap<Attr, llvm::TempMDTuple> openCycles;
   DenseMap<Attr, llvm::TrackingMDRef> closedCycles;
   SmallVector<llvm::TrackingMDRef, 0> unresolved;
-  /// Compile units and subprograms, by `id`.
+  /// Subprograms, by `id`.
   DenseMap<Attr, llvm::MDNode*> identified;
   DenseMap<std::tuple<Attr, llvm::DILocalScope*, llvm::DILocation*>, llvm::DILocation*> locations;
 };

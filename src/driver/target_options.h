@@ -1,4 +1,4 @@
-// The options of --nvvm-attach-target.
+// The options of --nvvm-attach-target and --rocdl-attach-target.
 #pragma once
 
 #include "driver/pass_registry.h"
@@ -6,5 +6,6 @@
 namespace skerry {
 
 void attachNvvmTarget(OpRef root, const PassOptions& options);
+void attachRocdlTarget(OpRef root, const PassOptions& options);
 
 } // namespace skerry

@@ -1,0 +1,72 @@
+// Makes a #nvvm.target or a #rocdl.target from a pass's options.
+#include "driver/target_options.h"
+
+#include "dialects/nvvm/target.ops.h"
+#include "dialects/rocdl/target.ops.h"
+#include "ir/node_draft.h"
+#include "passes/attach_target.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace skerry {
+namespace {
+
+/// Null if there are none.
+template <class Strings>
+Attr stringArray(Context& context, const Strings& strings) {
+  SmallVector<Attr> elements;
+  for (const std::string_view each : strings) elements.push_back(stringAttr(context, each));
+  return elements.empty() ? Attr() : arrayAttr(context, elements);
+}
+
+Attr nvvmFlags(Context& context, const PassOptions& options) {
+  Attr flags;
+  for (const std::string_view name : {"fast", "ftz"})
+    if (options.flag(name)) flags = withEntry(context, flags, name, unitAttr);
+  const std::string commandLine = options.text("ptxas-cmd-options");
+  SmallVector<llvm::StringRef> words;
+  llvm::SplitString(commandLine, words);
+  return words.empty() ? flags : withEntry(context, flags, "ptxas-cmd-options", stringArray(context, words));
+}
+
+Attr rocdlFlags(Context& context, const PassOptions& options) {
+  struct Switch {
+    std::string_view option, flag;
+    bool usual; ///< The flag records a departure from this.
+  };
+  constexpr Switch switches[] = {{"wave64", "no_wave64", true},
+                                 {"fast", "fast", false},
+                                 {"daz", "daz", false},
+                                 {"finite-only", "finite_only", false},
+                                 {"unsafe-math", "unsafe_math", false},
+                                 {"correct-sqrt", "unsafe_sqrt", true}};
+  Attr flags;
+  for (const auto& [option, flag, usual] : switches)
+    if (options.flag(option, usual) != usual) flags = withEntry(context, flags, flag, unitAttr);
+  return flags;
+}
+
+/// Each of the target's string parameters is the option of the same name.
+template <class Target>
+void attach(OpRef root, const PassOptions& options, Attr flags) {
+  Context& context = root.context();
+  NodeDraft target(context, Target::code);
+  for (const auto [index, parameter] : llvm::enumerate(attrDef(Target::code).params))
+    if (parameter.shape->form == AttrShape::Form::String && options.has(parameter.name))
+      target.set(index, stringAttr(context, options.text(parameter.name)));
+  if (options.has("O")) target.setNumber(Target::Field::o, options.number("O", 0));
+  target.set(Target::Field::flags, flags).set(Target::Field::link, stringArray(context, options.list("l")));
+  attachTarget(root, options.text("module"), target.finish());
+}
+
+} // namespace
+
+void attachNvvmTarget(OpRef root, const PassOptions& options) {
+  attach<nvvm::TargetAttr>(root, options, nvvmFlags(root.context(), options));
+}
+
+void attachRocdlTarget(OpRef root, const PassOptions& options) {
+  attach<rocdl::TargetAttr>(root, options, rocdlFlags(root.context(), options));
+}
+
+} // namespace skerry
