@@ -1,5 +1,6 @@
 // MLIR's checks of the LLVM dialect's calls, returns and exception handling.
 #include "dialects/llvm/debug_info.h"
+#include "dialects/llvm/extensions.ops.h"
 #include "dialects/llvm/instructions.hooks.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/symbols.h"
@@ -103,7 +104,8 @@ void verifyReturn(OpRef op) {
 
 void verifyInvoke(OpRef op) {
   const ArrayRef<Op> handler = op.body().ops(op.successors()[1].block);
-  if (handler.empty() || !op.body()[handler.front()].is(LandingPad))
+  if (handler.empty() ||
+      !llvm::is_contained({LandingPad, CleanupPad, CatchSwitch}, op.body()[handler.front()].opcode()))
     fail(op, "must unwind to a block that starts with 'llvm.landingpad'");
 }
 

@@ -1,6 +1,7 @@
 // The attributes of functions, parameters and calls, and those that nvvm and rocdl put on other dialects' ops.
 #include "dialects/llvm/debug_info.h"
 #include "llvm_bridge/export/module.h"
+#include "llvm_bridge/extensions.h"
 #include "llvm_bridge/mappings.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -104,6 +105,7 @@ llvm::AttributeSet ModuleExporter::parameterSet(Attr dictionary) {
   for (const auto& [key, value] : entries(dictionary)) {
     llvm::StringRef name = key.bytes();
     if (name == "nvvm.grid_constant") attributes.addAttribute(name);
+    if (key.bytes() == extensions::passthrough) addPassthrough(value, attributes);
     if (!name.consume_front("llvm.")) continue;
     if (name == "nocapture") attributes.addCapturesAttr(llvm::CaptureInfo::none());
     const Attribute::AttrKind kind = Attribute::getAttrKindFromName(name);
@@ -210,6 +212,7 @@ void ModuleExporter::exportDialectAttributes(OpRef op, llvm::Function& function)
 }
 
 void ModuleExporter::exportDialectAttributes(OpRef op, llvm::Instruction& instruction) {
+  exportExtensions(op, instruction);
   for (const auto& [key, value] : entries(op.discardableAttrs())) {
     const std::string_view name = key.bytes();
     if (isRocdlFunctionAttribute(name)) fail(op, "cannot have {}, which is for llvm.func", name);

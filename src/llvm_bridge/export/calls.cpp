@@ -91,17 +91,25 @@ llvm::CallBase* FunctionExporter::exportCall(OpRef op) {
 }
 
 llvm::Value* FunctionExporter::exportInlineAsm(OpRef op) {
-  const ll::InlineAsmOp assembly(op);
-  const SmallVector<llvm::Value*, 8> arguments = valuesOf(op.operands());
+  const ll::InlineAsmOp assembly(op); // An llvm.callbr has the same fields.
+  const SmallVector<llvm::Value*, 8> arguments = valuesOf(op.ordinaryOperands());
   llvm::FunctionType* signature = signatureOf(returnType(op), arguments);
   if (llvm::Error error = llvm::InlineAsm::verify(signature, assembly.constraints().bytes()))
     fail(op, "has constraints that do not fit it: {}", llvm::toString(std::move(error)));
-  llvm::CallInst* call =
-      builder.CreateCall(llvm::InlineAsm::get(signature, assembly.asmString().bytes(), assembly.constraints().bytes(),
-                                              assembly.hasSideEffects(), assembly.isAlignStack(),
-                                              static_cast<llvm::InlineAsm::AsmDialect>(assembly.asmDialect())),
-                         arguments);
-  call->setTailCallKind(static_cast<llvm::CallInst::TailCallKind>(assembly.tailCallKind()));
+  llvm::InlineAsm* code = llvm::InlineAsm::get(signature, assembly.asmString().bytes(), assembly.constraints().bytes(),
+                                               assembly.hasSideEffects(), assembly.isAlignStack(),
+                                               static_cast<llvm::InlineAsm::AsmDialect>(assembly.asmDialect()));
+  llvm::CallBase* call = nullptr;
+  if (op.is(ll::InlineAsm)) {
+    call = builder.CreateCall(code, arguments);
+    llvm::cast<llvm::CallInst>(call)->setTailCallKind(
+        static_cast<llvm::CallInst::TailCallKind>(assembly.tailCallKind()));
+  } else {
+    const auto targets =
+        llvm::map_to_vector<4>(op.successors(), [&](const Successor& edge) { return blocks[edge.block]; });
+    if (targets.empty()) fail(op, "needs a block to fall through to");
+    call = builder.CreateCallBr(code, targets[0], ArrayRef(targets).drop_front(), arguments);
+  }
   if (!assembly.operandAttrs()) return call;
   for (const auto [index, attributes] : llvm::enumerate(assembly.operandAttrs().children())) {
     const Attr element = attributes.is(kind::Dictionary) ? lookup(attributes, "elementtype") : Attr();
@@ -200,7 +208,9 @@ llvm::CallInst* FunctionExporter::callIntrinsic(OpRef op, Intrinsic& intrinsic, 
 
 llvm::Value* FunctionExporter::exportNamedIntrinsic(OpRef op) {
   const ll::CallIntrinsicOp named(op);
-  llvm::CallInst* call = callIntrinsic(op, named.intrin().bytes(), valuesOf(named.args()));
+  SmallVector<llvm::Value*, 8> arguments = valuesOf(named.args());
+  insertMetadataArguments(op, arguments);
+  llvm::CallInst* call = callIntrinsic(op, named.intrin().bytes(), arguments);
   if (call->getType() != returnType(op))
     fail(op, "returns {}, but '{}' returns {}", describe(returnType(op)), named.intrin().bytes(),
          describe(call->getType()));

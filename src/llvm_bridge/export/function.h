@@ -71,6 +71,10 @@ private:
   llvm::Instruction* exportTerminator(OpRef op);
   void attachMetadata(OpRef op, llvm::Instruction& instruction);
 
+  // extensions.cpp
+  void insertMetadataArguments(OpRef op, SmallVectorImpl<llvm::Value*>& arguments);
+  llvm::Value* exportFunclet(OpRef op);
+
   // calls.cpp
   llvm::CallBase* exportCall(OpRef op);
   llvm::Value* exportInlineAsm(OpRef op);

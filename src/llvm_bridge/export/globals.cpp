@@ -133,6 +133,7 @@ void ModuleExporter::addDebugVariables(OpRef op, llvm::GlobalVariable& variable)
 /// Gives a symbol what may name other symbols, but for a function's body.
 void ModuleExporter::initialize(OpRef op, FunctionExporter& functions) {
   const auto declared = [&] { return symbols.lookup(symbolName(op)).value; };
+  if (op.discardableAttrs() && op.has(Trait::Symbol) && declared()) exportExtensions(op, *declared());
   if (const auto variable = op.as<ll::GlobalOp>()) {
     llvm::Type* valueType = type(variable.globalType());
     llvm::Constant* initial = nullptr;

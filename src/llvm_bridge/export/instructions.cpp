@@ -1,5 +1,6 @@
 // The ops that are LLVM's instructions and constants.
 #include "dialects/llvm/build.h"
+#include "dialects/llvm/extensions.ops.h"
 #include "llvm_bridge/export/function.h"
 #include "llvm_bridge/mappings.h"
 
@@ -61,7 +62,13 @@ llvm::Value* FunctionExporter::exportInstruction(OpRef op) {
   case ll::Gep: return exportGep(op);
   case ll::VaArg: return builder.CreateVAArg(operand(0), type(op.resultType()));
   case ll::LandingPad: return exportLandingPad(op);
-  case ll::InlineAsm: return exportInlineAsm(op);
+  case ll::InlineAsm:
+  case ll::CallBr: return exportInlineAsm(op);
+  case ll::CatchPad:
+  case ll::CleanupPad:
+  case ll::CatchSwitch:
+  case ll::CatchReturn:
+  case ll::CleanupReturn: return exportFunclet(op);
   case ll::CallIntrinsic: return exportNamedIntrinsic(op);
   case ll::Call:
   case ll::Invoke: return exportCall(op);

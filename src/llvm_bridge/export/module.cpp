@@ -110,6 +110,7 @@ void ModuleExporter::run() {
   forEachMember([&](OpRef op) { initialize(op, functions); });
   exportNamedMetadata();
   forEachMember([&](OpRef op) { exportOtherOp(op); });
+  exportPlainNamedMetadata();
   forEachMember([&](OpRef op) {
     if (!op.is(ll::Func)) return;
     auto& function = llvm::cast<llvm::Function>(*symbols.lookup(symbolName(op)).value);

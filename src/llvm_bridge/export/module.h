@@ -49,6 +49,10 @@ public:
   /// From the discardable attributes of an op that became this instruction, among others.
   void exportDialectAttributes(OpRef op, llvm::Instruction& instruction);
 
+  // extensions.cpp
+  /// From the form of llvm_bridge/extensions.h.
+  llvm::Metadata* plainMetadata(Attr attr);
+
   OpRef root;
   Context& context;
   llvm::Module& target;
@@ -99,6 +103,12 @@ private:
   void exportFunctionMetadata(OpRef op, llvm::Function& function);
   void exportDialectAttributes(OpRef op, llvm::Function& function);
 
+  // extensions.cpp
+  llvm::MDNode* plainNode(Attr attr);
+  void exportPlainNamedMetadata();
+  void exportExtensions(OpRef op, llvm::GlobalValue& global);
+  void exportExtensions(OpRef op, llvm::Instruction& instruction);
+
   // module.cpp
   void exportTarget();
   void exportNamedMetadata();
@@ -109,6 +119,7 @@ private:
 
   std::vector<llvm::Type*> types; ///< By the id of ours.
   DenseMap<Attr, llvm::AttributeSet> parameterSets;
+  DenseMap<Attr, llvm::MDNode*> plainNodes;
   DenseMap<std::pair<llvm::Function*, Attr>, llvm::BasicBlock*> taggedBlocks;
   SmallVector<Structors, 2> structors;
   DenseMap<llvm::MDNode*, SmallVector<llvm::Metadata*, 0>> variablesOfUnits;

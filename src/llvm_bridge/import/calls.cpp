@@ -126,22 +126,21 @@ void BodyImporter::describeAssembly(const llvm::CallBase& call, OpState& state) 
   if (isa<llvm::InvokeInst>(call) || assembly.canThrow() || call.hasOperandBundles())
     fail(importer.here, "cannot import inline assembly that unwinds or has operand bundles");
   addOperands(state, {call.arg_begin(), call.arg_end()});
-  const auto describeAs = [&]<class View>(View) {
-    start(state, View::code);
-    state.attrs.set(View::Field::asmString, importer.string(assembly.getAsmString()));
-    state.attrs.set(View::Field::constraints, importer.string(assembly.getConstraintString()));
-    state.attrs.setNumber(View::Field::hasSideEffects, assembly.hasSideEffects() ? 1 : 0);
-    state.attrs.setNumber(View::Field::isAlignStack, assembly.isAlignStack() ? 1 : 0);
-    state.attrs.setNumber(View::Field::asmDialect, assembly.getDialect());
-    state.attrs.set(View::Field::operandAttrs, elementTypes(importer, call));
-  };
-  if (const auto* plain = dyn_cast<llvm::CallInst>(&call)) {
-    describeAs(ll::InlineAsmOp(OpRef()));
-    state.attrs.setNumber(ll::InlineAsmOp::Field::tailCallKind, plain->getTailCallKind());
+  using Field = ll::InlineAsmOp::Field; // An llvm.callbr has the same fields.
+  const auto* plain = dyn_cast<llvm::CallInst>(&call);
+  start(state, plain ? ll::InlineAsm : ll::CallBr);
+  state.attrs.set(Field::asmString, importer.string(assembly.getAsmString()));
+  state.attrs.set(Field::constraints, importer.string(assembly.getConstraintString()));
+  state.attrs.setNumber(Field::hasSideEffects, assembly.hasSideEffects() ? 1 : 0);
+  state.attrs.setNumber(Field::isAlignStack, assembly.isAlignStack() ? 1 : 0);
+  state.attrs.setNumber(Field::asmDialect, assembly.getDialect());
+  state.attrs.set(Field::operandAttrs, elementTypes(importer, call));
+  if (plain) {
+    state.attrs.setNumber(Field::tailCallKind, plain->getTailCallKind());
     if (call.getType()->isVoidTy() && !importer.options.forCompiling)
       state.resultTypes.push_back(ll::voidType(context));
   } else {
-    describeAs(ll::CallBrOp(OpRef()));
+    state.groupSizes = {call.arg_size()};
     addSuccessors(call, state);
   }
 }

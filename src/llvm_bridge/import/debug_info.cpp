@@ -3,6 +3,7 @@
 // Attributes cannot form cycles. A composite type or a subprogram that is met again inside itself becomes a reference
 // to its `recId`; whatever holds such a reference is valid only inside it, and is converted afresh anywhere else.
 #include "dialects/llvm/debug_info.ops.h"
+#include "dialects/llvm/extensions.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "ir/node_draft.h"
@@ -220,9 +221,10 @@ void BodyImporter::placeDebugOps() {
     if (!op) continue;
     if (definition && !definition.has(Terminator))
       afterOp[definition.id()].push_back(op);
-    else if (const Op first = body.ops(block).front(); body[first].is(ll::LandingPad))
+    else if (const Op first = body.ops(block).front();
+             llvm::is_contained({ll::LandingPad, ll::CleanupPad, ll::CatchPad}, body[first].opcode()))
       afterOp[first].push_back(op);
-    else
+    else if (!body[first].is(ll::CatchSwitch))
       atStart[block].push_back(op);
   }
   for (const Block block : body.blocks(region)) {

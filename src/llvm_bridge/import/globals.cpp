@@ -104,7 +104,8 @@ OpRef importStructors(Importer& importer, const llvm::GlobalVariable& variable) 
     if (!entry || entry->getNumOperands() != 3) return {};
     const auto* function = dyn_cast<llvm::Function>(entry->getOperand(1));
     const auto* key = dyn_cast<llvm::GlobalValue>(entry->getOperand(2));
-    if (!function || !isa<llvm::ConstantInt>(entry->getOperand(0)) || (!key && !entry->getOperand(2)->isNullValue()))
+    if (!function || function->empty() || !isa<llvm::ConstantInt>(entry->getOperand(0)) ||
+        (!key && !entry->getOperand(2)->isNullValue()))
       return {};
     priorities.push_back(importer.constantAttr(*entry->getOperand(0)));
     functions.push_back(importer.symbolRef(*function));

@@ -166,7 +166,7 @@ private:
   void describe(const llvm::User& user, unsigned code, OpState& state);
   void describeGep(const llvm::User& gep, OpState& state);
   void describeAccess(const llvm::Instruction& access, OpState& state);
-  void describeTerminator(const llvm::Instruction& terminator, OpState& state);
+  void describeBranch(const llvm::User& branch, Opcode opcode, OpState& state);
   void addSuccessors(const llvm::Instruction& terminator, OpState& state);
   SmallVector<Value, 8> edgeArguments(const llvm::BasicBlock& from, const llvm::BasicBlock& to);
   void finishEdges(const llvm::Instruction& terminator);

@@ -1,6 +1,7 @@
 // A function's blocks and instructions, but for calls. Blocks are converted in reverse post-order, so a value is
 // defined before it is used; phis become block arguments, and blocks that cannot be reached are left out.
 #include "dialects/llvm/build.h"
+#include "dialects/llvm/extensions.ops.h"
 #include "llvm_bridge/extensions.h"
 #include "llvm_bridge/import/importer.h"
 #include "llvm_bridge/mappings.h"
@@ -186,9 +187,12 @@ void BodyImporter::describe(const llvm::User& user, unsigned code, OpState& stat
   case Instruction::AtomicRMW:
   case Instruction::AtomicCmpXchg:
   case Instruction::Fence: return describeAccess(cast<Instruction>(user), state);
-  case Instruction::Br:
-  case Instruction::Switch:
-  case Instruction::IndirectBr: return describeTerminator(cast<Instruction>(user), state);
+  case Instruction::Br: return describeBranch(user, user.getNumOperands() == 1 ? ll::Br : ll::CondBr, state);
+  case Instruction::Switch: return describeBranch(user, ll::Switch, state);
+  case Instruction::IndirectBr: return describeBranch(user, ll::IndirectBr, state);
+  case Instruction::CatchSwitch: return describeBranch(user, ll::CatchSwitch, state);
+  case Instruction::CatchRet: return describeBranch(user, ll::CatchReturn, state);
+  case Instruction::CleanupRet: return describeBranch(user, ll::CleanupReturn, state);
   case Instruction::Ret: startWithOperands(ll::Return); break;
   case Instruction::Resume: startWithOperands(ll::Resume); break;
   case Instruction::Unreachable: startWithOperands(ll::Unreachable); break;
@@ -240,6 +244,11 @@ void BodyImporter::describe(const llvm::User& user, unsigned code, OpState& stat
   case Instruction::LandingPad:
     startWithOperands(ll::LandingPad);
     state.attrs.setNumber(ll::LandingPadOp::Field::cleanup, cast<llvm::LandingPadInst>(user).isCleanup() ? 1 : 0);
+    break;
+  case Instruction::CatchPad:
+  case Instruction::CleanupPad: // The parent is the last of LLVM's operands.
+    startWithOperands(code == Instruction::CatchPad ? ll::CatchPad : ll::CleanupPad);
+    std::rotate(state.operands.begin(), state.operands.end() - 1, state.operands.end());
     break;
   default:
     const std::optional<Opcode> opcode = Instruction::isCast(code)
@@ -310,17 +319,16 @@ void BodyImporter::describeAccess(const Instruction& access, OpState& state) {
   }
 }
 
-void BodyImporter::describeTerminator(const Instruction& terminator, OpState& state) {
-  const auto* branch = dyn_cast<llvm::BranchInst>(&terminator);
-  const auto* choice = dyn_cast<llvm::SwitchInst>(&terminator);
-  start(state, branch ? (branch->isConditional() ? ll::CondBr : ll::Br) : choice ? ll::Switch : ll::IndirectBr);
-  // The selector is converted after the edges' arguments, as in MLIR's output.
-  if (state.opcode != ll::Br) state.operands.emplace_back();
-  if (choice) value(choice->getCondition());
-  addSuccessors(terminator, state);
-  if (state.opcode != ll::Br) state.operands[0] = value(terminator.getOperand(0));
-  if (choice)
+void BodyImporter::describeBranch(const llvm::User& branch, Opcode opcode, OpState& state) {
+  start(state, opcode);
+  // MLIR makes a constant condition after the edges' arguments, and any other selector before them.
+  if (opcode != ll::Br) state.operands.push_back(opcode == ll::CondBr ? Value() : value(branch.getOperand(0)));
+  addSuccessors(cast<Instruction>(branch), state);
+  if (opcode == ll::CondBr) state.operands[0] = value(branch.getOperand(0));
+  if (const auto* choice = dyn_cast<llvm::SwitchInst>(&branch))
     state.attrs.set(ll::SwitchOp::Field::caseValues, caseValues(context, body.type(state.operands[0]), *choice));
+  if (const auto* handlers = dyn_cast<llvm::CatchSwitchInst>(&branch))
+    state.attrs.setNumber(ll::CatchSwitchOp::Field::unwinds, handlers->hasUnwindDest() ? 1 : 0);
 }
 
 SmallVector<Value, 8> BodyImporter::edgeArguments(const llvm::BasicBlock& from, const llvm::BasicBlock& to) {
