@@ -8,7 +8,7 @@ namespace skerry {
 struct Effects {
   bool reads = false;
   bool writes = false;
-  /// It matters even if it writes nothing: a marker, a fresh allocation's size, a call that may not return.
+  /// It matters even if it writes nothing: a marker, a shuffle, a call that may not return.
   bool isKept = false;
   bool allocates = false;
   bool mayTrap = false;
@@ -46,8 +46,5 @@ private:
 
 /// A load or store that is neither volatile nor atomic.
 bool isPlainAccess(OpRef op);
-
-/// Whether the body in the module is the one that calls will run, whatever else is linked with it.
-bool hasExactDefinition(OpRef function);
 
 } // namespace skerry

@@ -2,6 +2,7 @@
 #include "driver/back_end.h"
 #include "driver/ptxas.h"
 #include "llvm_bridge/device_library.h"
+#include "passes/state.h"
 #include "support/timing.h"
 #include "targets/ptx/ptx.h"
 
@@ -28,17 +29,23 @@ void linkLibdevice(const CompileJob& job) {
     linkDeviceLibraries(job.module, {findLibdevice(job.options.cuda, needed.location())}, options);
 }
 
+ptx::Options emitterOptions(const CompileJob& job) {
+  return {.chip = chipOf(job), .contractEverywhere = job.options.contractEverywhere, .lineInfo = job.options.lineInfo};
+}
+
 void prepare(const CompileJob& job) {
   ptx::prepare(job.module);
   linkLibdevice(job);
-  job.optimize({.target = {.layout = ll::DataLayout::of(job.module, ptx::defaultDataLayout)}});
+  const auto legalize = [&](FunctionState& function) {
+    ptx::legalizeEarly(function.op, emitterOptions(job), function.layout);
+    function.controlFlowChanged();
+  };
+  job.optimize({.target = {.layout = ll::DataLayout::of(job.module, ptx::defaultDataLayout)}, .legalize = legalize});
 }
 
 std::string generate(const CompileJob& job) {
   const CompileOptions& options = job.options;
-  ptx::Assembly assembly =
-      ptx::emit(job.module,
-                {.chip = chipOf(job), .contractEverywhere = options.contractEverywhere, .lineInfo = options.lineInfo});
+  ptx::Assembly assembly = ptx::emit(job.module, emitterOptions(job));
   if (job.output != OutputKind::Cubin) return std::move(assembly.text);
   const StageTimer timer(job.module.context().timings, "ptxas");
   const Location user = job.module.location();

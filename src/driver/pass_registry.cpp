@@ -1,13 +1,35 @@
 #include "driver/pass_registry.h"
 
 #include "driver/target_options.h"
+#include "passes/dead_code.h"
+#include "passes/dead_symbols.h"
+#include "passes/infer_address_spaces.h"
+#include "passes/inliner.h"
+#include "passes/mem2reg.h"
 #include "passes/nvvm_to_llvm.h"
+#include "passes/simplify.h"
+#include "passes/simplify_cfg.h"
+#include "passes/split_aggregates.h"
+#include "passes/sroa.h"
+#include "passes/standalone.h"
 #include "passes/strip_debug_info.h"
 
 namespace skerry {
 namespace {
 
 using Options = const PassOptions&;
+
+template <bool (*pass)(FunctionState&)>
+void onFunctions(OpRef op, Options /*options*/) {
+  runOnEachFunction(op, pass);
+}
+
+void optimizeAtLevel(OpRef op, Options options) {
+  const auto level = static_cast<unsigned>(options.choice("level", {"0", "1", "2", "3"}, 2));
+  runOnEachModule(op, [&](ModuleState& module) {
+    optimize(module.op, {.level = level, .target = module.target, .legalize = {}, .afterPass = {}});
+  });
+}
 
 // In alphabetical order.
 constexpr PassDef passes[] = {
@@ -19,6 +41,19 @@ constexpr PassDef passes[] = {
      "module triple chip features O fast ftz l ptxas-cmd-options", attachNvvmTarget},
     {"rocdl-attach-target", "Add a ROCDL target to gpu.modules", "",
      "module triple chip features abi O wave64 fast daz finite-only unsafe-math correct-sqrt l", attachRocdlTarget},
+    {"skerry-dead-code", "Remove unused ops, block arguments and stack slots", "", "", onFunctions<eliminateDeadCode>},
+    {"skerry-dead-symbols", "Remove functions and variables that nothing can need", "", "",
+     [](OpRef op, Options) { runOnEachModule(op, eliminateDeadSymbols); }},
+    {"skerry-infer-address-spaces", "Give generic pointers their address space", "", "",
+     onFunctions<inferAddressSpaces>},
+    {"skerry-inline", "Inline calls", "", "", [](OpRef op, Options) { runOnEachModule(op, inlineCalls); }},
+    {"skerry-mem2reg", "Turn scalar stack slots into values", "", "", onFunctions<promoteSlots>},
+    {"skerry-optimize", "Run the whole optimiser of `skerry compile`", "", "level", optimizeAtLevel},
+    {"skerry-simplify", "Fold, simplify and merge ops", "", "", onFunctions<simplify>},
+    {"skerry-simplify-cfg", "Merge blocks, and turn short branches into selects", "", "",
+     onFunctions<simplifyControlFlow>},
+    {"skerry-split-aggregates", "Replace structs and arrays by their scalars", "", "", onFunctions<splitAggregates>},
+    {"skerry-sroa", "Cut stack slots into scalar ones", "", "", onFunctions<splitSlots>},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},
 };
 

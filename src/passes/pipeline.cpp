@@ -1,7 +1,129 @@
 #include "passes/pipeline.h"
 
-namespace skerry {
+#include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/interfaces.h"
+#include "ir/walk.h"
+#include "passes/dead_code.h"
+#include "passes/dead_symbols.h"
+#include "passes/infer_address_spaces.h"
+#include "passes/inliner.h"
+#include "passes/mem2reg.h"
+#include "passes/simplify.h"
+#include "passes/simplify_cfg.h"
+#include "passes/split_aggregates.h"
+#include "passes/sroa.h"
+#include "support/timing.h"
 
-void optimize(OpRef /*module*/, const PipelineOptions& /*options*/) {}
+namespace skerry {
+namespace {
+
+bool allowContraction(FunctionState& function) {
+  forEachOp(function.region, [](OpRef op) {
+    if (op.is(ll::FAdd) || op.is(ll::FSub) || op.is(ll::FMul))
+      op.setNumber(Common::FastMath, static_cast<uint64_t>(ll::fastMathOf(op) | ll::FastMath::contract));
+  });
+  return true;
+}
+
+/// The passes of one function, in order. Each step that repeats does so a fixed few times at most.
+class FunctionPipeline {
+public:
+  FunctionPipeline(ModuleState& module, OpRef op, const PipelineOptions& options)
+      : function(module, op), options(options), level(ll::FuncOp(op).optimizeNone() ? 0 : options.level) {}
+
+  /// What is worth doing before the function is inlined anywhere.
+  void runEarly(Inliner& inliner) {
+    const bool inlined = run("inline", [&](FunctionState& caller) { return inliner.inlineCalls(caller); });
+    if (options.contractEverywhere) run("contract", allowContraction);
+    run("split-aggregates", splitAggregates);
+    if (level == 0) return;
+    if (inlined) run("simplify-cfg", simplifyControlFlow);
+    if (options.legalize)
+      run("legalize", [&](FunctionState& state) {
+        options.legalize(state);
+        return true;
+      });
+    promoteStack();
+    cleanUp();
+    if (promoteStack()) cleanUp();
+  }
+
+  /// What only pays in a function that stays.
+  void runLate() {
+    if (level == 0) return;
+    if (run("infer-address-spaces", inferAddressSpaces)) cleanUp();
+  }
+
+  FunctionState function;
+
+private:
+  bool run(std::string_view name, function_ref<bool(FunctionState&)> pass) {
+    bool changed = false;
+    {
+      const StageTimer timer(function.context().timings, name);
+      changed = pass(function);
+    }
+    if (options.afterPass) options.afterPass(name, function.op);
+    return changed;
+  }
+
+  /// A slot whose address was kept in another can only go after that one has.
+  bool promoteStack() {
+    constexpr unsigned mostRounds = 6;
+    bool anyPromoted = false;
+    for (unsigned round = 0; round < mostRounds && !findSlots(function).empty(); ++round) {
+      const bool wasSplit = round > 0 && run("sroa", splitSlots);
+      const bool wasPromoted = run("mem2reg", [](FunctionState& state) { return promoteSlots(state); });
+      anyPromoted |= wasPromoted;
+      if (round > 0 && !wasSplit && !wasPromoted) break;
+    }
+    return anyPromoted;
+  }
+
+  void cleanUp() {
+    run("simplify", simplify);
+    run("dead-code", eliminateDeadCode);
+    if (!run("simplify-cfg", simplifyControlFlow)) return;
+    run("simplify", simplify);
+    run("dead-code", eliminateDeadCode);
+    run("simplify-cfg", simplifyControlFlow);
+  }
+
+  const PipelineOptions& options;
+  unsigned level;
+};
+
+} // namespace
+
+void optimize(OpRef op, const PipelineOptions& options) {
+  if (op.region().empty()) return;
+  Body& body = *op.region().body;
+  ModuleState module(op, options.target, options.level);
+  Inliner inliner(module);
+  IdMap<Op, bool> hasRunEarly(body.nodeCount());
+  for (const Op id : inliner.order()) {
+    const OpRef function = body[id];
+    if (function.is(ll::Func) && function.region().empty()) module.effects.summarizeDeclaration(function);
+    if (inliner.willMove(function) || !isOptimizable(function)) continue;
+    FunctionPipeline pipeline(module, function, options);
+    pipeline.runEarly(inliner);
+    hasRunEarly[id] = true;
+    if (inliner.isCalled(function)) module.effects.summarize(function, pipeline.function.cfg());
+  }
+
+  {
+    const StageTimer timer(op.context().timings, "dead-symbols");
+    eliminateDeadSymbols(module);
+  }
+  if (options.afterPass) options.afterPass("dead-symbols", op);
+
+  forEachOp(op.region(), [&](OpRef function) {
+    if (!isOptimizable(function)) return;
+    FunctionPipeline pipeline(module, function, options);
+    if (!hasRunEarly[function.id()]) pipeline.runEarly(inliner);
+    pipeline.runLate();
+  });
+}
 
 } // namespace skerry

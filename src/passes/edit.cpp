@@ -1,0 +1,84 @@
+#include "passes/edit.h"
+
+namespace skerry {
+
+void editEdgeArguments(OpRef terminator, function_ref<void(Successor&, SmallVectorImpl<Value>&)> edit) {
+  const MutableArrayRef<Successor> edges = terminator.successors();
+  if (edges.empty()) return;
+  SmallVector<Value, 16> all, arguments;
+  SmallVector<uint32_t, 4> counts;
+  for (Successor& edge : edges) {
+    arguments.assign(ArrayRef<Value>(terminator.argumentsOf(edge)));
+    edit(edge, arguments);
+    all.append(arguments);
+    counts.push_back(static_cast<uint32_t>(arguments.size()));
+  }
+  // The first edge takes all the arguments, and then they are shared out.
+  uint32_t first = edges.front().first;
+  edges.front().count = static_cast<uint32_t>(terminator.operands().size()) - first;
+  terminator.body().setSuccessorArguments(terminator.id(), 0, all);
+  for (auto [edge, count] : llvm::zip(edges, counts)) edge = {edge.block, std::exchange(first, first + count), count};
+}
+
+void eraseBlockArguments(RegionRef region, function_ref<bool(Value)> doomed) {
+  Body& body = *region.body;
+  for (const Block block : region.blocks()) {
+    const auto losesArguments = [&](const Successor& edge) { return llvm::any_of(body.arguments(edge.block), doomed); };
+    if (llvm::none_of(body.successors(block), losesArguments)) continue;
+    editEdgeArguments(body.terminator(block), [&](Successor& edge, SmallVectorImpl<Value>& passed) {
+      size_t kept = 0;
+      for (const auto [value, argument] : llvm::zip(passed, body.arguments(edge.block)))
+        if (!doomed(argument)) passed[kept++] = value;
+      passed.truncate(kept);
+    });
+  }
+  for (const Block block : region.blocks().drop_front()) body.eraseArguments(block, doomed);
+}
+
+Builder replaceTerminator(Body& body, Block block) {
+  const Op old = body.data(block).ops.pop_back_val();
+  body.node(old).opcode = pseudo::Erased;
+  return {body, block, body.node(old).location};
+}
+
+void keepOnlyEdge(Body& body, Block block, unsigned index) {
+  const OpRef old = body.terminator(block);
+  const Attr annotation = old.attr(Common::LoopAnnotation);
+  const Successor edge = old.successors()[index];
+  Builder builder = replaceTerminator(body, block);
+  const OpRef branch = ll::branch(builder, edge.block, old.argumentsOf(edge));
+  if (annotation) branch.setAttr(Common::LoopAnnotation, annotation);
+}
+
+void clearBlock(Body& body, Block block) {
+  for (const Op op : body.ops(block)) body.node(op).opcode = pseudo::Erased;
+  body.data(block).ops.clear();
+}
+
+bool removeUnreachableBlocks(FunctionState& function) {
+  if (function.region.blocks().size() == 1) return false;
+  const Cfg& cfg = function.cfg();
+  if (cfg.order().size() == function.region.blocks().size()) return false;
+  llvm::erase_if(function.body.data(function.region.id).blocks, [&](Block block) {
+    if (!cfg.isReachable(block)) clearBlock(function.body, block);
+    return !cfg.isReachable(block);
+  });
+  function.controlFlowChanged();
+  return true;
+}
+
+void buildAtStart(Body& body, Block block, Location location, function_ref<void(Builder&)> build) {
+  const SmallVector<Op, 0> rest = body.takeOps(block);
+  Builder builder(body, block, location);
+  build(builder);
+  body.data(block).ops.append(rest);
+}
+
+Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment) {
+  AttrDraft draft(builder.context(), ll::Alloca);
+  draft.set(ll::AllocaOp::Field::elemType, type);
+  draft.setNumber(ll::AllocaOp::Field::alignment, alignment);
+  return builder.add(ll::Alloca, pointer, {ll::integerConstant(builder, types::i32, 1)}, draft.finish()).result();
+}
+
+} // namespace skerry

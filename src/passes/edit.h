@@ -1,0 +1,32 @@
+// Edits of blocks and edges that several passes make.
+#pragma once
+
+#include "dialects/llvm/build.h"
+#include "passes/state.h"
+
+namespace skerry {
+
+/// Lets `edit` change the arguments of each of the terminator's edges, in time linear in all of them together.
+void editEdgeArguments(OpRef terminator, function_ref<void(Successor& edge, SmallVectorImpl<Value>& arguments)> edit);
+
+/// Removes the block arguments that `doomed` picks, and what every edge passes for them.
+void eraseBlockArguments(RegionRef region, function_ref<bool(Value)> doomed);
+
+/// Erases the block's terminator, which stays readable, and gives a builder that appends in its place.
+Builder replaceTerminator(Body& body, Block block);
+
+/// Makes the block end in a plain branch along its successor number `index`.
+void keepOnlyEdge(Body& body, Block block, unsigned index);
+
+/// Erases the block's ops. The caller takes it out of its region.
+void clearBlock(Body& body, Block block);
+
+bool removeUnreachableBlocks(FunctionState& function);
+
+/// Calls `build` with a builder at the start of the block.
+void buildAtStart(Body& body, Block block, Location location, function_ref<void(Builder&)> build);
+
+/// The fixed-size slot `llvm.alloca 1 x type`, of the pointer type `pointer`.
+Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment = 0);
+
+} // namespace skerry

@@ -1,0 +1,35 @@
+// Puts a copy of a function's body in the place of a call. passes/inliner.h decides where.
+#pragma once
+
+#include "ir/builder.h"
+#include "passes/state.h"
+
+namespace skerry {
+
+/// Whether the llvm.call fits the callee's signature, and the callee's body means the same anywhere else.
+bool canInline(OpRef call, OpRef callee);
+
+class CallInliner {
+public:
+  explicit CallInliner(FunctionState& caller) : caller(caller) {}
+
+  /// `builder` is at the end of a block that is being refilled, where the call would go; afterwards it is where the
+  /// ops after the call go. The callee's other blocks go to the end of the caller.
+  void inlineCall(Builder& builder, OpRef call, OpRef callee);
+  /// Moves the callees' fixed-size slots to the entry block, and settles the body.
+  void finish();
+
+private:
+  Value copyByValue(Builder& builder, Value argument, Value parameter, Body& callee);
+  void adopt(OpRef op, Location call);
+  void hoistSlot(Builder& builder, OpRef alloca);
+  Location inlinedLocation(Location inner, Location call);
+  void leave(Builder& builder, Value savedStack);
+
+  FunctionState& caller;
+  SmallVector<Op, 8> entryOps;
+  /// The slots whose lives end with the call being inlined.
+  SmallVector<Value, 8> slots;
+};
+
+} // namespace skerry

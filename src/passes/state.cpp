@@ -1,0 +1,36 @@
+#include "passes/state.h"
+
+#include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/instructions.ops.h"
+
+namespace skerry {
+
+const Cfg& FunctionState::cfg() { return cachedCfg ? *cachedCfg : cachedCfg.emplace(region); }
+
+const DominatorTree& FunctionState::dominators() {
+  return cachedDominators ? *cachedDominators : cachedDominators.emplace(cfg());
+}
+
+const Loops& FunctionState::loops() { return cachedLoops ? *cachedLoops : cachedLoops.emplace(cfg(), dominators()); }
+
+void FunctionState::controlFlowChanged() {
+  cachedLoops.reset();
+  cachedDominators.reset();
+  cachedCfg.reset();
+}
+
+bool isOptimizable(OpRef function) {
+  if (!function.is(ll::Func) || function.region().empty()) return false;
+  Body& body = *function.region().body;
+  for (const Block block : function.region().blocks()) {
+    const OpRef last = body.terminator(block);
+    if (!last.is(ll::Br) && !last.is(ll::CondBr) && !last.is(ll::Switch) && !last.is(ll::Return) &&
+        !last.is(ll::Unreachable))
+      return false;
+    for (const Op op : body.ops(block))
+      if (body[op].regionCount() != 0 || body[op].is(ll::BlockTag)) return false;
+  }
+  return true;
+}
+
+} // namespace skerry
