@@ -45,6 +45,13 @@ llvm::StringRef quotedInstruction(llvm::StringRef report) {
   return quoted;
 }
 
+/// The function or global that the report's first complaint is about; null if it is about something else.
+OpRef quotedSymbol(const ModuleExporter& exporter, llvm::StringRef report) {
+  const llvm::StringRef subject = report.split('\n').second.split('\n').first;
+  if (!subject.starts_with("ptr ")) return {};
+  return exporter.symbols.lookup(stringAttr(exporter.context, subject.split('@').second.trim('"'))).op;
+}
+
 /// The op that made the quoted instruction, or else the function's.
 Location blameInFunction(const ModuleExporter& exporter, const llvm::Function& function, llvm::StringRef quoted) {
   llvm::ModuleSlotTracker slots(&exporter.target);
@@ -72,15 +79,14 @@ void checkWithLlvm(const ModuleExporter& exporter) {
   std::string report;
   llvm::raw_string_ostream out(report);
   if (!llvm::verifyModule(exporter.target, &out)) return;
+  if (const OpRef symbol = quotedSymbol(exporter, report)) failWithReport(symbol.location(), report);
   for (const llvm::Function& function : exporter.target) {
     if (function.isDeclaration() || !llvm::verifyFunction(function)) continue;
     report.clear();
     llvm::verifyFunction(function, &out);
     failWithReport(blameInFunction(exporter, function, quotedInstruction(report)), report);
   }
-  const llvm::StringRef quotedName = llvm::StringRef(report).split('@').second.split('\n').first.trim('"');
-  const OpRef symbol = exporter.symbols.lookup(stringAttr(exporter.context, quotedName)).op;
-  failWithReport((symbol ? symbol : exporter.root).location(), report);
+  failWithReport(exporter.root.location(), report);
 }
 
 /// Calls `use` on the verified module, where LLVM may recurse as deeply as it needs.

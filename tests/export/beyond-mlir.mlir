@@ -9,7 +9,8 @@
   emissionKind = Full>
 #self = #llvm.di_composite_type<recId = distinct[1]<>, isRecSelf = true>
 #nested = #llvm.di_composite_type<recId = distinct[1]<>, tag = DW_TAG_variant_part,
-  elements = #llvm.di_derived_type<tag = DW_TAG_pointer_type, baseType = #self>>
+  elements = #llvm.di_derived_type<tag = DW_TAG_pointer_type, baseType = #self>,
+             #llvm.di_derived_type<tag = DW_TAG_variable, name = "count">>
 #inner = #llvm.di_global_variable<scope = #llvm.di_namespace<name = "shapes", scope = #unit, exportSymbols = false>,
   name = "inner", file = #file, line = 1, type = #nested, isDefined = true>
 
@@ -32,5 +33,6 @@ llvm.func @f(%x: f32 {llvm.nofpclass = 3}, %p: !llvm.ptr {llvm.writable}) -> f32
 
 // CHECK-DAG: !DICompileUnit({{.*}} globals: ![[GLOBALS:[0-9]+]]
 // CHECK-DAG: ![[GLOBALS]] = !{![[VARIABLE]]}
+// CHECK-DAG: !DIDerivedType(tag: DW_TAG_variable, name: "count", {{.*}}DIFlagStaticMember
 // CHECK-DAG: ![[PART:[0-9]+]] = !DICompositeType(tag: DW_TAG_variant_part
 // CHECK-DAG: !DIDerivedType(tag: DW_TAG_pointer_type, baseType: ![[PART]]

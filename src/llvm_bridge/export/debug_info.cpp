@@ -37,10 +37,12 @@ llvm::MDNode* MetadataExporter::buildDebugType(Attr attr) {
                                    integer(64, type.sizeInBits()), type.alignInBits(), type.encoding());
   if (const auto type = attr.as<ll::DIDerivedTypeAttr>()) {
     const auto space = type.hasDwarfAddressSpace() ? std::optional<unsigned>(type.dwarfAddressSpace()) : std::nullopt;
+    // The attribute has no flags, but a type with this tag can only be a static member.
+    const auto flags = type.tag() == llvm::dwarf::DW_TAG_variable ? llvm::DINode::FlagStaticMember : noFlags;
     return llvm::DIDerivedType::get(llvmContext, type.tag(), name(type.name()), /*File=*/nullptr, /*Line=*/0,
                                     /*Scope=*/nullptr, built(type.baseType()), integer(64, type.sizeInBits()),
                                     type.alignInBits(), integer(64, type.offsetInBits()), space,
-                                    /*PtrAuthData=*/std::nullopt, noFlags, built(type.extraData()));
+                                    /*PtrAuthData=*/std::nullopt, flags, built(type.extraData()));
   }
   if (const auto type = attr.as<ll::DICompositeTypeAttr>())
     return distinctIf<llvm::DICompositeType>(

@@ -17,9 +17,8 @@ constexpr llvm::GlobalValue::LinkageTypes internal = llvm::GlobalValue::Internal
 template <class View>
 llvm::GlobalValue* withLinkage(View op, llvm::GlobalValue* value) {
   value->setLinkage(*mappings::toLlvm(mappings::linkages, op.linkage()));
-  if (value->hasLocalLinkage() && op.visibility() != ll::Visibility::default_)
-    fail(op, "is {}, so it cannot also be {}", op.linkage(), op.visibility());
-  value->setVisibility(static_cast<llvm::GlobalValue::VisibilityTypes>(op.visibility()));
+  // No other module sees a local symbol, and LLVM refuses a visibility for one.
+  if (!value->hasLocalLinkage()) value->setVisibility(static_cast<llvm::GlobalValue::VisibilityTypes>(op.visibility()));
   value->setUnnamedAddr(static_cast<llvm::GlobalValue::UnnamedAddr>(op.unnamedAddr()));
   if (op.dsoLocal()) value->setDSOLocal(true);
   return value;
