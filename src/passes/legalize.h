@@ -34,7 +34,7 @@ public:
   unsigned privateSpace = 5;
 };
 
-/// `function` is an llvm.func with a body.
+/// `function` is an llvm.func with a body, on which `splitAggregates` has run.
 void legalize(OpRef function, const Legality& target);
 
 /// The first step of `legalize`, for an optimiser that wants to see its result: vectors become scalars and packed

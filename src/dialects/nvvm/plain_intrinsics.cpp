@@ -19,6 +19,7 @@ struct Row {
 constexpr Availability from(Chip chip, PtxVersion version) { return {ChipSet::since(chip), version}; }
 constexpr Availability anyChip = {}, sm53 = from(Chip::sm_53, 42), sm60 = from(Chip::sm_60, 50),
                        sm80 = from(Chip::sm_80, 70), sm86 = from(Chip::sm_86, 72), sm90 = from(Chip::sm_90, 78);
+constexpr Availability tensorMaps = {ChipSet::only(Chip::sm_90a) | blackwellChips, 83};
 constexpr bool impure = false;
 
 // clang-format off
@@ -126,6 +127,15 @@ constexpr Row rows[] = {
      "tex.level.@1.v4.@2.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], $8;", "rrrr:lrrrr", anyChip, impure},
     {"tld4.unified.{r,g,b,a}.2d.v4{f32,s32,u32}.f32",
      "tld4.@1.2d.v4.@2.f32 {$0, $1, $2, $3}, [$4, {$5, $6}];", "rrrr:lrr", anyChip, impure},
+    {"tex.unified.cube.array.level.v4{f32,s32,u32}.f32",
+     "tex.level.acube.v4.@1.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $8}], $9;", "rrrr:lrrrrr", anyChip, impure},
+    {"tex.unified.1d.grad.v4{f32,s32,u32}.f32",
+     "tex.grad.1d.v4.@1.f32 {$0, $1, $2, $3}, [$4, {$5}], {$6}, {$7};", "rrrr:lrrr", anyChip, impure},
+    {"tex.unified.2d.grad.v4{f32,s32,u32}.f32",
+     "tex.grad.2d.v4.@1.f32 {$0, $1, $2, $3}, [$4, {$5, $6}], {$7, $8}, {$9, $10};", "rrrr:lrrrrrr", anyChip, impure},
+    {"tex.unified.3d.grad.v4{f32,s32,u32}.f32",
+     "tex.grad.3d.v4.@1.f32 {$0, $1, $2, $3}, [$4, {$5, $6, $7, $7}], {$8, $9, $10, $10}, {$11, $12, $13, $13};",
+     "rrrr:lrrrrrrrrr", anyChip, impure},
     {"suld.1d.i{8,16,32,64}.{trap,clamp,zero}", "suld.b.1d.b@1.@2 {$0}, [$1, {$2}];", "1:lr", anyChip, impure},
     {"suld.{2d,1d.array=a1d}.i{8,16,32,64}.{trap,clamp,zero}", "suld.b.@1.b@2.@3 {$0}, [$1, {$2, $3}];", "2:lrr", anyChip, impure},
     {"suld.{3d,2d.array=a2d}.i{8,16,32,64}.{trap,clamp,zero}",
@@ -134,6 +144,15 @@ constexpr Row rows[] = {
     {"sust.b.{2d,1d.array=a1d}.i{8,16,32,64}.{trap,clamp,zero}", "sust.b.@1.b@2.@3 [$0, {$1, $2}], {$3};", ":lrr2", anyChip, impure},
     {"sust.b.{3d,2d.array=a2d}.i{8,16,32,64}.{trap,clamp,zero}",
      "sust.b.@1.b@2.@3 [$0, {$1, $2, $3, $3}], {$4};", ":lrrr2", anyChip, impure},
+
+    // Tensor maps.
+    {"tensormap.replace.{global.address=global_address.b1024.b64,rank=rank.b1024.b32}{.p1=.global,.p3=.shared::cta}",
+     "tensormap.replace.tile@2.@1 [$0], $1;", ":a1", tensorMaps, impure},
+    {"tensormap.replace.{box.dim=box_dim.b1024.b32,global.dim=global_dim.b1024.b32,element.stride=element_stride.b1024.b32,"
+     "global.stride=global_stride.b1024.b64}{.p1=.global,.p3=.shared::cta}",
+     "tensormap.replace.tile@2.@1 [$0], $1, $2;", ":an1", tensorMaps, impure},
+    {"tensormap.replace.{elemtype,interleave.layout=interleave_layout,swizzle.mode=swizzle_mode,fill.mode=fill_mode}"
+     "{.p1=.global,.p3=.shared::cta}", "tensormap.replace.tile@2.@1.b1024.b32 [$0], $1;", ":an", tensorMaps, impure},
 };
 // clang-format on
 

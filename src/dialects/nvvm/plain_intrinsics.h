@@ -5,6 +5,11 @@
 
 namespace skerry::nvvm {
 
+inline constexpr ChipSet tensorMemoryChips = ChipSet::family(Chip::sm_100f, Chip::sm_103f) |
+                                             ChipSet::family(Chip::sm_101f, Chip::sm_101f) |
+                                             ChipSet::family(Chip::sm_110f, Chip::sm_110f);
+inline constexpr ChipSet blackwellChips = tensorMemoryChips | ChipSet::family(Chip::sm_120f, Chip::sm_121f);
+
 struct PlainIntrinsic {
   /// Whole PTX statements. `$N` counts the results (a struct's fields) and then the arguments.
   std::string text;

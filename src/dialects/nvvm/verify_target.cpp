@@ -70,7 +70,9 @@ void verifyKernelAttribute(OpRef op, std::string_view name, Attr value) {
 
 void verifyKernelArgument(OpRef op, unsigned index, std::string_view name, Attr value) {
   if (name != "nvvm.grid_constant") return;
-  if (!op.attr("nvvm.kernel")) fail(op, "is no kernel, so its argument {} cannot be '{}'", index, name);
+  const auto function = op.as<ll::FuncOp>();
+  if (!op.attr("nvvm.kernel") && !(function && function.cConv() == ll::CConv::ptx_kernelcc))
+    fail(op, "is no kernel, so its argument {} cannot be '{}'", index, name);
   if (value != unitAttr) fail(op, "gives '{}' a value, but it is a unit attribute", name);
   if (!lookup(op.attr(Common::ArgAttrs).child(index), "llvm.byval"))
     fail(op, "needs 'llvm.byval' on its argument {}, which is '{}'", index, name);

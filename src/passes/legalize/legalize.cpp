@@ -10,7 +10,7 @@ namespace {
 using namespace legal;
 
 /// In the order in which they are met: each step may make work for all the others.
-enum class Need : uint8_t { Aggregates, Vectors, Expansion, Words, Nothing };
+enum class Need : uint8_t { Vectors, Expansion, Words, Nothing };
 
 bool isAccess(OpRef op) { return op.is(ll::Load) || op.is(ll::Store); }
 
@@ -22,7 +22,8 @@ Need needOf(Type argument, const Legality& target) {
 Need needOf(OpRef op, const Legality& target) {
   const Type result = op.resultType(), first = op.operands().empty() ? Type() : op.operandType(0);
   if (isAccess(op)) {
-    if (ll::isAggregate(accessedType(op))) return Need::Aggregates;
+    if (ll::isAggregate(accessedType(op)))
+      fail(op, "moves a whole {}, which has too many scalars to be split", accessedType(op));
     const bool isAtomic = op.number(Common::Ordering) != 0;
     return (isAtomic || !needsCutting(op, target)) && target.has(op) ? Need::Nothing : Need::Expansion;
   }
@@ -59,6 +60,9 @@ Replacement dropAnnotation(const Expansion& expansion) {
 }
 
 Term expand(const Expansion& expansion) {
+  checkSize(expansion.op.location(), expansion.type());
+  for (const Value operand : expansion.op.operands())
+    checkSize(expansion.op.location(), expansion.op.body().type(operand));
   if (needsPromotion(expansion.op, expansion.target)) return promoteInteger(expansion);
   if (isAccess(expansion.op) && expansion.op.number(Common::Ordering) != 0) expansion.reject();
   for (const auto family : {expandMemory, expandInteger, expandAtomic, expandNamedIntrinsic, expandFloat,
@@ -99,7 +103,6 @@ void legalize(OpRef function, const Legality& target) {
   const RegionRef region = function.region();
   for (;;) {
     switch (firstNeed(region, target)) {
-    case Need::Aggregates: fail(function, "loads or stores a whole struct or array, which is not supported");
     case Need::Vectors: splitAllVectors(function, target); break;
     case Need::Expansion: expandOps(region, target); break;
     case Need::Words: splitWords(function, target); break;

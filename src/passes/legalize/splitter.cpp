@@ -7,9 +7,19 @@ namespace {
 
 /// How far `part` follows changes before it writes all the parts down.
 constexpr unsigned longestWalk = 16;
-constexpr unsigned mostParts = 16384;
+constexpr unsigned mostLanes = 16384;
+/// A product takes a number of ops that is quadratic in this.
+constexpr unsigned widestInteger = 4096;
 
 } // namespace
+
+void checkSize(Location location, Type type) {
+  if (isScalable(type)) fail(location, "{} has no fixed length, which this target needs", type);
+  if (isVector(type) && elementCount(type) > mostLanes)
+    fail(location, "{} is too long: this target has vectors of up to {} lanes", type, mostLanes);
+  if (const Type scalar = scalarType(type); isInteger(scalar) && bitWidth(scalar) > widestInteger)
+    fail(location, "{} is too wide: this target has integers of up to {} bits", scalar, widestInteger);
+}
 
 Splitter::Splitter(OpRef function, const Legality& target)
     : target(target), region(function.region()), body(*region.body), builder(body, region.entry(), function.location()),
@@ -65,8 +75,7 @@ void Splitter::defineChange(Value value, Value base, unsigned index, Term change
 void Splitter::explodeDefinition(Value value) {
   const Type type = body.type(value);
   if (!isSplit(type)) return;
-  if (partCount(type) > mostParts)
-    fail(builder.location, "a value of type {} needs more than {} registers", type, mostParts);
+  checkSize(builder.location, type);
   const OpRef op = body.definition(value);
   if (op.is(ll::Constant))
     define(value, explodeConstant(op));
@@ -84,11 +93,10 @@ void Splitter::splitArguments(Block block) {
   for (const Value argument : SmallVector<Value, 8>(body.arguments(block))) {
     if (!isSplitValue(argument)) continue;
     const Type type = body.type(argument);
+    checkSize(body.node(argument).location, type);
     Terms parts;
-    for (unsigned i = 0; i < std::min(partCount(type), mostParts + 1); ++i)
+    for (unsigned i = 0; i < partCount(type); ++i)
       parts.emplace_back(builder, body.addArgument(block, partType(type), body.node(argument).location));
-    if (parts.size() > mostParts)
-      fail(body.node(argument).location, "a value of type {} needs too many registers", type);
     define(argument, parts);
   }
   body.eraseArguments(block, isSplitValue);
@@ -129,6 +137,7 @@ void Splitter::run() {
     for (const Op id : ops) {
       const OpRef op = body[id];
       builder.location = op.location();
+      if (isSplit(op.resultType())) checkSize(op.location(), op.resultType());
       if (split(op))
         body.erase(id);
       else

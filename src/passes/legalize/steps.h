@@ -45,6 +45,9 @@ Value accessedAddress(OpRef access);
 /// The `llvm.align` of an operand of a call or an intrinsic, or of a function's parameter; 1 if it has none.
 uint64_t statedAlignment(OpRef op, unsigned index);
 
+/// Fails if the type is a vector or an integer that is too large to be split.
+void checkSize(Location location, Type type);
+
 /// Vectors become their pieces.
 void splitAllVectors(OpRef function, const Legality& target);
 /// For an op with a vector among its operands and results.

@@ -68,7 +68,6 @@ Type VectorSplitter::wordVector(Type type) const {
 
 Terms VectorSplitter::explode(Term whole) {
   const Type type = whole.type(), piece = partType(type);
-  if (isScalable(type)) fail(builder.location, "{} has no fixed length, which this target needs", type);
   if (isVector(piece)) whole = whole.cast(ll::Bitcast, wordVector(type));
   Terms pieces;
   for (unsigned i = 0; i < partCount(type); ++i) pieces.push_back(whole.lane(i).cast(ll::Bitcast, piece));
@@ -84,7 +83,7 @@ Term VectorSplitter::join(Type type, ArrayRef<Term> parts) {
 
 Terms VectorSplitter::explodeConstant(OpRef constant) {
   const Type type = constant.resultType(), piece = partType(type), element = elementType(type);
-  if (isScalable(type) || ll::isPointer(element)) fail(constant, "of type {} is not supported", type);
+  if (ll::isPointer(element)) fail(constant, "of type {} is not supported", type);
   const ll::ConstantImage image = ll::imageOf(constant, target.layout);
   const unsigned width = bitWidth(element);
   Terms pieces;

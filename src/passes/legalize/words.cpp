@@ -7,9 +7,6 @@ namespace {
 
 using ll::ICmpPredicate;
 
-/// A product takes a number of ops that is quadratic in this.
-constexpr unsigned widestInteger = 4096;
-
 unsigned wordCount(Type type, const Legality& target) { return llvm::divideCeil(bitWidth(type), target.wordBits); }
 
 /// 1 if the addition that gave `sum` from `addend` wrapped, and else 0.
@@ -112,7 +109,7 @@ public:
 private:
   bool isSplit(Type type) const override { return isWide(type, target); }
   Type partType(Type /*type*/) const override { return integerType(body.context(), target.wordBits); }
-  unsigned partCount(Type type) const override;
+  unsigned partCount(Type type) const override { return wordCount(type, target); }
   Terms explode(Term whole) override;
   Term join(Type type, ArrayRef<Term> parts) override;
   Terms explodeConstant(OpRef constant) override;
@@ -125,12 +122,6 @@ private:
   Terms splitWordwise(OpRef op);
   Terms resultParts(OpRef op);
 };
-
-unsigned WordSplitter::partCount(Type type) const {
-  if (bitWidth(type) > widestInteger)
-    fail(builder.location, "{} is too wide: this target has integers of up to {} bits", type, widestInteger);
-  return wordCount(type, target);
-}
 
 Terms WordSplitter::wordsOf(Term vector) {
   Terms words;

@@ -18,14 +18,8 @@ struct Rule {
 
 constexpr Availability version(nvvm::PtxVersion number) { return {ChipSet::all(), number}; }
 
-constexpr ChipSet withSuffix(std::initializer_list<Chip> familyVariants) {
-  ChipSet chips;
-  for (const Chip chip : familyVariants) chips.bits |= ChipSet::only(chip).bits * 0b11; // The `a` variant follows.
-  return chips;
-}
-constexpr ChipSet withTensorMemory = withSuffix({Chip::sm_100f, Chip::sm_101f, Chip::sm_103f, Chip::sm_110f});
-constexpr ChipSet blackwell = withTensorMemory | withSuffix({Chip::sm_120f, Chip::sm_121f});
-constexpr ChipSet hopper = ChipSet::only(Chip::sm_90a);
+constexpr ChipSet hopper = ChipSet::only(Chip::sm_90a), blackwell = nvvm::blackwellChips,
+                  withTensorMemory = nvvm::tensorMemoryChips;
 
 // clang-format off
 constexpr Rule rules[] = {
@@ -47,7 +41,8 @@ constexpr Rule rules[] = {
     {"cvt", "f32.bf16", version(71)},                   {"cvt", "satfinite.f16.f32", version(81)},
     {"cvt", "satfinite.bf16", version(81)},             {"cvt", "satfinite.f16x2.f32", version(81)},
     {"cvt", "satfinite.bf16x2", version(81)},           {"cvt", "satfinite.tf32", version(81)},
-    {"cvt", "rs", version(87)},                         {"cvt", "e4m3x2", since(Chip::sm_89)},
+    {"cvt", "e4m3x2", since(Chip::sm_89)},
+    {"cvt", "rs", {ChipSet::only(Chip::sm_100a) | ChipSet::only(Chip::sm_103a), 87}},
     {"cvt", "e5m2x2", since(Chip::sm_89)},              {"", "e2m1x2", {blackwell}},
     {"", "e2m3x2", {blackwell}},                        {"", "e3m2x2", {blackwell}},
     {"", "ue8m0x2", {blackwell}},
@@ -71,8 +66,10 @@ constexpr Rule rules[] = {
     {"", "shared::cta", version(78)},                   {"", "shared::cluster", since(Chip::sm_90)},
     {"", "param::entry", version(83)},                  {"", "param::func", version(83)},
     {"", "mmio", version(82)},                          {"", "v8.b32", version(88)},
-    {"", "v8.f32", version(88)},                        {"ld", "v4.b64", version(88)},
-    {"st", "v4.b64", version(88)},                      {"", "L1::", version(74)},
+    {"", "v8.f32", version(88)},                        {"", "v8.u32", version(88)},
+    {"", "v8.s32", version(88)},                        {"", "v4.b64", version(88)},
+    {"", "v4.u64", version(88)},                        {"", "v4.s64", version(88)},
+    {"", "v4.f64", version(88)},                        {"", "L1::", version(74)},
     {"", "L2::", version(74)},                          {"createpolicy", "", since(Chip::sm_80, 74)},
     {"applypriority", "", since(Chip::sm_80, 74)},      {"discard", "", since(Chip::sm_80, 74)},
     {"cvta", "param", version(77)},                     {"isspacep", "param", version(77)},
@@ -114,7 +111,7 @@ constexpr Rule rules[] = {
     {"mma", "sp::ordered_metadata", since(Chip::sm_80, 85)}, {"mma", "e4m3", since(Chip::sm_89, 84)},
     {"mma", "e5m2", since(Chip::sm_89, 84)},            {"mma", "e4m3.f16", version(87)},
     {"mma", "e5m2.f16", version(87)},                   {"mma", "e4m3.m16n8k16", version(87)},
-    {"mma", "e5m2.m16n8k16", version(87)},              {"mma", "kind::", {withSuffix({Chip::sm_120f, Chip::sm_121f}) | withTensorMemory}},
+    {"mma", "e5m2.m16n8k16", version(87)},              {"mma", "kind::", {blackwell}},
     {"ldmatrix", "", since(Chip::sm_75, 65)},           {"ldmatrix", "m16n16", {blackwell}},
     {"ldmatrix", "m8n16", {blackwell}},                 {"stmatrix", "", since(Chip::sm_90)},
     {"stmatrix", "m16n8", {blackwell}},                 {"movmatrix", "", since(Chip::sm_75, 78)},
@@ -146,6 +143,24 @@ bool applies(const Rule& rule, StringRef name, ArrayRef<StringRef> qualifiers) {
   return true;
 }
 
+/// The few needs that an instruction's name does not show. `rest` follows the name.
+Availability needsOfOperands(const Target& target, OpRef op, StringRef name, StringRef rest) {
+  const StringRef operands = rest.split(';').first.ltrim();
+  if ((name.starts_with("min.") || name.starts_with("max.")) && operands.count(',') == 3)
+    return since(Chip::sm_100, 88);
+  if (name.starts_with("mbarrier.arrive") && operands.starts_with("_")) return version(71);
+  if (name.starts_with("cvt.") && name.contains("x2") && (name.contains(".e4m3") || name.contains(".e5m2")) &&
+      !target.isAtLeast(Chip::sm_90))
+    return version(81);
+  if (!name.starts_with("cp.async.c") || operands.count(',') < 3) return {};
+  // The fourth operand may be a predicate.
+  const ll::InlineAsmOp assembly(op);
+  return StringRef(assembly.constraints().bytes()).contains('b') ||
+                 StringRef(assembly.asmString().bytes()).contains(".pred")
+             ? version(75)
+             : Availability();
+}
+
 void requireForName(Target& target, OpRef op, StringRef name) {
   SmallVector<StringRef, 12> parts;
   name.split(parts, '.');
@@ -173,7 +188,9 @@ void requireForAssembly(Target& target, OpRef op, std::string_view text) {
     // A word without a dot may be a label or a variable, and no such instruction has any need.
     const bool isInstruction =
         !name.empty() && name[0] != '$' && (name[0] == '%' || (name.contains('.') && !llvm::isDigit(name[0])));
-    if (isInstruction && std::exchange(previous, name) != name) requireForName(target, op, name);
+    if (!isInstruction) continue;
+    if (std::exchange(previous, name) != name) requireForName(target, op, name);
+    target.require(op, needsOfOperands(target, op, name, rest));
   }
 }
 

@@ -33,6 +33,10 @@ bool hasPackedBits(Type type, const ll::DataLayout& layout) {
          llvm::any_of(ll::structFields(type), [&](Type field) { return hasPackedBits(field, layout); });
 }
 
+[[noreturn]] void failOnPackedBits(OpRef user, Type type) {
+  fail(user, "passes {}, where lanes share bytes, which is not supported for PTX", type);
+}
+
 Parameter::Parameter(Type type, Attr attrs, OpRef user, const ll::DataLayout& layout) : type(type), attrs(attrs) {
   const Attr pointee = lookup(attrs, "llvm.byval"), stated = lookup(attrs, "llvm.align");
   const Type held = pointee ? pointee.asType() : type;
@@ -42,6 +46,8 @@ Parameter::Parameter(Type type, Attr attrs, OpRef user, const ll::DataLayout& la
   size = layout.size(held);
   alignment = std::max(layout.alignment(held), isByval && stated ? stated.value() : 1);
   if (isScalar) return;
+  // Lanes that share bytes in memory get whole ones here.
+  if (isVector(type)) size = std::max(size, laneCount(type) * layout.storeSize(elementType(type)));
   if (size > (1 << 16)) fail(user, "passes a value of {} bytes, which is too large for a PTX parameter", size);
   if (!isByval && hasPackedBits(type, layout))
     fail(user, "passes {}, whose lanes are not whole bytes; PTX cannot", type);
@@ -56,8 +62,8 @@ void Parameter::declare(TextBuffer& out, std::string_view name, bool isOfKernel)
   out << ".param " << kind << 8 * (isOfKernel ? size : std::max<uint64_t>(size, 4)) << " ";
   if (isOfKernel && ll::isPointer(type) && size == 8 && ll::addressSpace(type) <= static_cast<unsigned>(Space::Local)) {
     const Attr stated = lookup(attrs, "llvm.align");
-    out << ".ptr" << qualifier(static_cast<Space>(ll::addressSpace(type))) << " .align "
-        << (stated ? stated.value() : 1) << " ";
+    out << (ll::addressSpace(type) == 0 ? ".ptr" : ".ptr ") << qualifier(static_cast<Space>(ll::addressSpace(type)))
+        << " .align " << (stated ? stated.value() : 1) << " ";
   }
   out << name;
 }
@@ -79,6 +85,8 @@ SmallVector<Parameter, 8> parametersOf(ll::FuncOp function, const ll::DataLayout
 void checkKernel(Target& target, ll::FuncOp kernel, ArrayRef<Parameter> parameters) {
   if (!ll::isVoid(ll::returnType(kernel.functionType())) || ll::isVariadic(kernel.functionType()))
     fail(kernel, "is a kernel, so it can neither return a value nor be variadic");
+  for (const Parameter& parameter : parameters)
+    if (hasPackedBits(parameter.type, target.layout)) failOnPackedBits(kernel, parameter.type);
   uint64_t bytes = 0;
   for (const Parameter& parameter : parameters) bytes = llvm::alignTo(bytes, parameter.alignment) + parameter.size;
   if (bytes > largeParameterSpace)

@@ -108,6 +108,7 @@ std::optional<NarrowSource> narrowSourceOf(Emitter& out, Value value) {
   const OpRef extension = out.body.definition(value);
   if (!(extension.is(ll::SExt) || extension.is(ll::ZExt)) || extension.operandType(0) != types::i32)
     return std::nullopt;
+  if (extension.resultType() != types::i64) return std::nullopt;
   return NarrowSource{out.values[extension.operand(0)], extension.is(ll::SExt)};
 }
 

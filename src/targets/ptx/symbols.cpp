@@ -14,7 +14,7 @@ bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; 
 
 /// Names that start with `$` are kept for the emitter's own.
 bool isSpellable(std::string_view name) {
-  constexpr std::string_view reserved[] = {"_", "WARP_SZ", "function_name", "inlined_at"};
+  constexpr std::string_view reserved[] = {"_", "A7", "WARP_SZ", "function_name", "inlined_at"};
   return !name.empty() && (llvm::isAlpha(name[0]) || name[0] == '_') && llvm::all_of(name, isNameCharacter) &&
          !llvm::is_contained(reserved, name);
 }

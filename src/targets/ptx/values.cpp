@@ -322,6 +322,12 @@ void Values::bind(OpRef op) {
   case ll::InsertElement:
     if (bindLane(op)) return;
     break;
+  case ll::ZExt:
+  case ll::SExt:
+  case ll::FPExt:
+  case ll::FPTrunc:
+    if (op.resultType() == op.operandType(0)) return alias(op.result(), op.operand(0));
+    break;
   case ll::Trunc:
     if (bankOfWidth(bitWidth(op.resultType())) == (*this)[op.operand(0)].bank) return alias(op.result(), op.operand(0));
     break;

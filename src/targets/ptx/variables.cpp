@@ -39,9 +39,12 @@ void VariableWriter::writeHeader(OpRef global, const ll::ConstantImage& image, b
   const ll::DataLayout& layout = module.target.layout;
   const uint64_t size = layout.size(variable.globalType()), element = elementSize(global, image);
   if (variable.threadLocal()) fail(global, "is thread-local, which is not supported for PTX");
-  out << linkageDirective(global, isDefinition) << qualifier(spaceOfVariable(global)) << " .align "
-      << alignmentOf(variable, layout) << (element == 1 && image.relocations.empty() ? " .b" : " .u") << 8 * element
-      << " " << module.symbols.nameOf(global).bytes() << "[";
+  const std::string_view linkage = linkageDirective(global, isDefinition);
+  // Only a visible variable can be declared ahead.
+  out << (linkage.empty() && states[global.id()] == State::Declared ? ".visible " : linkage)
+      << qualifier(spaceOfVariable(global)) << " .align " << alignmentOf(variable, layout)
+      << (element == 1 && image.relocations.empty() ? " .b" : " .u") << 8 * element << " "
+      << module.symbols.nameOf(global).bytes() << "[";
   // An external array of no size is dynamic shared memory.
   if (size != 0 || isDefinition) out << std::max<uint64_t>(size / element, 1);
   out << "]";
