@@ -1,6 +1,7 @@
 #include "driver/pass_registry.h"
 
 #include "driver/target_options.h"
+#include "llvm_bridge/layout_spec.h"
 #include "passes/dead_code.h"
 #include "passes/dead_symbols.h"
 #include "passes/infer_address_spaces.h"
@@ -37,6 +38,8 @@ constexpr PassDef passes[] = {
      [](OpRef op, Options) { nvvm::convertToInlineAsm(op); }},
     {"llvm-optimize-for-nvvm-target", "Divide f16 by way of an approximate reciprocal", "", "",
      [](OpRef op, Options) { nvvm::expandHalfDivisions(op); }},
+    {"llvm-target-to-data-layout", "Derive a module's DLTI layout from its llvm.target", "", "initialize-llvm-targets",
+     [](OpRef op, Options) { deriveLayoutSpec(op); }},
     {"nvvm-attach-target", "Add an NVVM target to gpu.modules", "",
      "module triple chip features O fast ftz l ptxas-cmd-options", attachNvvmTarget},
     {"rocdl-attach-target", "Add a ROCDL target to gpu.modules", "",

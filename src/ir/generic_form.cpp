@@ -35,6 +35,12 @@ ArrayRef<Value> operandsOf(OpRef op, const Segment& segment) {
   return op.operands().slice(first.first, last.first + last.count - first.first);
 }
 
+/// A native enum is printed as an integer, but may be written as its enum's attribute.
+bool isCaseOf(const AttrField& field, Attr value) {
+  const EnumDef* cases = field.shape->enumDef;
+  return field.native && cases && value.kind() > kind::OpAttrs && attrDef(value.kind()).enumDef == cases;
+}
+
 class GenericReader {
 public:
   GenericReader(Context& context, OpState& state) : context(context), state(state), def(opDef(state.opcode)) {}
@@ -42,8 +48,10 @@ public:
   void takeAttributes(Attr dictionary, bool keepUnknown) {
     for (const NamedAttr& entry : entries(dictionary)) {
       const std::string_view name = entry.name.bytes();
-      if (const int field = def.field(name); field >= 0) {
-        if (!state.attrs.set(static_cast<unsigned>(field), entry.value))
+      if (const int field = def.field(name); field >= 0 && !(keepUnknown && def.attrs[field].native)) {
+        if (isCaseOf(def.attrs[field], entry.value))
+          state.attrs.setNumber(static_cast<unsigned>(field), entry.value.value());
+        else if (!state.attrs.set(static_cast<unsigned>(field), entry.value))
           fail(state.location, "the attribute '{}' of '{}' must be {}, not {}", name, def.name,
                def.attrs[field].shape->description, entry.value);
       } else if (holdsSizes(def, name)) {

@@ -323,7 +323,7 @@ void OpParser::addAttributes(Attr dictionary) {
   const OpDef& def = opDef(opcode());
   SmallVector<NamedAttr, 8> discardable;
   for (const NamedAttr& entry : entries(dictionary)) {
-    if (const int field = def.field(entry.name.bytes()); field >= 0) {
+    if (const int field = def.field(entry.name.bytes()); field >= 0 && !def.attrs[field].native) {
       // Like MLIR, refuse it before reading on. A packed field is checked when it is set.
       if (def.attrs[field].width == 0 && !def.attrs[field].shape->matches(context(), entry.value))
         failField(*this, field, entry.value);

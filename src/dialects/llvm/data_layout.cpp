@@ -21,6 +21,7 @@ public:
     require(!text.empty(), "is empty");
     letters = text.take_while(llvm::isAlpha);
     text.drop_front(letters.size()).split(fields, ':');
+    if (text[0] == 'p' && fields[0].ends_with(")")) fields[0] = fields[0].split('(').first; // An address space's name.
   }
 
   void require(bool condition, std::string_view complaint) const {
@@ -104,7 +105,9 @@ void DataLayout::read(std::string_view description, Location location) {
       const unsigned width = component.number(1),
                      indexWidth = component.fields.size() == 5 ? component.number(4) : width;
       component.require(indexWidth <= width, "has an index that is wider than its pointer");
-      set(pointers, {component.fields[0].empty() ? 0 : component.number(0, 0), least, preferred, width, indexWidth});
+      const unsigned space = component.fields[0].empty() ? 0 : component.number(0, 0);
+      component.require(space != 0 || letters == "p", "cannot make address space 0 unstable or external");
+      set(pointers, {space, least, preferred, width, indexWidth});
     } else if (letters == "i" || letters == "f" || letters == "v") {
       component.requireFields(2, 3);
       const auto [least, preferred] = component.alignments(1);

@@ -113,7 +113,7 @@ MemoryAccess memoryAccessOf(OpRef op, OpRef callee) {
   case IntrMemsetInline:
   case IntrLifetimeStart:
   case IntrLifetimeEnd: return {.arguments = row};
-  default: return {row, row, row};
+  default: return op.has(Inaccessible) ? MemoryAccess{.hidden = row} : MemoryAccess{row, row, row};
   }
 }
 

@@ -10,7 +10,7 @@
 namespace skerry::ll {
 namespace {
 
-enum class Takes : uint8_t { Unit, Integer, Type };
+enum class Takes : uint8_t { Anything, Unit, Integer, Type };
 enum class AppliesTo : uint8_t { AnyType, Pointers, Integers };
 enum class Place : uint8_t { Anywhere, Arguments };
 
@@ -27,7 +27,7 @@ constexpr ParameterRule parameterRules[] = {
     {"llvm.returned", Takes::Unit, AppliesTo::AnyType, Place::Arguments},
     {"llvm.signext", Takes::Unit, AppliesTo::Integers, Place::Anywhere},
     {"llvm.zeroext", Takes::Unit, AppliesTo::Integers, Place::Anywhere},
-    {"llvm.allocalign", Takes::Unit, AppliesTo::Integers, Place::Arguments},
+    {"llvm.allocalign", Takes::Anything, AppliesTo::AnyType, Place::Arguments},
     {"llvm.noalias", Takes::Unit, AppliesTo::Pointers, Place::Anywhere},
     {"llvm.nonnull", Takes::Unit, AppliesTo::Pointers, Place::Anywhere},
     {"llvm.readonly", Takes::Unit, AppliesTo::Pointers, Place::Arguments},
@@ -36,7 +36,7 @@ constexpr ParameterRule parameterRules[] = {
     {"llvm.nest", Takes::Unit, AppliesTo::Pointers, Place::Arguments},
     {"llvm.nocapture", Takes::Unit, AppliesTo::Pointers, Place::Arguments},
     {"llvm.nofree", Takes::Unit, AppliesTo::Pointers, Place::Arguments},
-    {"llvm.allocptr", Takes::Unit, AppliesTo::Pointers, Place::Arguments},
+    {"llvm.allocptr", Takes::Anything, AppliesTo::AnyType, Place::Arguments},
     {"llvm.align", Takes::Integer, AppliesTo::Pointers, Place::Anywhere},
     {"llvm.dereferenceable", Takes::Integer, AppliesTo::Pointers, Place::Anywhere},
     {"llvm.dereferenceable_or_null", Takes::Integer, AppliesTo::Pointers, Place::Anywhere},

@@ -44,7 +44,7 @@ void verifyValueType(OpRef op, Type type) {
 Type verifyInitializer(OpRef op) {
   const RegionRef region = op.region();
   const OpRef last = region.body->terminator(region.entry());
-  if (!last || !last.has(Terminator)) return {};
+  if (!last || !(last.has(Terminator) || last.is(pseudo::Unregistered))) return {};
   const Value result = initializerResult(op);
   if (!result) fail(op, "needs an initializer that ends in 'llvm.return' with a value");
   forEachOp(region, [](OpRef each) {
@@ -109,8 +109,7 @@ void verifyAlias(OpRef op) {
   verifyValueType(op, alias.aliasType());
   verifyIndirectLinkage(op, alias.linkage());
   if (op.region().empty()) fail(op, "needs an initializer");
-  const OpRef last = op.region().body->terminator(op.region().entry());
-  if (const Type returned = verifyInitializer(op); returned ? !isPointer(returned) : last.is(pseudo::Unregistered))
+  if (const Type returned = verifyInitializer(op); returned && !isPointer(returned))
     fail(op, "needs an initializer that returns a pointer");
 }
 

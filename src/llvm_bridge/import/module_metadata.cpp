@@ -1,10 +1,10 @@
 // What a module says of itself: its target and data layout, its flags, and its named metadata.
-#include "dialects/dlti/dlti.h"
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/types.h"
 #include "ir/node_draft.h"
 #include "llvm_bridge/extensions.h"
 #include "llvm_bridge/import/importer.h"
+#include "llvm_bridge/layout_spec.h"
 #include "llvm_bridge/mappings.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,84 +12,15 @@
 namespace skerry::importing {
 namespace {
 
-/// Turns a data layout string, which LLVM has checked, to DLTI's entries: types first, and the first word on each.
-class LayoutConverter {
-public:
-  explicit LayoutConverter(Importer& importer) : importer(importer), context(importer.context) {}
-
-  Attr convert(llvm::StringRef layout) {
-    constexpr llvm::StringRef defaults = "e-p:64:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f64:64-f128:128";
-    for (const llvm::StringRef part : {layout, defaults})
-      for (const llvm::StringRef token : llvm::split(part, '-'))
-        if (!token.empty() && !addToken(token)) {
-          importer.warnIfAsked(format("DLTI has no entry for '{}' in the data layout", token.str()));
-          isComplete = false;
-        }
-    llvm::append_range(typeEntries, namedEntries);
-    return dlti::table(context, dlti::Spec, typeEntries);
-  }
-
-  bool isComplete = true;
-
-private:
-  bool add(Attr key, Attr value) {
-    SmallVectorImpl<Attr>& entries = key.isType() ? typeEntries : namedEntries;
-    if (llvm::none_of(entries, [&](Attr entry) { return entry.child(0) == key; }))
-      entries.push_back(dlti::EntryAttr::get(context, key, value));
-    return true;
-  }
-  bool add(std::string_view key, Attr value) { return add(importer.string(key), value); }
-  bool addSizes(Type type, ArrayRef<int64_t> bits) {
-    return type &&
-           add(type, denseElementsAttr(context, vectorType(context, {static_cast<int64_t>(bits.size())}, types::i64),
-                                       asBytes(bits)));
-  }
-
-  Type floatOfWidth(int64_t width) const {
-    for (const FloatKind kind : {FloatKind::f16, FloatKind::f32, FloatKind::f64, FloatKind::f80, FloatKind::f128})
-      if (floatFormats()[static_cast<size_t>(kind)].width == width) return floatType(context, kind);
-    return {};
-  }
-
-  bool addToken(llvm::StringRef token) {
-    const llvm::StringRef word = token.take_while(llvm::isAlpha), rest = token.drop_front(word.size());
-    if (word == "e" || word == "E") return add("dlti.endianness", importer.string(word == "e" ? "little" : "big"));
-    if (word == "m") return add("dlti.mangling_mode", importer.string(rest.drop_front()));
-    SmallVector<int64_t, 5> numbers;
-    for (const llvm::StringRef digits : llvm::split(rest, ':'))
-      if (digits.getAsInteger(10, numbers.emplace_back(0)) && !digits.empty()) return false;
-    if (numbers.empty()) return false;
-    const auto orElse = [&](size_t i, size_t fallback) { return numbers[i < numbers.size() ? i : fallback]; };
-
-    const Type ui64 = integerType(context, 64, Signedness::Unsigned);
-    if (word == "p" && numbers.size() >= 3)
-      return addSizes(ll::pointerType(context, numbers[0]), {numbers[1], numbers[2], orElse(3, 2), orElse(4, 1)});
-    if ((word == "i" || word == "f") && numbers.size() >= 2)
-      return addSizes(word == "i" ? integerType(context, numbers[0]) : floatOfWidth(numbers[0]),
-                      {numbers[1], orElse(2, 1)});
-    if (word == "S") return add("dlti.stack_alignment", integerAttr(context, types::i64, numbers[0]));
-    if (word == "n")
-      return add("dlti.legal_int_widths",
-                 denseArrayAttr(context, SmallVector<int32_t, 5>(numbers.begin(), numbers.end())));
-    if (word == "Fi" || word == "Fn")
-      return add("dlti.function_pointer_alignment",
-                 dlti::FunctionPointerAlignmentAttr::get(context, integerAttr(context, ui64, numbers[0]),
-                                                         boolAttr(context, word == "Fn")));
-    const auto key = word.size() == 1 ? fromLlvm(mappings::layoutAddressSpaces, word[0]) : std::nullopt;
-    return key && (numbers[0] == 0 || add(*key, integerAttr(context, ui64, numbers[0])));
-  }
-
-  Importer& importer;
-  Context& context;
-  SmallVector<Attr, 16> typeEntries, namedEntries;
-};
-
 void importDataLayout(Importer& importer, OpRef module) {
   const std::string& layout = importer.source.getDataLayoutStr();
   if (!importer.options.forCompiling) {
-    LayoutConverter converter(importer);
-    module.setAttr("dlti.dl_spec", converter.convert(layout));
-    if (converter.isComplete) return;
+    bool isComplete = true;
+    module.setAttr("dlti.dl_spec", layoutSpec(importer.context, layout, [&](std::string_view component) {
+                     importer.warnIfAsked(format("DLTI has no entry for '{}' in the data layout", component));
+                     isComplete = false;
+                   }));
+    if (isComplete) return;
   }
   if (!layout.empty()) module.setAttr("llvm.data_layout", importer.string(layout));
 }

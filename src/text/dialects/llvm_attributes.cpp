@@ -1,6 +1,7 @@
 // The irregular parts of the syntax of the LLVM dialect's attributes.
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/debug_info.ops.h"
+#include "dialects/llvm/metadata.ops.h"
 #include "text/dialects/llvm.hooks.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -102,6 +103,19 @@ void printDwarfOperations(Printer& printer, Attr elements) {
   printer('[');
   printer.commaSeparated(elements.children(), [&](Attr element) { printDwarfOperation(printer, element); });
   printer(']');
+}
+
+/// `{<#a, 0>, <#b, 8>}`
+Attr parseTbaaMembers(Parser& parser) {
+  SmallVector<Attr, 8> members;
+  parser.list('{', '}', [&] { members.push_back(parser.stripped(TbaaMember)); });
+  return arrayAttr(parser.context(), members);
+}
+
+void printTbaaMembers(Printer& printer, Attr members) {
+  printer('{');
+  printer.commaSeparated(members.children(), [&](Attr member) { printer.stripped(member); });
+  printer('}');
 }
 
 /// `i32, 0, 12`

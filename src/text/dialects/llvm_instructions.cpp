@@ -58,7 +58,7 @@ void parseGepIndices(OpParser& parser) {
       parser.operand(GepOp::Group::dynamicIndices);
       indices.push_back(dynamicIndex);
     } else {
-      indices.push_back(static_cast<int32_t>(parser.integer(dynamicIndex + 1, UINT32_MAX)));
+      indices.push_back(static_cast<int32_t>(parser.integer(dynamicIndex + 1, INT32_MAX)));
     }
   });
   parser.set(GepOp::Field::rawConstantIndices, denseArrayAttr(parser.context(), ArrayRef<int32_t>(indices)));

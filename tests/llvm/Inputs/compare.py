@@ -21,6 +21,9 @@ def run(tool: list[str], chunks: list[str], flags: list[str]) -> tuple[list[str]
     """Each chunk's output, which is empty if it was refused, and the diagnostics."""
     text = f"\n{MARKER}\n".join(chunks)
     done = subprocess.run([*tool, "--split-input-file", *flags, "-"], input=text, capture_output=True, text=True)
+    if done.returncode < 0 and tool[0] == "mlir-opt":  # A crash counts as a refusal of the chunk that caused it.
+        half = len(chunks) // 2
+        return run(tool, chunks[:half], flags)[0] + run(tool, chunks[half:], flags)[0] if half else [""], done.stderr
     if done.returncode not in (0, 1):
         sys.exit(f"{tool[0]} ended with {done.returncode}:\n{done.stderr[-2000:]}")
     return [output.strip() for output in done.stdout.split(MARKER)], done.stderr
