@@ -3,6 +3,7 @@
 #include "driver/ptxas.h"
 #include "llvm_bridge/device_library.h"
 #include "passes/state.h"
+#include "ptx_reader/inline_ptx.h"
 #include "support/timing.h"
 #include "targets/ptx/ptx.h"
 
@@ -34,6 +35,7 @@ ptx::Options emitterOptions(const CompileJob& job) {
 }
 
 void prepare(const CompileJob& job) {
+  ptx::checkInlinePtx(job.module);
   ptx::prepare(job.module);
   linkLibdevice(job);
   const auto legalize = [&](FunctionState& function) {

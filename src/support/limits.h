@@ -14,4 +14,13 @@ inline constexpr unsigned integerWidth = (1U << 24) - 1;
 /// The bytes of all the inputs that one context reads.
 inline constexpr uint64_t sourceBytes = 0xF0000000;
 
+// What the CPU executor simulates.
+inline constexpr uint64_t simulatedVariableBytes = uint64_t(1) << 32;
+inline constexpr uint64_t simulatedSharedBytes = 1 << 20;
+inline constexpr uint64_t simulatedStackBytes = 1 << 20;
+inline constexpr unsigned simulatedCallDepth = 4096;
+inline constexpr unsigned simulatedGroupThreads = 1024;
+/// The scalars in one vector or aggregate value.
+inline constexpr unsigned simulatedValuePieces = 16384;
+
 } // namespace skerry::limits

@@ -11,6 +11,7 @@ namespace skerry {
 inline constexpr const char* versionText = "skerry " SKERRY_VERSION;
 
 int compileCommand(Arguments arguments);
+int runCommand(Arguments arguments);
 int optCommand(Arguments arguments);
 int translateCommand(Arguments arguments);
 

@@ -16,20 +16,23 @@ struct Command {
   int (*run)(Arguments);
 };
 
-constexpr Command commands[] = {{"compile", compileCommand}, {"opt", optCommand}, {"translate", translateCommand}};
+constexpr Command commands[] = {
+    {"compile", compileCommand}, {"run", runCommand}, {"opt", optCommand}, {"translate", translateCommand}};
 
-constexpr std::string_view help = R"(Skerry compiles GPU kernels from MLIR and LLVM IR.
+constexpr std::string_view help = R"(Skerry compiles and runs GPU kernels from MLIR and LLVM IR.
 
 Usage: skerry COMMAND [OPTIONS]
 
 Commands:
   compile     Compile a module for a GPU
+  run         Run a kernel: on the CPU, which checks it, or on a GPU
   opt         Read, verify, transform and print MLIR, with mlir-opt's flags
   translate   Convert between MLIR and LLVM IR, with mlir-translate's flags
 
 Examples:
   skerry compile kernel.mlir --target sm_90
   skerry compile kernel.ll --target sm_80 -o kernel.cubin
+  skerry run kernel.mlir --grid 4 --block 256 in:x.npy out:y.npy:f32:1024
   skerry opt kernel.mlir --canonicalize
 
 `skerry COMMAND --help` lists a command's options, and `skerry --version` gives the version.

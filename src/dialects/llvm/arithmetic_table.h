@@ -4,6 +4,7 @@
 
 #include "dialects/llvm/arithmetic.h"
 #include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/internal.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
 
 namespace skerry::ll {
@@ -182,6 +183,9 @@ inline constexpr Row rows[] = {
     {Or, [](Op op, Operands x) { return Outcome{x.a | x.b, op.disjoint && (x.a & x.b) != 0}; }},
     {Xor, [](Op, Operands x) { return Outcome{x.a ^ x.b}; }},
     {ICmp, [](Op op, Operands x) { return Outcome{holds(ICmpPredicate(op.detail), op.width, x.a, x.b)}; }},
+    {UMulH, [](Op op, Operands x) { return Outcome{uint64_t(product(op, x).asUnsigned >> op.width)}; }},
+    {SMulH,
+     [](Op op, Operands x) { return Outcome{uint64_t(product(op, x).asSigned >> op.width) & lowBits(op.width)}; }},
     {UDiv, divide<false, false>},
     {SDiv, divide<true, false>},
     {URem, divide<false, true>},

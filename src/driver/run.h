@@ -1,0 +1,27 @@
+// From a module's text to a finished launch: what `skerry run` does.
+#pragma once
+
+#include "driver/compile.h"
+#include "run/cpu/run.h"
+
+namespace skerry {
+
+enum class Executor : uint8_t { Cpu, Cuda };
+
+std::string_view toString(Executor executor);
+/// Throws if there is none of that name.
+Executor executorNamed(std::string_view name);
+
+struct RunOptions {
+  Executor executor = Executor::Cpu;
+  cpu::Options cpu;
+  /// For a GPU; the target is by default its chip. The CPU uses only the choice of module and the paths.
+  CompileOptions compile;
+  /// How often to launch on a GPU, each time on the original buffers.
+  unsigned repeat = 1;
+};
+
+/// `source` is anything that `readModule` takes, or PTX. Returns the milliseconds of each launch on a GPU.
+std::vector<float> runKernel(Context& context, const Source& source, Launch launch, const RunOptions& options);
+
+} // namespace skerry

@@ -1,0 +1,118 @@
+#include "run/launch.h"
+
+#include "dialects/llvm/data_layout.h"
+#include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/types.h"
+#include "dialects/ptx/mnemonic.h"
+#include "ir/symbol_table.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace skerry {
+namespace {
+
+bool isKernel(ll::FuncOp function) {
+  using enum ll::CConv;
+  return llvm::is_contained({ptx_kernelcc, amdgpu_kernelcc, spir_kernelcc}, function.cConv()) ||
+         function.attr("nvvm.kernel") || function.attr("rocdl.kernel") || function.attr("gpu.kernel");
+}
+
+ll::FuncOp chooseKernel(OpRef module, std::string_view name) {
+  SmallVector<std::string_view> kernels;
+  OpRef chosen;
+  forEachOp(module.region(), [&](OpRef op) {
+    const auto function = op.as<ll::FuncOp>();
+    if (!function || function.region().empty()) return;
+    if (isKernel(function)) kernels.push_back(function.symName().bytes());
+    if (name.empty() ? isKernel(function) : function.symName().bytes() == name) chosen = op;
+  });
+  const std::string known = kernels.empty() ? "it has no kernels" : "its kernels are " + llvm::join(kernels, ", ");
+  if (name.empty() && kernels.size() != 1) fail(module.location(), "say which kernel to run with --kernel; {}", known);
+  if (!chosen) fail(module.location(), "the module defines no kernel '{}'; {}", name, known);
+  return ll::FuncOp(chosen);
+}
+
+bool suits(const KernelArgument& argument, Type type, bool isUntyped) {
+  const unsigned space = ll::isPointer(type) ? ll::addressSpace(type) : 0;
+  const bool takesAddress = ll::isPointer(type) || (isUntyped && type == types::i64);
+  switch (argument.form) {
+  case KernelArgument::Form::Null: return takesAddress;
+  case KernelArgument::Form::Buffer: return (takesAddress && space != 3) || ll::isAggregate(type) || isVector(type);
+  case KernelArgument::Form::LocalMemory:
+    return (takesAddress && (space == 3 || space == 0)) || (isUntyped && type == types::i32);
+  case KernelArgument::Form::Scalar: break;
+  }
+  const Type given = typeOf(argument.scalar);
+  return given == type || (isUntyped && isInteger(type) && bitWidth(type) == llvm::alignTo(bitWidth(given), 8));
+}
+
+void checkArguments(ll::FuncOp kernel, const Launch& launch) {
+  const ArrayRef<Type> parameters = ll::parameterTypes(kernel.functionType());
+  const auto refuse = [&](const std::string& why) {
+    const auto names = llvm::map_range(parameters, [](Type type) { return toString(type); });
+    fail(kernel.location(), "{}; the kernel is {}({})", why, kernel.symName().bytes(), llvm::join(names, ", "));
+  };
+  if (parameters.size() != launch.arguments.size())
+    refuse(format("there are {} arguments for {} parameters", launch.arguments.size(), parameters.size()));
+  const bool isUntyped = bool(kernel.attr(ptx::untypedParameters));
+  for (const auto [i, argument, type] : llvm::enumerate(launch.arguments, parameters)) {
+    if (!suits(argument, type, isUntyped))
+      refuse(format("argument {}, {}, does not suit a parameter of type {}", i + 1, argument.name, type));
+    const Type copied = copiedType(kernel, static_cast<unsigned>(i));
+    if (const uint64_t size = copied ? ll::DataLayout::of(kernel).size(copied) : 0; argument.data.size() < size)
+      refuse(format("argument {}, {}, must hold the {} bytes that are passed by value", i + 1, argument.name, size));
+  }
+}
+
+Dimensions dimensionsIn(Attr sizes) {
+  Dimensions result = {1, 1, 1};
+  if (sizes.is(kind::DenseArray) && sizes.child(0) == types::i32)
+    llvm::copy(sizes.bytesAs<uint32_t>().take_front(3), result.begin());
+  return result;
+}
+
+void checkBlock(ll::FuncOp kernel, Dimensions block, bool hasClusters) {
+  for (const char* name : {"nvvm.reqntid", "rocdl.reqd_work_group_size", "reqd_work_group_size"})
+    if (const Attr required = kernel.attr(name); required && dimensionsIn(required) != block)
+      fail(
+          kernel.location(), "the kernel requires --block {}",
+          llvm::join(llvm::map_range(dimensionsIn(required), [](uint32_t size) { return std::to_string(size); }), ","));
+  if (const Attr cluster = kernel.attr("nvvm.cluster_dim");
+      cluster && volume(dimensionsIn(cluster)) > 1 && !hasClusters)
+    fail(kernel.location(), "the CPU executor does not support clusters of work-groups");
+  if (const Attr most = kernel.attr("nvvm.maxntid"); most && volume(dimensionsIn(most)) < volume(block))
+    fail(kernel.location(), "the kernel allows at most {} threads in a work-group", volume(dimensionsIn(most)));
+}
+
+} // namespace
+
+size_t Launch::firstWithSameData(size_t index) const {
+  const char* data = arguments[index].data.data();
+  return !data ? index : llvm::find_if(arguments, [&](const KernelArgument& other) {
+                           return other.data.data() == data;
+                         }) - arguments.begin();
+}
+
+std::string Deadline::reasonToStop() const {
+  if (rule.interrupt && *rule.interrupt) return "the run was interrupted here";
+  if (rule.seconds <= 0 || std::chrono::steady_clock::now() - start < std::chrono::duration<double>(rule.seconds))
+    return {};
+  return format("the kernel was still running here at the timeout of {} s", rule.seconds);
+}
+
+Type copiedType(OpRef function, unsigned index) {
+  const Attr all = function.attr(Common::ArgAttrs);
+  const Attr own = all && index < all.children().size() ? all.child(index) : Attr();
+  const Attr byValue = lookup(own, "llvm.byval");
+  return (byValue ? byValue : isKernel(ll::FuncOp(function)) ? lookup(own, "llvm.byref") : Attr()).asType();
+}
+
+OpRef findKernel(OpRef module, const Launch& launch, bool hasClusters) {
+  const ll::FuncOp kernel = chooseKernel(module, launch.kernel);
+  checkArguments(kernel, launch);
+  checkBlock(kernel, launch.block, hasClusters);
+  return kernel;
+}
+
+} // namespace skerry

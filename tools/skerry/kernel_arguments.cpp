@@ -1,0 +1,137 @@
+#include "kernel_arguments.h"
+
+#include "commands.h"
+#include "dialects/llvm/float_bits.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <cstring>
+
+namespace skerry {
+namespace {
+
+using llvm::StringRef;
+using Form = KernelArgument::Form;
+
+/// Null if either part is malformed, or if the value does not fit.
+Attr parseScalar(Context& context, StringRef type, StringRef text) {
+  for (const auto [kind, known] : llvm::enumerate(floatFormats())) {
+    if (known.name != std::string_view(type)) continue;
+    const Type real = floatType(context, static_cast<FloatKind>(kind));
+    APFloat value(floatSemantics(real));
+    const auto status = llvm::expectedToOptional(value.convertFromString(text, APFloat::rmNearestTiesToEven));
+    return status && (*status & APFloat::opOverflow) == 0 ? floatAttr(context, real, value) : Attr();
+  }
+  unsigned width = 0;
+  APInt magnitude;
+  if ((!type.consume_front("i") && !type.consume_front("u")) || type.getAsInteger(10, width) || width == 0 ||
+      width > 1024)
+    return {};
+  if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
+  const bool isNegative = text.consume_front("-");
+  if (text.getAsInteger(text.starts_with("0x") ? 0 : 10, magnitude) || magnitude.getActiveBits() > width) return {};
+  const APInt bits = magnitude.zextOrTrunc(width);
+  if (isNegative && bits.ugt(APInt::getSignedMinValue(width))) return {};
+  return integerAttr(context, integerType(context, width), isNegative ? -bits : bits);
+}
+
+/// One element of an array, for comparing and showing.
+struct Element {
+  Element(const NpyArray& array, size_t index) {
+    const StringRef descriptor = array.descriptor;
+    if (descriptor.substr(2).getAsInteger(10, size) || size == 0 || size > sizeof(bits)) size = 1;
+    if ((index + 1) * size <= array.data.size()) std::memcpy(&bits, &array.data[index * size], size);
+    kind = descriptor.size() > 1 ? descriptor[1] : 'u';
+  }
+  double real() const {
+    return ll::toDouble(size == 8 ? FloatKind::f64 : size == 4 ? FloatKind::f32 : FloatKind::f16, bits);
+  }
+  std::string text() const {
+    return kind == 'f'   ? format("{}", real())
+           : kind == 'i' ? format("{}", llvm::SignExtend64(bits, 8 * size))
+                         : format("{}", bits);
+  }
+
+  uint64_t bits = 0;
+  unsigned size = 1;
+  char kind;
+};
+
+} // namespace
+
+KernelArguments::KernelArguments(Context& context, const Arguments& words) {
+  for (const std::string& word : words) {
+    const auto [head, rest] = StringRef(word).split(':');
+    KernelArgument& argument = arguments.emplace_back(KernelArgument{.name = word}, 0).first;
+    if (head == "in" || head == "inout" || head == "out") {
+      addFile(head, rest);
+    } else if (head == "local" && !rest.getAsInteger(10, argument.bytes)) {
+      argument.form = Form::LocalMemory;
+    } else if (word != "null") {
+      argument.form = Form::Scalar;
+      argument.scalar = parseScalar(context, head, rest);
+      if (!argument.scalar)
+        throw UsageError(format("'{}' is no argument, or is out of range; they are like in:a.npy, inout:b.npy, "
+                                "out:c.npy:f32:128x64, i32:5, f32:0.5, local:1024 and null",
+                                word));
+    }
+  }
+}
+
+void KernelArguments::addFile(StringRef mode, StringRef rest) {
+  File file{rest.str(), {}, mode != "in"};
+  if (mode == "out") {
+    const auto [start, axes] = rest.rsplit(':');
+    const auto [path, type] = start.rsplit(':');
+    SmallVector<uint64_t> shape;
+    for (const StringRef axis : llvm::split(axes, 'x'))
+      if (axis.getAsInteger(10, shape.emplace_back()) || path.empty())
+        throw UsageError(format("'out:{}' needs a file, a type and a shape, as in out:c.npy:f32:128x64", rest.str()));
+    file = {path.str(), NpyArray::zeros(type, shape), true};
+  }
+  auto& [argument, index] = arguments.back();
+  argument = {Form::Buffer, file.path};
+  // A file that is given twice is one buffer.
+  index = llvm::find_if(files,
+                        [&](const File& other) {
+                          return other.path == file.path || llvm::sys::fs::equivalent(other.path, file.path);
+                        }) -
+          files.begin();
+  if (index < files.size()) {
+    if (mode == "out") throw UsageError(format("{} is an earlier argument too; make both inout:", file.path));
+    files[index].isOutput |= file.isOutput;
+    return;
+  }
+  if (mode != "out") file.array = NpyArray::parse(Source::read(file.path));
+  files.push_back(std::move(file));
+}
+
+std::vector<KernelArgument> KernelArguments::bind() {
+  std::vector<KernelArgument> bound;
+  for (const auto& [argument, file] : arguments)
+    if (bound.emplace_back(argument).form == Form::Buffer) bound.back().data = files[file].array.data;
+  return bound;
+}
+
+void KernelArguments::saveOutputs() const {
+  for (const File& file : files)
+    if (file.isOutput)
+      save(file.path, [&](llvm::raw_ostream& out) { out << file.array.header << asBytes<char>(file.array.data); });
+}
+
+std::string KernelArguments::firstDifference(const KernelArguments& other, double relative, double absolute) const {
+  for (const auto [file, twin] : llvm::zip(files, other.files))
+    for (size_t i = 0, count = file.isOutput ? file.array.data.size() / Element(file.array, 0).size : 0; i < count;
+         ++i) {
+      const Element a(file.array, i), b(twin.array, i);
+      const bool isClose = a.kind == 'f' && ((std::isnan(a.real()) && std::isnan(b.real())) ||
+                                             std::abs(a.real() - b.real()) <= absolute + relative * std::abs(b.real()));
+      if (a.bits != b.bits && !isClose)
+        return format("element {} of {} is {} against {}", i, file.path, a.text(), b.text());
+    }
+  return {};
+}
+
+} // namespace skerry
