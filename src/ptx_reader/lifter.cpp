@@ -3,6 +3,7 @@
 
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "passes/mem2reg.h"
 #include "support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -32,7 +33,7 @@ Value Lifter::allocate(Type type, uint64_t alignment, unsigned space) {
 
 void Lifter::makeRegister(std::string_view name, unsigned width) {
   const Value slot = allocate(integer(width), 0, localSpace);
-  registers.push_back(Op(slot.index));
+  registers.push_back(slot);
   scopes.back().names[name] = {slot, {}, integer(width), true};
 }
 
@@ -277,6 +278,9 @@ void Lifter::finish() {
   while (!scopes.empty()) closeScope();
   builder.body.insert(function.region().entry(), 0, builder.body.takeOps(prologue.block));
   builder.body.settle();
+  if (registers.empty() || !isOptimizable(function)) return;
+  FunctionState state(module.state, function);
+  promoteSlots(state, registers);
 }
 
 } // namespace skerry::ptx

@@ -3,22 +3,26 @@
 #pragma once
 
 #include "dialects/llvm/build.h"
-#include "ir/symbol_table.h"
+#include "passes/state.h"
 #include "ptx_reader/statement.h"
 
 #include <llvm/ADT/StringMap.h>
+
+#include <deque>
 
 namespace skerry::ptx {
 
 /// What the functions of one module share.
 struct ModuleScope {
-  explicit ModuleScope(OpRef module) : module(module), symbols(module) {}
+  explicit ModuleScope(OpRef module) : module(module), state(module, target) {}
 
   /// Reads the initialiser, if there is one, and adds the variable under `symbol`.
   OpRef defineVariable(Lexer& lexer, Declaration declaration, Attr symbol, bool isExternal);
 
   OpRef module;
-  Symbols symbols;
+  const TargetFacts target;
+  ModuleState state;
+  Symbols& symbols = state.symbols;
   /// By the numbers of `.file`.
   DenseMap<uint64_t, Attr> files;
 };
@@ -129,10 +133,10 @@ private:
 
   ModuleScope& module;
   OpRef function;
-  std::vector<Scope> scopes;
+  std::deque<Scope> scopes;
   /// Holds the allocas until they move to the start of the function.
   Builder prologue;
-  SmallVector<Op, 0> registers;
+  SmallVector<Value, 0> registers;
   std::optional<Operand> result;
   /// The place that the last `.loc` gave.
   Attr frontEndLocation;
