@@ -14,6 +14,8 @@
 namespace skerry::ptx {
 namespace {
 
+using namespace reader;
+
 using nvvm::PtxSlot;
 
 std::string registerName(size_t slot) { return format("%__operand{}", slot); }

@@ -6,7 +6,7 @@
 
 #include <bit>
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 namespace {
 
 bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; }
@@ -166,4 +166,4 @@ int64_t Lexer::expression(int leastPrecedence, unsigned depth) {
   }
 }
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

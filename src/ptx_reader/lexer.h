@@ -3,7 +3,7 @@
 
 #include "ir/context.h"
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 
 class Lexer {
 public:
@@ -53,4 +53,4 @@ private:
   Location fixed;
 };
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

@@ -3,7 +3,7 @@
 #include "dialects/llvm/intrinsics.ops.h"
 #include "ptx_reader/lifter.h"
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 namespace {
 
 constexpr DataType predicate{DataType::Class::Predicate, 1};
@@ -193,4 +193,4 @@ bool Lifter::liftArithmetic(ArrayRef<Operand> operands, const Mnemonic& name) {
   return bool(value);
 }
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

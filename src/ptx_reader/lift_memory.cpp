@@ -2,7 +2,7 @@
 #include "dialects/llvm/intrinsics.ops.h"
 #include "ptx_reader/lifter.h"
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 namespace {
 
 using ll::AtomicOrdering;
@@ -160,4 +160,4 @@ bool Lifter::liftMemory(ArrayRef<Operand> operands, const Mnemonic& name) {
   return true;
 }
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

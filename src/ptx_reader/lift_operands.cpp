@@ -2,7 +2,7 @@
 #include "dialects/ptx/ops.ops.h"
 #include "ptx_reader/lifter.h"
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 namespace {
 
 using Form = Operand::Form;
@@ -132,4 +132,4 @@ void Lifter::liftOpaque(const Statement& statement, const Mnemonic& name) {
   for (const auto [i, each] : llvm::enumerate(destinations)) assign(each, op.result(static_cast<unsigned>(i)));
 }
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

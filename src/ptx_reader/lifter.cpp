@@ -8,7 +8,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 namespace {
 
 constexpr unsigned localSpace = 5;
@@ -283,4 +283,4 @@ void Lifter::finish() {
   promoteSlots(state, registers);
 }
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

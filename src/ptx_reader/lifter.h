@@ -10,7 +10,7 @@
 
 #include <deque>
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 
 /// What the functions of one module share.
 struct ModuleScope {
@@ -142,4 +142,4 @@ private:
   Attr frontEndLocation;
 };
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

@@ -8,6 +8,8 @@
 namespace skerry::ptx {
 namespace {
 
+using namespace reader;
+
 struct Signature {
   std::string_view name;
   Location location;

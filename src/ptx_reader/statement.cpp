@@ -2,7 +2,7 @@
 
 #include "dialects/llvm/float_bits.h"
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 namespace {
 
 using Form = Operand::Form;
@@ -164,4 +164,4 @@ Declaration readDeclaration(Lexer& lexer, const Declaration* shared) {
   return declaration;
 }
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

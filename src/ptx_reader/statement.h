@@ -4,7 +4,7 @@
 #include "dialects/ptx/mnemonic.h"
 #include "ptx_reader/lexer.h"
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 
 struct Operand {
   enum class Form : uint8_t {
@@ -69,4 +69,4 @@ bool atDeclaration(const Lexer& lexer);
 /// Reads the space and type, and then, unless `shared` has those from a name before it, one name with its sizes.
 Declaration readDeclaration(Lexer& lexer, const Declaration* shared = nullptr);
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader

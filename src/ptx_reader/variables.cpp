@@ -3,7 +3,7 @@
 #include "ptx_reader/lifter.h"
 #include "support/limits.h"
 
-namespace skerry::ptx {
+namespace skerry::ptx::reader {
 namespace {
 
 /// An element that is an address, or with a mask, one byte of it.
@@ -127,4 +127,4 @@ OpRef ModuleScope::defineVariable(Lexer& lexer, Declaration declaration, Attr sy
   return variable;
 }
 
-} // namespace skerry::ptx
+} // namespace skerry::ptx::reader
