@@ -157,7 +157,12 @@ private:
   }
 
   void deepenParent(Attr node) {
-    if (!frames.empty()) frames.back().depth = std::max<uint32_t>(frames.back().depth, facts[node.id()].depth);
+    uint32_t depth = facts[node.id()].depth;
+    if (frames.empty() || depth == 0) return;
+    // To MLIR, a type that stands as an attribute is wrapped in one, which is a level too.
+    const Attr parent = frames.back().node;
+    if (node.isType() && !parent.isType() && !isDialectKind(parent.kind()) && !typeOf(parent)) ++depth;
+    frames.back().depth = std::max(frames.back().depth, depth);
   }
 
   void collectParts(Attr node) {

@@ -92,8 +92,6 @@ std::string ValueNames::hintFor(OpRef op, unsigned result) const {
   const unsigned namer = options.generic ? 0 : syntax::rowOf(op.opcode()).resultNamer;
   std::string hint = namer == 0 ? "" : syntax::resultNamers[namer](op, result);
   if (!options.nameLocAsPrefix || (result != 0 && hint.empty())) return hint;
-  // A location names a result that has no hint only if the name is outermost in it.
-  if (hint.empty() && !op.context().attr(op.location().attr).is(kind::NameLoc)) return hint;
   const std::string_view name = firstNameIn(op.context(), op.location());
   return name.empty() ? hint : std::string(name);
 }
