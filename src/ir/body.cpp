@@ -13,8 +13,10 @@ Body::~Body() = default;
 
 OpRef Body::owner() const { return outer ? OpRef(*outer, ownerOp) : OpRef(); }
 
-Node& Body::addNode() {
-  if (usedNodes % chunkSize == 0) chunks.push_back(arena.Allocate<Node>(chunkSize));
+[[gnu::noinline]] void Body::addChunk() { chunks.push_back(arena.Allocate<Node>(chunkSize)); }
+
+inline Node& Body::addNode() {
+  if (usedNodes % chunkSize == 0) addChunk();
   return *new (&nodeAt(usedNodes++)) Node();
 }
 

@@ -97,6 +97,8 @@ public:
   /// The op whose regions this body holds; null for the body of a top-level op.
   OpRef owner() const;
 
+  bool hasInnerBodies() const { return !innerBodies.empty(); }
+
   // Side tables need this many entries.
   uint32_t nodeCount() const { return usedNodes; }
   size_t blockCount() const { return blockData.size(); }
@@ -175,7 +177,8 @@ private:
     assert(index < usedNodes);
     return chunks[index >> chunkBits][index & (chunkSize - 1)];
   }
-  Node& addNode();
+  inline Node& addNode();
+  void addChunk();
   WideParts& widen(Op op);
   Value followForwarding(Value value);
   template <class T>

@@ -1,7 +1,5 @@
 #include "ir/dominance.h"
 
-#include <numeric>
-
 namespace skerry {
 namespace {
 
@@ -84,38 +82,40 @@ std::vector<uint32_t> immediateDominators(uint32_t count, uint32_t root,
   return DominatorSolver(count, root, appendSuccessors).solve();
 }
 
-Cfg::Cfg(RegionRef region)
-    : source(region), positions(region.body->blockCount(), unreachable), firstEdge(region.body->blockCount() + 2) {
+Cfg::Cfg(RegionRef region) : source(region), facts(region, {}) {
   if (region.empty()) return;
   Body& body = *region.body;
 
-  // Counting two places ahead leaves each block's start one place ahead, where filling moves it to its end.
   for (const Block block : region.blocks())
-    for (const Successor& edge : body.successors(block)) ++firstEdge[edge.block.index + 2];
-  std::partial_sum(firstEdge.begin(), firstEdge.end(), firstEdge.begin());
-  edges.resize(firstEdge.back());
+    for (const Successor& edge : body.successors(block)) ++facts[edge.block].edgeCount;
+  uint32_t total = 0;
+  for (const Block block : region.blocks()) {
+    facts[block].firstEdge = total;
+    total += std::exchange(facts[block].edgeCount, 0);
+  }
+  edges.resize(total);
   for (const Block block : region.blocks())
     for (uint32_t i = 0; const Successor& edge : body.successors(block))
-      edges[firstEdge[edge.block.index + 1]++] = {block, i++};
+      edges[facts[edge.block].firstEdge + facts[edge.block].edgeCount++] = {block, i++};
 
   // Taking successors from the last puts a branch's first target first in the order.
   SmallVector<std::pair<Block, ArrayRef<Successor>>, 16> stack{{region.entry(), body.successors(region.entry())}};
-  positions[region.entry()] = 0;
+  facts[region.entry()].position = 0;
   while (!stack.empty()) {
     auto& [block, remaining] = stack.back();
     if (remaining.empty()) {
       reversePostOrder.push_back(block);
       stack.pop_back();
     } else if (const Block next = remaining.consume_back().block; !isReachable(next)) {
-      positions[next] = 0;
+      facts[next].position = 0;
       stack.emplace_back(next, body.successors(next));
     }
   }
   std::ranges::reverse(reversePostOrder);
-  for (uint32_t i = 0; const Block block : reversePostOrder) positions[block] = i++;
+  for (uint32_t i = 0; const Block block : reversePostOrder) facts[block].position = i++;
 }
 
-DominatorTree::DominatorTree(const Cfg& cfg) : nodes(cfg.region().body->blockCount()) {
+DominatorTree::DominatorTree(const Cfg& cfg) : nodes(cfg.region(), {}) {
   const ArrayRef<Block> order = cfg.order();
   if (order.empty()) return;
   const std::vector<uint32_t> parents =

@@ -11,6 +11,29 @@ struct Edge {
   uint32_t index = 0;
 };
 
+/// A fact about each block of a region. A nested region's table spans only its own blocks' ids, since a body may hold
+/// very many such regions.
+template <class T>
+class BlockTable {
+public:
+  BlockTable(RegionRef region, const T& initial) {
+    size_t end = region.body->blockCount();
+    if (region.body->data(region.id).parent && !region.empty()) {
+      const auto [least, greatest] = std::ranges::minmax(region.blocks());
+      first = least.index;
+      end = greatest.index + 1;
+    }
+    items.assign(end - first, initial);
+  }
+
+  T& operator[](Block block) { return items[block.index - first]; }
+  const T& operator[](Block block) const { return items[block.index - first]; }
+
+private:
+  uint32_t first = 0;
+  SmallVector<T, 16> items;
+};
+
 class Cfg {
 public:
   explicit Cfg(RegionRef region);
@@ -18,22 +41,25 @@ public:
   RegionRef region() const { return source; }
   /// The reachable blocks in reverse post-order, so the entry is first and a block follows its dominators.
   ArrayRef<Block> order() const { return reversePostOrder; }
-  bool isReachable(Block block) const { return positions[block] != unreachable; }
+  bool isReachable(Block block) const { return facts[block].position != unreachable; }
   /// Its index in `order`.
-  uint32_t position(Block block) const { return positions[block]; }
+  uint32_t position(Block block) const { return facts[block].position; }
   /// Every edge into the block, in the region's order, from unreachable blocks too.
   ArrayRef<Edge> predecessors(Block block) const {
-    return ArrayRef(edges).slice(firstEdge[block.index], firstEdge[block.index + 1] - firstEdge[block.index]);
+    return ArrayRef(edges).slice(facts[block].firstEdge, facts[block].edgeCount);
   }
 
 private:
   static constexpr uint32_t unreachable = ~0U;
 
+  struct Facts {
+    uint32_t position = unreachable, firstEdge = 0, edgeCount = 0;
+  };
+
   RegionRef source;
-  SmallVector<Block, 8> reversePostOrder;
-  IdMap<Block, uint32_t> positions;
-  SmallVector<uint32_t, 8> firstEdge;
-  SmallVector<Edge, 8> edges;
+  SmallVector<Block, 16> reversePostOrder;
+  BlockTable<Facts> facts;
+  SmallVector<Edge, 24> edges;
 };
 
 /// The immediate dominator of each node of any graph whose nodes are 0 to `count - 1`; ~0 for the root and for nodes
@@ -62,7 +88,7 @@ private:
     Block parent;
     uint32_t enter = 0, size = 0, depth = 0;
   };
-  IdMap<Block, TreeNode> nodes;
+  BlockTable<TreeNode> nodes;
   SmallVector<Block, 8> walkOrder;
 };
 

@@ -35,6 +35,14 @@ public:
   AttrDraft(Context& context, Opcode opcode) : context(&context), def(&opDef(opcode)), flags(def->defaultFlags) {}
   AttrDraft(Context& context, Opcode opcode, OpAttrs from);
 
+  /// Starts again, for another op.
+  void reset(const OpDef& row) {
+    def = &row;
+    flags = row.defaultFlags;
+    discardable = {};
+    slots.clear();
+  }
+
   /// Null clears the field. Returns false if a packed field cannot hold `value`; the verifier checks the others.
   bool set(unsigned field, Attr value);
   /// For a unit (1 sets it), boolean, integer, alignment (0 clears it) or enum field.

@@ -95,6 +95,33 @@ private:
   IdMap<Value, bool> visible;
 };
 
+/// All that the checks against a row look at, for small ops that were met lately. Most ops are like an earlier one.
+class RowMemo {
+public:
+  bool seenBefore(OpRef op) {
+    const Node& node = op.node();
+    if (node.operandCount == Node::isWide) return false;
+    Entry key{node.flags | uint64_t(node.opcode) << 32, idOf(node.type), idOf(node.storedAttrs), {}};
+    uint64_t hash = key.opcodeAndFlags + key.result * 31ULL + key.attrs * 1021ULL;
+    for (unsigned i = 0; i < node.operandCount; ++i)
+      hash = hash * 37 + (key.operands[i] = op.body().type(node.words[i]).id());
+    return std::exchange(entries[hash * 0x9E3779B97F4A7C15 >> 56], key) == key;
+  }
+
+private:
+  struct Entry {
+    uint64_t opcodeAndFlags = 0;
+    uint32_t result = 0, attrs = 0;
+    std::array<uint32_t, Node::inlineOperands> operands = {};
+
+    bool operator==(const Entry&) const = default;
+  };
+
+  static uint32_t idOf(Attr attr) { return attr ? attr.id() : 0; }
+
+  std::array<Entry, 256> entries;
+};
+
 class Verifier {
 public:
   void run(OpRef root) {
@@ -106,7 +133,7 @@ public:
 private:
   void verifyOp(OpRef op) {
     const OpDef& def = op.def();
-    if (!op.is(pseudo::Unregistered)) verifyAgainstRow(op);
+    if (!op.is(pseudo::Unregistered) && !checkedRows.seenBefore(op)) verifyAgainstRow(op);
     if (def.has(SingleBlock))
       for (unsigned i = 0; i < op.regionCount(); ++i)
         if (op.region(i).blocks().size() > 1) fail(op, "may have only one block in region {}", i);
@@ -164,6 +191,7 @@ private:
       if (!op.region(i).empty()) DominanceChecker(*op.region(i).body).check(op, op.region(i));
   }
 
+  RowMemo checkedRows;
   SymbolTables symbols;
   SmallVector<OpRef, 0> symbolUsers;
 };

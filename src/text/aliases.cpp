@@ -71,14 +71,19 @@ private:
   };
 
   Facts& factsOf(Attr node) {
+    if (facts.size() <= node.id()) [[unlikely]]
+      addFacts();
+    return facts[node.id()];
+  }
+
+  [[gnu::noinline]] void addFacts() {
     // Children are older than their parents, except for a named node's.
-    while (facts.size() <= node.id()) {
+    while (facts.size() < context.attrCount()) {
       const Attr next = context.attr(static_cast<uint32_t>(facts.size()));
       const auto holdsAlias = [&](Attr child) { return child && facts[child.id()].holdsAlias; };
       const bool holds = next && (next.isNamed() || !stemOf(next).empty() || llvm::any_of(next.children(), holdsAlias));
       facts.push_back({0, holds, false, holds});
     }
-    return facts[node.id()];
   }
 
   bool isNew(Attr node) { return node && factsOf(node).isNew; }
@@ -88,6 +93,14 @@ private:
       if (isNew(op.resultType(i))) return true;
     return isNew(op.attrs().stored) ||
            llvm::any_of(op.operands(), [&](Value operand) { return isNew(op.body().type(operand)); });
+  }
+
+  /// One sweep over memory, which is much quicker than a walk.
+  bool mayHoldSomethingNew(Body& body) {
+    return body.hasInnerBodies() || llvm::any_of(llvm::seq(body.nodeCount()), [&](uint32_t index) {
+             const Node& node = body.node(Op(index));
+             return isNew(node.type) || isNew(node.storedAttrs);
+           });
   }
 
   void visitRegions(OpRef op) {
@@ -114,7 +127,8 @@ private:
 
   void observeRegion(RegionRef region, const RegionStyle& style) override {
     Body& body = *region.body;
-    if (options.skipRegions) return;
+    if (options.skipRegions || (!options.debugInfo && !body.data(region.id).parent && !mayHoldSomethingNew(body)))
+      return;
     for (const Block block : region.blocks()) {
       if (style.entryArguments || block != region.entry())
         for (const Value argument : body.arguments(block)) observeArgument(body, argument);

@@ -11,29 +11,31 @@ using NameId = uint32_t;
 
 class NameTable {
 public:
-  /// `stem` is what numbered names start with. Numbers that a text of this size cannot reach by counting are hashed.
+  /// `stem` is the two or three letters that numbered names start with. Numbers that a text of this size cannot reach
+  /// by counting are hashed.
   NameTable(std::string_view stem, size_t textSize)
       : stem(stem), numberLimit(static_cast<uint32_t>(textSize / 8 + 1024)) {}
 
   /// Reads the sigil at the cursor and the name after it.
   NameId read(Scanner& scanner) {
-    const char* first = scanner.position() + 1;
-    const bool hasStem = !isDigit(*first);
-    if (hasStem)
-      for (const char c : stem)
-        if (*first++ != c) return readHashed(scanner);
-    uint64_t number = 0;
-    const char* last = first;
-    for (; isDigit(*last); ++last) number = number * 10 + (*last - '0');
-    const bool isCanonical = last - first == 1 || (last > first && last - first < 10 && *first != '0');
-    if (!isCanonical || number >= numberLimit || (hasStem && (continuesKeyword(*last) || *last == '-')))
-      return readHashed(scanner);
-    scanner.moveTo(last);
-    return static_cast<NameId>(number << 2 | hasStem);
+    const char* digits = scanner.position() + 1;
+    const auto [number, end] = numberAt(digits);
+    if (!end) [[unlikely]]
+      return readWord(scanner);
+    scanner.moveTo(end);
+    return number << 2;
   }
 
 private:
-  NameId readHashed(Scanner& scanner);
+  /// A number in its usual spelling, and its end; null if there is none, or it is too large.
+  std::pair<uint32_t, const char*> numberAt(const char* digits) const {
+    if (!isDigit(*digits)) return {};
+    uint64_t number = *digits - '0';
+    const char* end = digits + 1;
+    for (; isDigit(*end) && number - 1 < numberLimit; ++end) number = number * 10 + (*end - '0');
+    return {static_cast<uint32_t>(number), isDigit(*end) || number >= numberLimit ? nullptr : end};
+  }
+  NameId readWord(Scanner& scanner);
 
   std::string_view stem;
   uint32_t numberLimit;

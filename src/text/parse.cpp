@@ -84,14 +84,14 @@ void resolveAwaitedLocations(Parser& parser) {
 
 void parseTopLevel(OpParser& parser, RegionRef region) {
   const Block block = region.body->addBlock(region.id);
-  parser.state().scopes.within(region, [&] {
+  parseWithin(parser, region, [&] {
     while (!parser.atEnd()) {
       if (parser.at('#') || parser.at('!'))
         parseAliasDefinition(parser);
       else if (parser.peek() == '{' && parser.consume("{-#"))
         parseMetadata(parser);
       else
-        parseOp(parser, block);
+        region.body->append(block, parseOp(parser));
     }
   });
   parser.state().scopes.finish();

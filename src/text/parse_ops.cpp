@@ -5,6 +5,8 @@
 #include "text/syntax.h"
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace skerry {
 namespace {
@@ -14,11 +16,6 @@ struct ResultName {
   ValueUse name;
   uint32_t count = 1;
 };
-
-ValueUse parseNewName(OpParser& parser) {
-  if (!parser.at('%')) parser.failExpected("a value's name");
-  return parser.state().scopes.readValueName();
-}
 
 /// Gives `location`, which never moves, what its `loc(…)` named.
 void setLocation(OpParser& parser, Location& location, const LocationUse& use) {
@@ -44,7 +41,11 @@ void resolveAll(OpParser& parser, ArrayRef<ValueUse> uses, ArrayRef<Type> types,
 }
 
 void parseOpsOf(OpParser& parser, Block block) {
-  while (!parser.at('^') && !parser.at('}')) parseOp(parser, block);
+  SmallVector<Op, 0>& ops = parser.state().blockOps;
+  const size_t first = ops.size();
+  while (!parser.at('^') && !parser.at('}')) ops.push_back(parseOp(parser));
+  parser.state().scopes.body().insert(block, 0, ArrayRef(ops).drop_front(first));
+  ops.truncate(first);
 }
 
 /// From after the region's opening brace.
@@ -66,42 +67,23 @@ void parseBlocks(OpParser& parser, RegionRef region, ArrayRef<EntryArgument> arg
   }
 }
 
-/// Makes a draft the op being read while it lives.
-class OpenOp {
-public:
-  OpenOp(OpParser& parser, Opcode opcode, Location location)
-      : draft(parser.context(), opcode, location), state(parser.state()), outer(std::exchange(state.op, &draft)) {
-    if (state.openOps == state.groupStorage.size()) state.groupStorage.emplace_back();
-    ++state.openOps;
-  }
-  ~OpenOp() {
-    state.op = outer;
-    --state.openOps;
-  }
-  OpenOp(const OpenOp&) = delete;
-  OpenOp& operator=(const OpenOp&) = delete;
+void startOp(OpDraft& draft, Opcode opcode, const OpDef& def, Location location) {
+  OpState& state = draft.state;
+  state.opcode = opcode;
+  state.location = location;
+  state.attrs.reset(def);
+  state.operands.clear();
+  state.groupSizes.clear();
+  state.resultTypes.clear();
+  state.successors.clear();
+  state.regions.clear();
+  draft.successorArguments.clear();
+}
 
-  void clearGroups(size_t count) {
-    std::vector<GroupDraft>& storage = state.groupStorage[state.openOps - 1];
-    if (storage.size() < count) storage.resize(count);
-    draft.groups = {storage.data(), count};
-    for (GroupDraft& group : draft.groups) {
-      group.operands.clear();
-      group.types.clear();
-    }
-  }
-
-  Op create() {
-    if (draft.state.inner) draft.state.inner->settle();
-    return state.scopes.body().create(draft.state);
-  }
-
-  OpDraft draft;
-
-private:
-  ParserState& state;
-  OpDraft* outer;
-};
+Op finishOp(OpParser& parser, OpState& state) {
+  if (state.inner) state.inner->settle();
+  return parser.state().scopes.body().create(state);
+}
 
 /// From `(operands)` to the end of the type.
 void parseGenericParts(OpParser& parser, OpState& state) {
@@ -138,29 +120,34 @@ void parseGenericParts(OpParser& parser, OpState& state) {
   applyGenericForm(parser.context(), state, properties, attributes);
 }
 
-Op parseGenericOp(OpParser& parser) {
+[[gnu::noinline]] Op parseGenericOp(OpParser& parser) {
   const Location location = parser.here();
   const Attr name = parser.stringAttribute();
   const Opcode opcode = opcodeForName(parser.context(), name.bytes(), location);
-  OpenOp op(parser, opcode, location);
-  if (opcode == pseudo::Unregistered) op.draft.state.attrs.set(0U, name);
-  parseGenericParts(parser, op.draft.state);
-  return op.create();
+  OpDraft& draft = *parser.state().op;
+  startOp(draft, opcode, opDef(opcode), location);
+  if (opcode == pseudo::Unregistered) draft.state.attrs.set(0U, name);
+  parseGenericParts(parser, draft.state);
+  return finishOp(parser, draft.state);
 }
 
 /// Gives each group the types that the syntax left to the row.
 class TypeInference {
 public:
-  TypeInference(Context& context, const OpDraft& draft)
-      : context(context), draft(draft), def(opDef(draft.state.opcode)) {}
+  TypeInference(Context& context, const OpDraft& draft, const OpDef& def) : context(context), draft(draft), def(def) {}
 
-  Type require(unsigned group) const {
+  Type require(unsigned group, const ValueField& own) const {
+    const bool isTiedToKnown = own.tiedTo >= 0 && !own.derive && !draft.groups[own.tiedTo].types.empty();
+    return isTiedToKnown ? draft.groups[own.tiedTo].types[0] : search(group);
+  }
+
+private:
+  [[gnu::noinline]] Type search(unsigned group) const {
     const Type type = find(group, 0);
     if (!type) fail(draft.state.location, "'{}' is missing the type of '{}'", def.name, field(group).name);
     return type;
   }
 
-private:
   const ValueField& field(unsigned group) const {
     return group < def.operands.size() ? def.operands[group] : def.results[group - def.operands.size()];
   }
@@ -174,7 +161,7 @@ private:
     tried |= uint64_t(1) << (group & 63);
     if (const Type source = own.tiedTo >= 0 ? find(own.tiedTo, tried) : Type())
       return own.derive ? derive(own, source) : source;
-    for (unsigned other = 0; other < draft.groups.size(); ++other)
+    for (unsigned other = 0; other < def.operands.size() + def.results.size(); ++other)
       if (field(other).tiedTo == static_cast<int>(group) && !field(other).derive)
         if (const Type type = find(other, tried)) return type;
     return {};
@@ -195,14 +182,18 @@ private:
 /// Turns what the syntax gave into the op's operands, results and edges.
 void completeCustomOp(OpParser& parser, OpDraft& draft, const OpDef& def) {
   OpState& state = draft.state;
-  const TypeInference inference(parser.context(), draft);
+  Scopes& scopes = parser.state().scopes;
+  const TypeInference inference(parser.context(), draft, def);
   for (unsigned i = 0; i < def.operands.size(); ++i) {
     const GroupDraft& group = draft.groups[i];
-    if (!group.types.empty()) {
+    if (group.operands.size() == 1 && group.types.size() <= 1) [[likely]] {
+      const Type type = group.types.empty() ? inference.require(i, def.operands[i]) : group.types[0];
+      state.operands.push_back(scopes.resolve(group.operands[0], type));
+    } else if (!group.types.empty()) {
       resolveAll(parser, group.operands, group.types, state.operands);
-    } else if (!group.operands.empty()) {
-      const Type type = inference.require(i);
-      for (const ValueUse& use : group.operands) state.operands.push_back(parser.state().scopes.resolve(use, type));
+    } else {
+      for (const ValueUse& use : group.operands)
+        state.operands.push_back(scopes.resolve(use, inference.require(i, def.operands[i])));
     }
     if (def.has(OperandSegments)) state.groupSizes.push_back(static_cast<uint32_t>(group.operands.size()));
   }
@@ -210,7 +201,7 @@ void completeCustomOp(OpParser& parser, OpDraft& draft, const OpDef& def) {
     const auto group = static_cast<unsigned>(def.operands.size() + i);
     for (const Type type : draft.groups[group].types) state.resultTypes.push_back(type);
     if (draft.groups[group].types.empty() && def.results[i].arity == Arity::One)
-      state.resultTypes.push_back(inference.require(group));
+      state.resultTypes.push_back(inference.require(group, def.results[i]));
   }
   if (!state.successors.empty()) {
     for (Successor& edge : state.successors) edge.first += static_cast<uint32_t>(state.operands.size());
@@ -219,7 +210,7 @@ void completeCustomOp(OpParser& parser, OpDraft& draft, const OpDef& def) {
   while (state.regions.size() < def.regionCount) parser.emptyRegion();
 }
 
-Opcode parseOpName(OpParser& parser) {
+[[gnu::noinline]] Opcode lookUpOpName(OpParser& parser) {
   const std::string_view name = parser.peekKeyword();
   if (name.empty()) parser.failExpected("an op");
   std::optional<Opcode> opcode = findOp(name);
@@ -231,27 +222,53 @@ Opcode parseOpName(OpParser& parser) {
   return *opcode;
 }
 
+/// Names are hashed eight characters at a time, up to the first space or bracket, and looked for among the recent ones.
+Opcode parseOpName(OpParser& parser) {
+  constexpr uint64_t ones = 0x0101010101010101;
+  constexpr size_t longest = 64;
+  const std::string_view text = parser.remainingText();
+  if (text.size() <= longest) return lookUpOpName(parser);
+  uint64_t hash = 0, stops = 0;
+  size_t size = 0;
+  while (stops == 0 && size < longest) {
+    const uint64_t word = llvm::support::endian::read64le(text.data() + size);
+    stops = (word - ones * '.') & ~word & ones << 7; // The top bit of the first character that is below '.'.
+    hash = (hash ^ (word & (stops ^ (stops - 1)))) * 0x9E3779B97F4A7C15;
+    size += std::countr_zero(stops) / 8;
+  }
+  Opcode& recent = parser.state().recentOps[hash >> 55];
+  if (opDef(recent).name != text.substr(0, size) || recent == pseudo::Erased || continuesKeyword(text[size]))
+    return recent = lookUpOpName(parser);
+  parser.moveTo(text.data() + size);
+  return recent;
+}
+
 Op parseCustomOp(OpParser& parser) {
   const Location location = parser.here();
   const Opcode opcode = parseOpName(parser);
   const OpDef& def = opDef(opcode);
-  OpenOp op(parser, opcode, location);
-  op.clearGroups(def.operands.size() + def.results.size());
-  // As in MLIR, an op in generic form does not change the default dialect.
-  std::string_view& defaultDialect = parser.state().defaultDialect;
-  const std::string_view outerDialect = defaultDialect;
-  if (def.regionCount != 0 || def.variadicRegions) defaultDialect = syntax::defaultDialectIn(opcode);
-  parseOpSyntax(parser, syntax::rowOf(opcode).run);
-  defaultDialect = outerDialect;
-  completeCustomOp(parser, op.draft, def);
-  return op.create();
+  OpDraft& draft = *parser.state().op;
+  startOp(draft, opcode, def, location);
+  const size_t groupCount = def.operands.size() + def.results.size();
+  if (draft.groups.size() < groupCount) draft.groups.resize(groupCount);
+  for (GroupDraft& group : MutableArrayRef(draft.groups.data(), groupCount)) {
+    group.operands.clear();
+    group.types.clear();
+  }
+  if (def.regionCount == 0 && !def.variadicRegions) {
+    parseOpSyntax(parser, draft, def, syntax::rowOf(opcode).run);
+  } else {
+    // As in MLIR, only an op in custom form changes the default dialect.
+    const llvm::SaveAndRestore dialect(parser.state().defaultDialect, syntax::defaultDialectIn(opcode));
+    parseOpSyntax(parser, draft, def, syntax::rowOf(opcode).run);
+  }
+  completeCustomOp(parser, draft, def);
+  return finishOp(parser, draft.state);
 }
 
-OpRef parseUnnamedOp(OpParser& parser, Block block) {
-  Body& body = parser.state().scopes.body();
-  const OpRef op = body[parser.at('"') ? parseGenericOp(parser) : parseCustomOp(parser)];
-  body.append(block, op.id());
-  if (parser.at('l')) setLocation(parser, op.node().location, parser.optionalLocation());
+OpRef parseUnnamedOp(OpParser& parser) {
+  const OpRef op = parser.state().scopes.body()[parser.at('"') ? parseGenericOp(parser) : parseCustomOp(parser)];
+  if (parser.at('l') && parser.position()[1] == 'o') setLocation(parser, op.node().location, parser.optionalLocation());
   return op;
 }
 
@@ -261,29 +278,51 @@ OpRef parseUnnamedOp(OpParser& parser, Block block) {
        def.attrs[field].shape->description, def.attrs[field].name, value);
 }
 
-} // namespace
+void checkResultCount(OpParser& parser, OpRef op, const ValueUse& firstName, uint64_t count) {
+  if (op.resultCount() != count)
+    fail(parser.locationOf(firstName.position), "'{}' has {} results, but there are names for {}", op.name(),
+         op.resultCount(), count);
+}
 
-void parseOp(OpParser& parser, Block block) {
-  if (!parser.at('%')) {
-    parseUnnamedOp(parser, block);
-    return;
-  }
-  SmallVector<ResultName, 2> names;
+/// From after the first name.
+[[gnu::noinline]] Op parseOpWithSeveralResults(OpParser& parser, const ValueUse& firstName) {
+  SmallVector<ResultName, 4> names;
   uint64_t count = 0;
   parser.commaSeparated([&] {
-    ResultName& result = names.emplace_back(ResultName{parseNewName(parser)});
+    ResultName& result =
+        names.emplace_back(ResultName{names.empty() ? firstName : parser.state().scopes.readValueName()});
     if (parser.consume(':')) result.count = static_cast<uint32_t>(parser.integer(1, INT32_MAX));
     count += result.count;
   });
   parser.expect('=');
-  const OpRef op = parseUnnamedOp(parser, block);
-  if (op.resultCount() != count)
-    fail(parser.locationOf(names[0].name.position), "'{}' has {} results, but there are names for {}", op.name(),
-         op.resultCount(), count);
+  const OpRef op = parseUnnamedOp(parser);
+  checkResultCount(parser, op, firstName, count);
   for (unsigned first = 0; const ResultName& result : names) {
     parser.state().scopes.define(result.name, op.result(first), result.count);
     first += result.count;
   }
+  return op.id();
+}
+
+} // namespace
+
+void parseWithin(OpParser& parser, RegionRef region, function_ref<void()> read) {
+  ParserState& state = parser.state();
+  std::unique_ptr<OpDraft>& draft = state.op ? state.op->inner : state.outermostOp;
+  if (!draft) draft = std::make_unique<OpDraft>(parser.context());
+  const llvm::SaveAndRestore inner(state.op, draft.get());
+  state.scopes.within(region, read);
+}
+
+Op parseOp(OpParser& parser) {
+  if (!parser.at('%')) return parseUnnamedOp(parser).id();
+  Scopes& scopes = parser.state().scopes;
+  const ValueUse name = scopes.readValueName();
+  if (!parser.consume('=')) return parseOpWithSeveralResults(parser, name);
+  const OpRef op = parseUnnamedOp(parser);
+  checkResultCount(parser, op, name, 1);
+  scopes.define(name, op.result(), 1);
+  return op.id();
 }
 
 Opcode OpParser::opcode() const { return state().op->state.opcode; }
@@ -292,14 +331,7 @@ SmallVectorImpl<ValueUse>& OpParser::operands(unsigned group) { return state().o
 SmallVectorImpl<Type>& OpParser::types(unsigned group) { return state().op->groups[group].types; }
 AttrDraft& OpParser::attrs() { return state().op->state.attrs; }
 
-ValueUse OpParser::valueUse() {
-  ValueUse use = parseNewName(*this);
-  if (at('#') && isDigit(position()[1])) {
-    moveTo(position() + 1);
-    use.number = static_cast<uint32_t>(integer(0, INT32_MAX));
-  }
-  return use;
-}
+ValueUse OpParser::valueUse() { return state().scopes.readValueUse(); }
 
 unsigned OpParser::operandList(unsigned group) {
   const size_t before = operands(group).size();
@@ -358,7 +390,7 @@ void OpParser::successor(bool withArguments) {
 }
 
 EntryArgument OpParser::entryArgument(bool allowAttrs) {
-  EntryArgument argument{parseNewName(*this)};
+  EntryArgument argument{state().scopes.readValueName()};
   expect(':');
   argument.type = type();
   if (allowAttrs) argument.attrs = optionalDictionary();
@@ -393,7 +425,7 @@ RegionRef OpParser::region(ArrayRef<EntryArgument> arguments) {
   const Nested nested(*this);
   const RegionRef region = emptyRegion();
   expect('{');
-  state().scopes.within(region, [&] { parseBlocks(*this, region, arguments); });
+  parseWithin(*this, region, [&] { parseBlocks(*this, region, arguments); });
   return region;
 }
 
@@ -402,7 +434,8 @@ OpRef OpParser::regionOfGenericOp() {
   const RegionRef region = emptyRegion();
   if (!at('"')) failExpected("an op in generic form");
   OpRef op;
-  state().scopes.within(region, [&] { op = parseUnnamedOp(*this, region.body->addBlock(region.id)); });
+  parseWithin(*this, region, [&] { op = parseUnnamedOp(*this); });
+  region.body->append(region.body->addBlock(region.id), op.id());
   return op;
 }
 

@@ -18,8 +18,7 @@ public:
   bool atRun(const Step& step) {
     const char* start = parser.position();
     if (step.token != 0 && !consumeLiteral(step)) return false;
-    // A keyword is proof enough, and so is an opening bracket; a comma may belong to what follows.
-    const bool matches = (step.token != 0 && step.token != ',' && step.token != ':') || atAction(step);
+    const bool matches = (step.token != 0 && !isSeparator(step)) || atAction(step);
     parser.moveTo(start);
     return matches;
   }
@@ -29,7 +28,6 @@ protected:
 
   void runShared(const Step& step) {
     switch (step.action) {
-    case Action::Nothing:
     case Action::Newline: return;
     case Action::Optional:
       if (!tryRun(step.first) && step.second != 0) run(step.second);
@@ -46,7 +44,8 @@ protected:
     case Action::Optional: return atRun(syntax::steps[step.first]) || atRun((&step)[1]);
     case Action::Struct: return findKey(step, parser.peekKeyword());
     case Action::Field: return parser.atAttribute(shapeOf(step));
-    case Action::Full: return parser.atAttribute() && (!parser.at('{') || shapeOf(step).form == AttrShape::Form::Dictionary);
+    case Action::Full:
+      return parser.atAttribute() && (!parser.at('{') || shapeOf(step).form == AttrShape::Form::Dictionary);
     case Action::Case:
     case Action::Quoted: return atCase(*shapeOf(step).enumDef);
     case Action::List: return atListElement(shapeOf(step));
@@ -71,16 +70,23 @@ protected:
 
 private:
   Self& self() { return static_cast<Self&>(*this); }
+  /// Other literals prove that their part is there, but these may belong to what follows it.
+  static bool isSeparator(const Step& step) { return step.isOneMark && (step.token == ',' || step.token == ':'); }
   bool atAction(const Step& step) { return self().atOwnAction(step); }
 
   bool consumeLiteral(const Step& step) {
-    return step.token == Step::severalTokens ? parser.consume(step.text()) : parser.consume(step.token);
+    return step.isOneMark ? parser.consume(step.token) : parser.at(step.token) && parser.consume(step.text());
   }
 
   void runFrom(const Step* step) {
     for (; step->action != Action::End; ++step) {
-      if (step->token != 0 && !consumeLiteral(*step)) parser.expect(step->text());
-      self().runAction(*step);
+      if (step->token != 0 && !consumeLiteral(*step)) [[unlikely]]
+        parser.expect(step->text());
+      if (step->action == Action::Optional && step->second == 0) {
+        const char opener = syntax::steps[step->first].token;
+        if (opener != 0 && !parser.at(opener)) continue;
+      }
+      if (!self().runCommonAction(*step)) self().runAction(*step);
     }
   }
 
@@ -90,6 +96,12 @@ private:
       const char* start = parser.position();
       self().runAction(step);
       if (parser.position() == start) return false;
+      runFrom(&step + 1);
+      return true;
+    }
+    if (step.token != 0 && !isSeparator(step)) {
+      if (!consumeLiteral(step)) return false;
+      if (!self().runCommonAction(step)) self().runAction(step);
       runFrom(&step + 1);
       return true;
     }
@@ -150,8 +162,9 @@ private:
                      : parser.denseArrayElements(shape.type(context));
     SmallVector<Attr, 8> elements;
     if (!isEmpty)
-      parser.commaSeparatedWhile([&] { return atListElement(shape); },
-                                 [&] { elements.push_back(shape.element ? parser.attribute(*shape.element) : parser.attribute()); });
+      parser.commaSeparatedWhile(
+          [&] { return atListElement(shape); },
+          [&] { elements.push_back(shape.element ? parser.attribute(*shape.element) : parser.attribute()); });
     return arrayAttr(context, elements);
   }
 
@@ -172,8 +185,7 @@ private:
 
 class NodeReader : public StepReader<NodeReader> {
 public:
-  NodeReader(Parser& parser, Kind kind)
-      : StepReader(parser, attrDef(kind).params), kind(kind), params(fields.size()) {}
+  NodeReader(Parser& parser, Kind kind) : StepReader(parser, attrDef(kind).params), kind(kind), params(fields.size()) {}
 
   Attr read() {
     const Location location = parser.here();
@@ -184,6 +196,7 @@ public:
   }
 
   void set(unsigned field, Attr value) { params[field] = value; }
+  static bool runCommonAction(const Step& step) { return step.action == Action::Nothing; }
 
   void runAction(const Step& step) {
     if (step.action == Action::Custom)
@@ -210,15 +223,25 @@ private:
 
 class OpReader : public StepReader<OpReader> {
 public:
-  explicit OpReader(OpParser& parser) : OpReader(parser, *parser.state().op) {}
+  OpReader(OpParser& parser, OpDraft& draft, const OpDef& def)
+      : StepReader(parser, def.attrs), opParser(parser), draft(draft), def(def) {}
 
   void set(unsigned field, Attr value) { opParser.set(field, value); }
 
-  void runAction(const Step& step) {
+  /// The few actions that make up most ops, apart from the rest so that they are inlined.
+  [[gnu::always_inline]] bool runCommonAction(const Step& step) {
+    if (step.action == Action::Operand)
+      draft.groups[step.field].operands.push_back(parser.state().scopes.readValueUse());
+    else if (step.action == Action::Type)
+      draft.groups[step.field].types.push_back(parser.type());
+    else
+      return step.action == Action::Nothing || (step.action == Action::AttrDict && step.field == 0 && !parser.at('{'));
+    return true;
+  }
+
+  [[gnu::noinline]] void runAction(const Step& step) {
     switch (step.action) {
-    case Action::Operand: return draft.groups[step.field].operands.push_back(opParser.valueUse());
     case Action::Operands: return readOperands(step.field);
-    case Action::Type: return draft.groups[step.field].types.push_back(parser.type());
     case Action::Types: return readTypes(syntax::list(step.first));
     case Action::BareType: return opParser.types(step.field).push_back(parser.stripped(Kind(step.first)).asType());
     case Action::FunctionType: return readFunctionType(step);
@@ -249,10 +272,6 @@ public:
   }
 
 private:
-  OpReader(OpParser& parser, OpDraft& draft)
-      : StepReader(parser, opDef(draft.state.opcode).attrs), opParser(parser), draft(draft),
-        def(opDef(draft.state.opcode)) {}
-
   void readOperands(unsigned group) {
     if (def.operands[group].arity == Arity::Variadic)
       opParser.operandList(group);
@@ -282,7 +301,8 @@ private:
 
   void readTypes(ArrayRef<unsigned> groups) {
     const unsigned last = groups.back();
-    const Arity arity = (last < def.operands.size() ? def.operands[last] : def.results[last - def.operands.size()]).arity;
+    const Arity arity =
+        (last < def.operands.size() ? def.operands[last] : def.results[last - def.operands.size()]).arity;
     const bool takesMore = groups.size() > 1 || arity == Arity::Variadic;
     SmallVector<Type, 8> types;
     if (parser.atType())
@@ -335,7 +355,9 @@ private:
 
 } // namespace
 
-void parseOpSyntax(OpParser& parser, unsigned run) { OpReader(parser).run(run); }
+void parseOpSyntax(OpParser& parser, OpDraft& draft, const OpDef& def, unsigned run) {
+  OpReader(parser, draft, def).run(run);
+}
 
 Attr Parser::afterMnemonic(Kind kind) { return NodeReader(*this, kind).read(); }
 

@@ -127,14 +127,16 @@ Type parseNamedType(Parser& parser) {
   if (const std::string_view digits = integerWidthIn(word); !digits.empty()) {
     const uint64_t width = NumberToken{digits}.magnitude().value_or(UINT64_MAX);
     if (width > limits::integerWidth) fail(location, "an integer has at most {} bits", limits::integerWidth);
-    const Signedness sign = word[0] == 'i' ? Signedness::Signless : word[0] == 's' ? Signedness::Signed : Signedness::Unsigned;
+    const Signedness sign = word[0] == 'i'   ? Signedness::Signless
+                            : word[0] == 's' ? Signedness::Signed
+                                             : Signedness::Unsigned;
     return integerType(parser.context(), static_cast<unsigned>(width), sign);
   }
   if (const std::optional<FloatKind> kind = findFloatKind(word)) return floatType(parser.context(), *kind);
   return word == "index" ? types::index : types::none;
 }
 
-Type parseUncachedType(Parser& parser) {
+[[gnu::noinline]] Type parseUncachedType(Parser& parser) {
   const Parser::Nested nested(parser);
   const Location location = parser.here();
   Type type;
@@ -147,6 +149,15 @@ Type parseUncachedType(Parser& parser) {
   }
   if (type.depth() > limits::nesting) failTooDeep(location); // Aliases can nest types without nesting the text.
   return type;
+}
+
+[[gnu::noinline]] Type parseCachedType(Parser& parser) {
+  // Inside a named node, its bare name is a type too.
+  const bool isCacheable = (parser.at('!') || isLetter(parser.peek())) && parser.openNodes.empty();
+  const std::string_view key = isCacheable ? TextCache::keyOfWord(parser) : std::string_view();
+  return parser.state()
+      .cache.read(parser.context(), parser, key, '>', [&] { return parseUncachedType(parser); })
+      .asType();
 }
 
 } // namespace
@@ -164,10 +175,7 @@ Type Parser::type() {
     moveTo(end);
     return scalar;
   }
-  // Inside a named node, its bare name is a type too.
-  if (!(at('!') || isLetter(peek())) || !openNodes.empty()) return parseUncachedType(*this);
-  const auto parse = [&] { return parseUncachedType(*this); };
-  return state().cache.read(context(), *this, TextCache::keyOfWord(*this), '>', parse).asType();
+  return parseCachedType(*this);
 }
 
 void Parser::typeList(SmallVectorImpl<Type>& types) {

@@ -15,13 +15,15 @@ struct GroupDraft {
   SmallVector<Type, 1> types;
 };
 
-/// The op being read.
+/// The op being read. One draft serves all the ops at one depth, so that its arrays are allocated once.
 struct OpDraft {
-  OpDraft(Context& context, Opcode opcode, Location location) : state(context, opcode, location) {}
+  explicit OpDraft(Context& context) : state(context, pseudo::Erased, {}) {}
 
   OpState state;
-  MutableArrayRef<GroupDraft> groups;
+  /// At least as many as the row has.
+  SmallVector<GroupDraft, 4> groups;
   SmallVector<Value, 4> successorArguments;
+  std::unique_ptr<OpDraft> inner;
 };
 
 /// A `loc(#alias)` that came before its alias.
@@ -33,7 +35,7 @@ struct AwaitedLocation {
 
 struct ParserState {
   explicit ParserState(Scanner& scanner)
-      : attrNames("loc", scanner.source.text().size()), typeNames("t", scanner.source.text().size()),
+      : attrNames("loc", scanner.source.text().size()), typeNames("ty", scanner.source.text().size()),
         cache(scanner.source.text().size()), scopes(scanner) {}
 
   NameTable attrNames, typeNames;
@@ -44,10 +46,12 @@ struct ParserState {
   TextCache cache;
 
   Scopes scopes;
+  std::unique_ptr<OpDraft> outermostOp;
   OpDraft* op = nullptr;
-  /// For each op that is open, outermost first; kept from op to op.
-  std::vector<std::vector<GroupDraft>> groupStorage;
-  unsigned openOps = 0;
+  /// The ops of the blocks that are open. A block gets its own when it ends, in an array of the right size.
+  SmallVector<Op, 0> blockOps;
+  /// The op whose name last had each hash.
+  std::array<Opcode, 512> recentOps = {};
   std::string_view defaultDialect = "builtin";
   SmallVector<AwaitedLocation, 0> awaitedLocations;
 };
@@ -75,10 +79,12 @@ Attr parseAffineMap(Parser& parser);
 Attr parseIntegerSet(Parser& parser);
 
 // parse_syntax.cpp
-void parseOpSyntax(OpParser& parser, unsigned run);
+void parseOpSyntax(OpParser& parser, OpDraft& draft, const OpDef& def, unsigned run);
 
 // parse_ops.cpp
-/// Reads one op with its results' names, and appends it to the block.
-void parseOp(OpParser& parser, Block block);
+/// Calls `read`, which reads ops of `region`, with that region's scope and a draft of their own.
+void parseWithin(OpParser& parser, RegionRef region, function_ref<void()> read);
+/// Reads one op with its results' names. It is in no block yet.
+Op parseOp(OpParser& parser);
 
 } // namespace skerry

@@ -85,7 +85,7 @@ void printMetadata(Printer& printer, const Context& context) {
 
 void print(OpRef op, llvm::raw_ostream& out, const PrintOptions& options) {
   const std::vector<Alias> aliases = options.localScope ? std::vector<Alias>() : findAliases(op, options);
-  const ValueNames names(op, options);
+  ValueNames names(op, options);
   const std::optional<ValueUsers> users = options.valueUsers ? std::optional(ValueUsers(op)) : std::nullopt;
   OpPrinter printer(options);
   PrinterState& state = printer.state();

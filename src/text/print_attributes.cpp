@@ -151,6 +151,8 @@ void printDialectNode(Printer& printer, Attr node) {
   });
 }
 
+} // namespace
+
 void printAndRemember(Printer& printer, Attr node) {
   PrinterState& state = printer.state();
   if (state.observer) return state.observer->observe(node);
@@ -159,8 +161,6 @@ void printAndRemember(Printer& printer, Attr node) {
   if (state.context && state.depth == 0 && printer.out.size() - start <= longestRemembered)
     state.remember(node, printer.out.text().substr(start), false);
 }
-
-} // namespace
 
 void PrinterState::remember(Attr node, std::string_view text, bool isAlias) {
   if (!isAlias && knownTexts.size() > INT32_MAX) return;
@@ -205,13 +205,7 @@ Printer::Printer(const PrintOptions& options) : options(options), ownState(std::
 
 Printer::~Printer() = default;
 
-void Printer::write(Attr attr) {
-  if (!attr) return write("<<NULL>>");
-  const KnownText known = state().knownText(attr);
-  // Inside a named node, a part may be printed otherwise than by itself.
-  if (known.size == 0 || (!openNodes.empty() && !known.isAlias)) return printAndRemember(*this, attr);
-  out.appendPadded(&state().knownTexts[known.start], known.size);
-}
+void Printer::write(Attr attr) { attr ? writeNode(*this, attr) : write("<<NULL>>"); }
 
 void Printer::write(ArrayRef<Attr> attrs) {
   commaSeparated(attrs, [&](Attr attr) { write(attr); });

@@ -4,15 +4,30 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <charconv>
+#include <cmath>
+
 namespace skerry {
 namespace {
+
+/// APFloat is slow to find out, so the standard library is asked first.
+bool mayFitSixDigits(const APFloat& value) {
+  const bool isDouble = &value.getSemantics() == &APFloat::IEEEdouble();
+  if (!isDouble && &value.getSemantics() != &APFloat::IEEEsingle()) return true;
+  char shortest[32];
+  const auto write = [&](auto number) {
+    return std::to_chars(shortest, std::end(shortest), std::abs(number), std::chars_format::scientific).ptr;
+  };
+  char* end = isDouble ? write(value.convertToDouble()) : write(value.convertToFloat());
+  return std::find(shortest, end, 'e') - shortest <= 7;
+}
 
 /// As in MLIR: six decimals if they give the number back, or else all its digits if they have a point.
 bool printDecimal(Printer& printer, const APFloat& value) {
   if (!value.isFinite()) return false;
   llvm::SmallString<64> text;
-  value.toString(text, 6, 0, false);
-  if (!APFloat(value.getSemantics(), text).bitwiseIsEqual(value)) {
+  if (mayFitSixDigits(value)) value.toString(text, 6, 0, false);
+  if (text.empty() || !APFloat(value.getSemantics(), text).bitwiseIsEqual(value)) {
     text.clear();
     value.toString(text);
     if (!text.str().contains('.')) return false;
@@ -65,7 +80,8 @@ void printInBrackets(Printer& printer, Attr dense) {
 
 std::string packBits(std::string_view booleans) {
   std::string packed(llvm::divideCeil(booleans.size(), 8), '\0');
-  for (size_t i = 0; i < booleans.size(); ++i) packed[i / 8] = static_cast<char>(packed[i / 8] | (booleans[i] & 1) << (i % 8));
+  for (size_t i = 0; i < booleans.size(); ++i)
+    packed[i / 8] = static_cast<char>(packed[i / 8] | (booleans[i] & 1) << (i % 8));
   return packed;
 }
 

@@ -3,7 +3,6 @@
 #include "ir/generic_form.h"
 #include "text/printer_state.h"
 #include "text/syntax.h"
-#include "text/value_names.h"
 #include "text/value_users.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -35,8 +34,7 @@ void printIndent(OpPrinter& printer, unsigned width) {
   printer.out.commit(start + width);
 }
 
-void printResults(OpPrinter& printer, OpRef op) {
-  if (op.resultCount() == 1) return printer(op.result(), " = ");
+[[gnu::noinline]] void printResultGroups(OpPrinter& printer, OpRef op) {
   const PrinterState& state = printer.state();
   const auto groupOf = [&](unsigned result) {
     const std::string_view name = state.names->text(state.bodyNames->values[op.result(result)]);
@@ -58,7 +56,7 @@ void printProperties(OpPrinter& printer, OpRef op) {
   }
 }
 
-void printGenericForm(OpPrinter& printer, OpRef op) {
+[[gnu::noinline]] void printGenericForm(OpPrinter& printer, OpRef op) {
   const SmallVector<Value, 8> operands = genericOperands(op);
   printer.string(op.name());
   printer('(', ArrayRef(operands), ')');
@@ -154,25 +152,26 @@ void printBlocks(OpPrinter& printer, RegionRef region, const RegionStyle& style)
 
 void printOp(OpPrinter& printer, OpRef op) {
   PrinterState& state = printer.state();
-  if (op.resultCount() != 0) printResults(printer, op);
+  if (op.resultCount() == 1) {
+    writeValue(printer, op.result());
+    printer(" = ");
+  } else if (op.resultCount() != 0) {
+    printResultGroups(printer, op);
+  }
+  const bool isIsolated = op.has(Isolated);
+  const size_t outerBodies = isIsolated ? state.names->enter(op) : 0;
   if (printer.options.generic || syntax::rowOf(op.opcode()).run == 0) {
     printGenericForm(printer, op);
   } else {
     printer(withoutPrefix(op.def().name, state.defaultDialect));
     printOpSyntax(printer, op);
   }
+  if (isIsolated) state.names->leave(outerBodies);
   if (printer.options.debugInfo) printTrailingLocation(printer, locationAttr(op.context(), op.location()), true);
   if (state.users) state.users->printComment(printer, op);
 }
 
-void OpPrinter::write(Value value) {
-  if (state().observer) return;
-  const PackedName& name = state().bodyNames->values[value];
-  if (name.size == 0) return write(state().names->text(name));
-  char* start = out.reserve(sizeof name);
-  std::memcpy(start, &name, sizeof name);
-  out.commit(start + name.size);
-}
+void OpPrinter::write(Value value) { writeValue(*this, value); }
 
 void OpPrinter::write(ArrayRef<Value> values) {
   commaSeparated(values, [&](Value value) { write(value); });

@@ -28,6 +28,38 @@ bool isSet(Printer& printer, OpRef op, const AttrField& field) {
   return !field.makeDefault || !isDefault(printer, field, attrs.get(op.context(), field));
 }
 
+/// `fields` are those that it may show, sorted by name.
+void printAttrDict(Printer& printer, OpRef op, ArrayRef<unsigned> fields, const DictStyle& style) {
+  const OpDef& def = op.def();
+  const OpAttrs attrs = op.attrs();
+  bool isFirst = true;
+  const auto printEntry = [&](std::string_view name, bool isPlain, Attr value) {
+    if (std::exchange(isFirst, false))
+      style.keyword ? printer(" attributes {") : printer(" {");
+    else
+      printer(", ");
+    isPlain ? printer(name) : printer.keywordOrString(name);
+    if (value != unitAttr) printer(" = ", value);
+  };
+  ArrayRef<NamedAttr> discardable = entries(attrs.discardable());
+  const auto printDiscardable = [&](auto comesFirst) {
+    for (; !discardable.empty() && comesFirst(discardable[0].name.bytes()); discardable = discardable.drop_front())
+      if (!llvm::is_contained(style.hiddenDiscardable, discardable[0].name.bytes()))
+        printEntry(discardable[0].name.bytes(), false, discardable[0].value);
+  };
+  for (const unsigned index : fields) {
+    const AttrField& field = def.attrs[index];
+    if (field.width != 0 ? field.presence != Presence::Defaulted && attrs.bits(field) == 0 : !attrs.slot(field.slot))
+      continue;
+    if (llvm::is_contained(style.hidden, index)) continue;
+    if (!isSet(printer, op, field) && !llvm::is_contained(style.keptAtDefault, index)) continue;
+    printDiscardable([&](std::string_view name) { return name < field.name; });
+    printEntry(field.name, true, attrs.get(op.context(), field));
+  }
+  printDiscardable([](std::string_view) { return true; });
+  if (!isFirst) printer('}');
+}
+
 /// The steps that ops and nodes have in common. `Self` gives the fields, and runs the steps that are its own.
 template <class Self>
 class StepPrinter {
@@ -35,7 +67,7 @@ public:
   void run(unsigned first) {
     for (const Step* step = &syntax::steps[first]; step->action != Action::End; ++step) {
       printer.out.appendPadded(syntax::texts + step->textStart, step->textSize);
-      self().runAction(*step);
+      if (!self().runCommonAction(*step)) self().runAction(*step);
     }
   }
 
@@ -44,7 +76,6 @@ protected:
 
   void runShared(const Step& step) {
     switch (step.action) {
-    case Action::Nothing:
     case Action::Unit: return;
     case Action::Optional: return run(isShown(step) ? step.first : step.second);
     case Action::AnyOrder: return run(step.first);
@@ -104,6 +135,7 @@ class NodePrinter : public StepPrinter<NodePrinter> {
 public:
   NodePrinter(Printer& printer, Attr node) : StepPrinter(printer, attrDef(node.kind()).params), node(node) {}
 
+  static bool runCommonAction(const Step& step) { return step.action == Action::Nothing; }
   Attr value(unsigned field) const { return node.child(field); }
   bool has(Action, unsigned field) { return value(field) && !isDefault(printer, fields[field], value(field)); }
 
@@ -139,11 +171,20 @@ public:
     }
   }
 
-  void runAction(const Step& step) {
+  /// The few actions that make up most ops, apart from the rest so that they are inlined.
+  [[gnu::always_inline]] bool runCommonAction(const Step& step) {
+    if (step.action == Action::Operand)
+      writeValue(opPrinter, onlyValue(step.field));
+    else if (step.action == Action::Type)
+      writeNode(printer, op.body().type(onlyValue(step.field)));
+    else
+      return step.action == Action::Nothing || (step.action == Action::AttrDict && showsNothing(step));
+    return true;
+  }
+
+  [[gnu::noinline]] void runAction(const Step& step) {
     switch (step.action) {
-    case Action::Operand: return opPrinter(onlyValue(step.field));
     case Action::Operands: return opPrinter.write(op.operandGroup(step.field));
-    case Action::Type: return printer(op.body().type(onlyValue(step.field)));
     case Action::Types: return printer.write(typesOf(syntax::list(step.first)));
     case Action::BareType:
       return printer.commaSeparated(typesOf({step.field}), [&](Type type) { printer.stripped(type); });
@@ -153,7 +194,8 @@ public:
     case Action::Region: return printRegions(step.field);
     case Action::Newline: return opPrinter.newline();
     case Action::AttrDict:
-      return opPrinter.attrDict(op, {syntax::list(step.first), syntax::list(step.second), {}, step.field != 0});
+      return printAttrDict(printer, op, syntax::list(step.first), {{}, syntax::list(step.second), {}, step.field != 0});
+    case Action::Quoted: return printQuotedCase(step);
     case Action::Custom: return syntax::opHooks[step.first].print(opPrinter, op);
     case Action::Field: return opPrinter.field(op, step.field);
     default: return runShared(step);
@@ -161,13 +203,26 @@ public:
   }
 
 private:
+  /// A quick test, which may miss that the dictionary is empty.
+  bool showsNothing(const Step& dictionary) const {
+    const OpAttrs attrs = op.attrs();
+    if (dictionary.first == 0) return !attrs.discardable();
+    return !attrs.stored && attrs.flags == def.defaultFlags && dictionary.second == 0;
+  }
+
+  void printQuotedCase(const Step& step) {
+    const AttrField& field = fields[step.field];
+    if (!op.attrs().has(field)) return runShared(step);
+    printer.string(field.shape->enumDef->spell(op.attrs().number(field)));
+  }
+
   size_t groupSize(unsigned group) const {
     return group < def.operands.size() ? op.operandGroup(group).size()
                                        : op.resultGroup(group - def.operands.size()).second;
   }
 
   /// Of a group that has exactly one.
-  Value onlyValue(unsigned group) const {
+  [[gnu::always_inline]] Value onlyValue(unsigned group) const {
     const auto operandGroups = static_cast<unsigned>(def.operands.size());
     if (def.fixedArity) return group < operandGroups ? op.operand(group) : op.result(group - operandGroups);
     return group < operandGroups ? op.operandGroup(group)[0] : op.result(op.resultGroup(group - operandGroups).first);
@@ -221,33 +276,7 @@ void OpPrinter::field(OpRef op, unsigned index) {
 }
 
 void OpPrinter::attrDict(OpRef op, const DictStyle& style) {
-  const OpDef& def = op.def();
-  const OpAttrs attrs = op.attrs();
-  if (!attrs.stored && attrs.flags == def.defaultFlags && style.keptAtDefault.empty()) return;
-
-  bool isFirst = true;
-  const auto printEntry = [&](std::string_view name, Attr value) {
-    write(!std::exchange(isFirst, false) ? ", " : style.keyword ? " attributes {" : " {");
-    keywordOrString(name);
-    if (value != unitAttr) (*this)(" = ", value);
-  };
-  ArrayRef<NamedAttr> discardable = entries(attrs.discardable());
-  const auto printDiscardable = [&](auto comesFirst) {
-    for (; !discardable.empty() && comesFirst(discardable[0].name.bytes()); discardable = discardable.drop_front())
-      if (!llvm::is_contained(style.hiddenDiscardable, discardable[0].name.bytes()))
-        printEntry(discardable[0].name.bytes(), discardable[0].value);
-  };
-  for (const unsigned index : syntax::list(syntax::rowOf(op.opcode()).dictFields)) {
-    const AttrField& field = def.attrs[index];
-    if (field.width != 0 ? field.presence != Presence::Defaulted && attrs.bits(field) == 0 : !attrs.slot(field.slot))
-      continue;
-    if (llvm::is_contained(style.hidden, index)) continue;
-    if (!isSet(*this, op, field) && !llvm::is_contained(style.keptAtDefault, index)) continue;
-    printDiscardable([&](std::string_view name) { return name < field.name; });
-    printEntry(field.name, attrs.get(op.context(), field));
-  }
-  printDiscardable([](std::string_view) { return true; });
-  if (!isFirst) write('}');
+  printAttrDict(*this, op, syntax::list(syntax::rowOf(op.opcode()).dictFields), style);
 }
 
 } // namespace skerry

@@ -3,14 +3,13 @@
 
 #include "text/characters.h"
 #include "text/printer.h"
+#include "text/value_names.h"
 
 #include <llvm/ADT/SetVector.h>
 
 namespace skerry {
 
-class ValueNames;
 class ValueUsers;
-struct BodyNames;
 
 /// In a trial print, is told of what would have been printed.
 class PrintObserver {
@@ -51,7 +50,7 @@ struct PrinterState {
   llvm::SetVector<llvm::StringRef> resourceKeys;
 
   llvm::raw_ostream* sink = nullptr;
-  const ValueNames* names = nullptr;
+  ValueNames* names = nullptr;
   const ValueUsers* users = nullptr;
   /// Of the op being printed.
   Body* body = nullptr;
@@ -61,6 +60,7 @@ struct PrinterState {
 };
 
 // print_attributes.cpp
+void printAndRemember(Printer& printer, Attr node);
 /// The node itself, even if it has an alias; its parts may use theirs.
 void printDefinition(Printer& printer, Attr node);
 /// ` loc(…)`.
@@ -89,5 +89,24 @@ void printOpSyntax(OpPrinter& printer, OpRef op);
 
 // print_ops.cpp
 void printOp(OpPrinter& printer, OpRef op);
+
+/// Printer::write, for where it is worth inlining.
+inline void writeNode(Printer& printer, Attr node) {
+  const KnownText known = printer.state().knownText(node);
+  // Inside a named node, a part may be printed otherwise than by itself.
+  if (known.size == 0 || (!printer.openNodes.empty() && !known.isAlias)) return printAndRemember(printer, node);
+  printer.out.appendPadded(&printer.state().knownTexts[known.start], known.size);
+}
+
+/// Likewise OpPrinter::write.
+inline void writeValue(OpPrinter& printer, Value value) {
+  const PrinterState& state = printer.state();
+  if (!state.bodyNames) return; // On trial.
+  const PackedName& name = state.bodyNames->values[value];
+  if (name.size == 0) return printer.write(state.names->text(name));
+  char* start = printer.out.reserve(sizeof name);
+  std::memcpy(start, &name, sizeof name);
+  printer.out.commit(start + name.size);
+}
 
 } // namespace skerry

@@ -46,7 +46,13 @@ Scanner::Scanner(const Source& source)
 
 void Scanner::skipTrivia() {
   for (const char* next = cursor;;) {
-    if (*next == ' ' || *next == '\n' || *next == '\t' || *next == '\r' || (*next == '\0' && next != end)) {
+    next += *next == '\n';
+    while (*next == ' ') ++next;
+    if (!mayStartTrivia(*next)) [[likely]] {
+      cursor = next;
+      return;
+    }
+    if (*next == '\n' || *next == '\t' || *next == '\r' || (*next == '\0' && next != end)) {
       ++next;
     } else if (next[0] == '/' && next[1] == '/') {
       lastComment = next;
@@ -58,7 +64,7 @@ void Scanner::skipTrivia() {
   }
 }
 
-bool Scanner::consume(std::string_view tokens) {
+bool Scanner::consumeTokens(std::string_view tokens) {
   const char* start = cursor;
   for (size_t i = 0; i < tokens.size();) {
     const char first = tokens[i++];

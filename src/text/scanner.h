@@ -53,7 +53,9 @@ public:
     if (!consume(punctuation)) failExpectedTokens({&punctuation, 1});
   }
   /// Keywords and punctuation, all of them or none, however they are spaced: "->", "volatile", ", stride =".
-  bool consume(std::string_view tokens);
+  bool consume(std::string_view tokens) {
+    return (tokens.empty() || *cursor == tokens[0] || tokens[0] <= ' ') && consumeTokens(tokens);
+  }
   void expect(std::string_view tokens) {
     if (!consume(tokens)) failExpectedTokens(tokens);
   }
@@ -112,6 +114,7 @@ public:
 
 private:
   void skipTrivia();
+  bool consumeTokens(std::string_view tokens);
   std::string_view escapedString();
   [[noreturn]] void failExpectedTokens(std::string_view tokens) const;
 

@@ -2,7 +2,15 @@
 
 namespace skerry {
 
-NameId NameTable::readHashed(Scanner& scanner) {
+NameId NameTable::readWord(Scanner& scanner) {
+  if (const char* word = scanner.position() + 1;
+      word[0] == stem[0] && word[1] == stem[1] && (stem.size() == 2 || word[2] == stem[2])) {
+    const auto [number, end] = numberAt(word + stem.size());
+    if (end && !continuesKeyword(*end) && *end != '-') {
+      scanner.moveTo(end);
+      return number << 2 | 1;
+    }
+  }
   const std::string_view name = scanner.nameAt(scanner.position());
   scanner.moveTo(name.end());
   return hashed.try_emplace(name, hashed.size() << 2 | 2).first->second;
@@ -37,6 +45,12 @@ void Scopes::finish() const {
 void Scopes::failOutsideIsolation(const char* position) const {
   fail(scanner.locationOf(position), "%{} cannot be used here: an op that is isolated from above lies between",
        scanner.nameAt(position));
+}
+
+uint32_t Scopes::readResultNumber() {
+  if (!isDigit(scanner.position()[1])) return 0;
+  scanner.expect('#');
+  return static_cast<uint32_t>(scanner.integer(0, INT32_MAX));
 }
 
 Value Scopes::resolveUndefined(const ValueUse& use, Type type) {

@@ -18,9 +18,18 @@ public:
   /// Throws if a value was used but never defined.
   void finish() const;
 
+  /// `%name`
   ValueUse readValueName() {
+    if (!scanner.at('%')) scanner.failExpected("a value's name");
     const char* position = scanner.position();
     return {valueNames.read(scanner), 0, position};
+  }
+  /// `%name` or `%name#1`
+  ValueUse readValueUse() {
+    ValueUse use = readValueName();
+    if (scanner.at('#')) [[unlikely]]
+      use.number = readResultNumber();
+    return use;
   }
   /// The name stands for `count` values from `first`.
   void define(const ValueUse& name, Value first, uint32_t count) {
@@ -72,6 +81,7 @@ private:
     uint32_t serial = 0;
   };
 
+  uint32_t readResultNumber();
   Value resolveUndefined(const ValueUse& use, Type type);
   void settleEarlierUses(const ValueUse& name, Value first, uint32_t count);
   [[noreturn]] void failOutsideIsolation(const char* position) const;

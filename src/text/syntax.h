@@ -44,18 +44,19 @@ enum class Action : uint8_t {
   Successor,
   Region,
   Newline,
-  AttrDict, ///< Hides the list `first`, and keeps the list `second`. `field` is set if it has its keyword.
+  AttrDict, ///< Shows the list of fields `first`, and `second` even at their defaults. `field` is set if it has its
+            ///< keyword.
 };
 
 /// A literal, which may be empty, and then an action.
 struct Step {
-  static constexpr char severalTokens = 1;
-
   Action action;
   uint8_t field;
   Action anchor;
-  char token; ///< What the literal is to the parser: 0 if it is blank, one punctuation mark, or `severalTokens`.
-  uint16_t textStart, textSize;
+  char token;     ///< The literal's first character that is not a space; 0 if it is blank.
+  bool isOneMark; ///< That is all of it, and is punctuation.
+  uint8_t textSize;
+  uint16_t textStart;
   uint16_t first, second;
 
   inline std::string_view text() const;

@@ -4,8 +4,7 @@
 #include "text/syntax.h"
 
 #include <llvm/ADT/StringExtras.h>
-
-#include <charconv>
+#include <llvm/Support/Endian.h>
 
 namespace skerry {
 namespace {
@@ -44,10 +43,21 @@ std::string_view ValueNames::text(const PackedName& name) const {
 
 BodyNames& ValueNames::namesIn(const Body& body) {
   BodyNames*& names = byBody[&body];
-  if (!names)
-    names = &storage.emplace_back(
-        BodyNames{IdMap<Value, PackedName>(body.nodeCount()), IdMap<Block, uint32_t>(body.blockCount())});
+  if (names) return *names;
+  if (bodiesInUse == storage.size()) storage.emplace_back();
+  names = &storage[bodiesInUse++];
+  names->values.reset(body.nodeCount());
+  names->blocks.reset(body.blockCount());
   return *names;
+}
+
+size_t ValueNames::enter(OpRef isolated) {
+  const size_t entered = bodiesInUse;
+  if (const auto found = postponed.find(&isolated.node()); found != postponed.end()) {
+    next = found->second;
+    nameRegionsOf(isolated);
+  }
+  return entered;
 }
 
 // MLIR names a whole region before those inside it, and takes these last to first. Each starts counting where the
@@ -71,11 +81,20 @@ void ValueNames::nameRegion(RegionRef region) {
     for (const Value argument : body.arguments(block)) nameArgument(body, names, argument, position == 0);
     for (const Op id : body.ops(block)) {
       const OpRef op = body[id];
-      nameResults(op, names);
+      if (op.resultCount() == 1 && !mayHaveHint(op))
+        names.values[op.result()] = numbered("%", next.value++);
+      else
+        nameResults(op, names);
       if (op.regionCount() != 0) opsWithRegions.push_back(id);
     }
   }
-  for (const Op op : llvm::reverse(opsWithRegions)) nameRegionsOf(body[op]);
+  const bool canPostpone = !options.generic && !options.uniqueSsaIds && !options.valueUsers && taken.empty();
+  for (const Op op : llvm::reverse(opsWithRegions)) {
+    if (canPostpone && body[op].has(Isolated))
+      postponed[&body.node(op)] = next;
+    else
+      nameRegionsOf(body[op]);
+  }
 }
 
 void ValueNames::nameArgument(Body& body, BodyNames& names, Value argument, bool isEntry) {
@@ -88,6 +107,10 @@ void ValueNames::nameArgument(Body& body, BodyNames& names, Value argument, bool
   names.values[argument] = unique(hint.empty() ? usual : hint);
 }
 
+bool ValueNames::mayHaveHint(OpRef op) const {
+  return options.nameLocAsPrefix || syntax::rowOf(op.opcode()).resultNamer != 0;
+}
+
 std::string ValueNames::hintFor(OpRef op, unsigned result) const {
   const unsigned namer = options.generic ? 0 : syntax::rowOf(op.opcode()).resultNamer;
   std::string hint = namer == 0 ? "" : syntax::resultNamers[namer](op, result);
@@ -98,11 +121,8 @@ std::string ValueNames::hintFor(OpRef op, unsigned result) const {
 
 void ValueNames::nameResults(OpRef op, BodyNames& names) {
   const unsigned count = op.resultCount();
-  if (count == 0 && !options.valueUsers) return;
-  if (count == 0 || (count == 1 && syntax::rowOf(op.opcode()).resultNamer == 0 && !options.nameLocAsPrefix)) {
-    names.values[op.result()] = numbered("%", next.value++);
-    return;
-  }
+  if (count == 0 && options.valueUsers) names.values[op.result()] = numbered("%", next.value++);
+  if (count == 0) return;
   // A result with a hint starts a group, whose members are `%name#0`, `%name#1`…
   std::string hint = hintFor(op, 0);
   for (unsigned first = 0, end = 0; first < count; first = end) {
@@ -113,12 +133,15 @@ void ValueNames::nameResults(OpRef op, BodyNames& names) {
   }
 }
 
-PackedName ValueNames::numbered(std::string_view prefix, uint32_t number) {
-  PackedName name;
-  const auto [end, error] = std::to_chars(llvm::copy(prefix, name.text), std::end(name.text), number);
-  if (error != std::errc()) return pack(format("{}{}", prefix, number));
-  name.size = static_cast<uint8_t>(end - name.text);
-  return name;
+inline PackedName ValueNames::numbered(std::string_view prefix, uint32_t number) {
+  // The characters are gathered in a register, last first.
+  uint64_t text = 0, size = prefix.size();
+  for (uint32_t rest = number; size == prefix.size() || rest != 0; rest /= 10, ++size)
+    text = text << 8 | ('0' + rest % 10);
+  if (size > sizeof PackedName::text) [[unlikely]]
+    return pack(format("{}{}", prefix, number));
+  for (const char c : llvm::reverse(prefix)) text = text << 8 | static_cast<uint8_t>(c);
+  return std::bit_cast<PackedName>(llvm::support::endian::byte_swap(text | size << 56, llvm::endianness::little));
 }
 
 PackedName ValueNames::unique(std::string_view hint) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "text/print.h"
-#include "text/text_buffer.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -27,6 +26,11 @@ class ValueNames {
 public:
   ValueNames(OpRef root, const PrintOptions& options);
 
+  /// Call these around printing an isolated op. Where they can be, its values are named only then, while they are in
+  /// the processor's cache, and in tables that the next op uses again.
+  size_t enter(OpRef isolated);
+  void leave(size_t entered) { bodiesInUse = entered; }
+
   const BodyNames& of(const Body& body) const { return *byBody.lookup(&body); }
   std::string_view text(const PackedName& name) const;
 
@@ -40,6 +44,7 @@ private:
   void nameRegion(RegionRef region);
   void nameArgument(Body& body, BodyNames& names, Value argument, bool isEntry);
   void nameResults(OpRef op, BodyNames& names);
+  bool mayHaveHint(OpRef op) const;
   std::string hintFor(OpRef op, unsigned result) const;
   PackedName numbered(std::string_view prefix, uint32_t number);
   PackedName unique(std::string_view hint);
@@ -48,6 +53,9 @@ private:
   const PrintOptions& options;
   Counters next;
   std::deque<BodyNames> storage;
+  size_t bodiesInUse = 0;
+  /// Where the counting starts in each op whose values are not named yet.
+  DenseMap<const Node*, Counters> postponed;
   DenseMap<const Body*, BodyNames*> byBody;
   std::vector<std::string> longNames;
   /// The hinted names in the regions that are open, as a set and in order.

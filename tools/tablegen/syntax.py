@@ -28,6 +28,7 @@ HOOKS = {
     "node": ("void", "Parser& parser, MutableArrayRef<Attr> params", "Printer& printer, Attr node"),
     "value": ("Attr", "Parser& parser", "Printer& printer, Attr attr"),
 }
+MARK = r"[^\w$.]"
 PADDING = 32  # TextBuffer::padding
 
 Anchor = tuple[str, int]
@@ -55,10 +56,10 @@ class Tables:
         self.namers = {"nullptr": 0}
         self.declarations: dict[str, dict[str, None]] = {dialect: {} for dialect in DIALECTS}
 
-    def text(self, text: str) -> str:
+    def text(self, text: str) -> int:
         if text not in self.texts:
             self.texts += text
-        return f"{self.texts.index(text)}, {len(text)}"
+        return self.texts.index(text)
 
     def numbers(self, items: list[int]) -> int:
         start = self.list_starts.setdefault(tuple(items), len(self.lists))
@@ -68,9 +69,12 @@ class Tables:
 
     def record(self, step: Step) -> str:
         tokens = step.text.strip()
-        token = 0 if not tokens else ord(tokens) if re.fullmatch(r"[^\w$.]", tokens) else 1
+        literal = (
+            f"{ord(tokens[0]) if tokens else 0}, {str(bool(re.fullmatch(MARK, tokens))).lower()}, {len(step.text)}"
+        )
         anchor = step.anchor[0] if step.anchor and step.action == "Optional" else "End"
-        return f"{{Action::{step.action}, {step.field}, Action::{anchor}, {token}, {self.text(step.text)}, {step.first}, {step.second}}}"
+        head = f"Action::{step.action}, {step.field}, Action::{anchor}"
+        return f"{{{head}, {literal}, {self.text(step.text)}, {step.first}, {step.second}}}"
 
     def run(self, steps: list[Step]) -> int:
         records = tuple(map(self.record, steps))
@@ -103,6 +107,11 @@ class Tables:
 
 def split_arguments(text: str) -> list[str]:
     return [part.strip() for part in re.findall(r"(?:[^,(]|\([^)]*\))+", text) if part.strip()]
+
+
+def dictionary_fields(op: Op) -> list[int]:
+    """Those that an attribute dictionary may show, in its order."""
+    return sorted((i for i, attr in enumerate(op.attrs) if not attr.native), key=lambda i: op.attrs[i].name)
 
 
 class Compiler:
@@ -228,7 +237,9 @@ class OpCompiler(Compiler):
         known = {group.name for i, group in enumerate(self.groups) if i in self.typed or group.only_type}
         for _ in self.groups:
             known |= {group.name for group in self.groups if group.tied_to in known}
-            known |= {group.tied_to for group in self.groups if group.name in known and group.tied_to and not group.derive}
+            known |= {
+                group.tied_to for group in self.groups if group.name in known and group.tied_to and not group.derive
+            }
         for group in self.groups:
             is_read = f"${group.name}" in self.source or (group in self.op.results and group.arity == "One")
             if is_read and group.name not in known:
@@ -241,7 +252,9 @@ class OpCompiler(Compiler):
             return super().steps_for(piece)
         changes = split_arguments(piece["changes"] or "")
         hidden, kept = ([self.attr_index(change[1:]) for change in changes if change[0] == sign] for sign in "-+")
-        lists = map(self.tables.numbers, (sorted(self.hidden.union(hidden)), kept))
+        lists = map(
+            self.tables.numbers, ([i for i in dictionary_fields(self.op) if i not in self.hidden.union(hidden)], kept)
+        )
         return [Step("AttrDict", int(piece["dictionary"] != "attrs"), *lists)]
 
     def indices(self, text: str) -> list[int]:
@@ -300,12 +313,11 @@ class OpCompiler(Compiler):
 def op_row(tables: Tables, model: Model, op: Op) -> str:
     syntax = op.row.string("syntax")
     run = 0 if syntax is None else OpCompiler(tables, model, op, syntax).compile()
-    by_name = sorted((attr.name, index) for index, attr in enumerate(op.attrs) if not attr.native)
     dialect = op.row.columns.get("default_dialect")
     if dialect and dialect not in DIALECTS:
         op.row.fail(f"there is no dialect '{dialect}'")
     default = DIALECTS.index(dialect) + 1 if dialect else 0
-    return f"{{{run}, {tables.numbers([index for _, index in by_name])}, {default}, {tables.namer(op.row)}}}"
+    return f"{{{run}, {tables.numbers(dictionary_fields(op))}, {default}, {tables.namer(op.row)}}}"
 
 
 def node_row(tables: Tables, node: Node) -> str:
@@ -313,7 +325,8 @@ def node_row(tables: Tables, node: Node) -> str:
     if syntax is None:
         syntax = "<$value>" if node.enum else "<%struct()>" if node.params else ""
     run = (EnumCompiler if node.enum else Compiler)(tables, node.row, node.params, syntax).compile()
-    return f"{{{run}, {tables.text(node.row.columns.get('alias', ''))}}}"
+    alias = node.row.columns.get("alias", "")
+    return f"{{{run}, {tables.text(alias)}, {len(alias)}}}"
 
 
 def generate(model: Model) -> dict[str, str]:
