@@ -4,7 +4,7 @@
 
 namespace skerry::bytecode {
 
-uint64_t ByteReader::numberNearLimit() {
+uint64_t ByteReader::numberByBytes() {
   const uint8_t first = byte();
   if (first == 0) return llvm::support::endian::read64le(bytes(8).data());
   const unsigned further = std::countr_zero(first);

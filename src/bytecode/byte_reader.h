@@ -39,10 +39,11 @@ public:
   }
   /// The count of trailing zeros in the first byte is the count of further bytes.
   uint64_t number() {
-    if (remaining() < 8 || *cursor == 0) [[unlikely]]
-      return numberNearLimit();
-    const uint64_t word = llvm::support::endian::read64le(cursor);
-    const unsigned size = std::countr_zero(word) + 1;
+    // A whole word is loaded, and may reach past the range, but not past the file.
+    const uint64_t word = source->text().end() - cursor >= 8 ? llvm::support::endian::read64le(cursor) : 0;
+    const unsigned size = std::countr_zero(word | 0x100) + 1;
+    if (size > std::min<size_t>(remaining(), 8)) [[unlikely]]
+      return numberByBytes();
     cursor += size;
     return word << (64 - 8 * size) >> (64 - 7 * size);
   }
@@ -81,7 +82,7 @@ public:
   }
 
 private:
-  uint64_t numberNearLimit();
+  uint64_t numberByBytes();
   size_t offset() const { return cursor - source->text().data(); }
   [[noreturn]] void failTruncated() const;
   [[noreturn]] void throwDamaged(fmt::string_view pattern, fmt::format_args arguments) const;

@@ -4,6 +4,14 @@
 #include "support/limits.h"
 
 namespace skerry::bytecode {
+namespace {
+
+Attr checkLocation(Attr attr, const ByteReader& reader) {
+  if (!isLocation(attr)) reader.fail("an attribute stands where a location should");
+  return attr;
+}
+
+} // namespace
 
 AttrReader::AttrReader(const InputFile& file)
     : file(file), context(file.context), section(file.section(Section::Attributes).rest()),
@@ -12,6 +20,7 @@ AttrReader::AttrReader(const InputFile& file)
   attributeCount = sizes.count();
   typeCount = sizes.count();
   entries.reserve(attributeCount + typeCount + 1);
+  encodings.reserve(attributeCount + typeCount);
   const auto nextStart = [&] { return static_cast<uint32_t>(section.size() - data.remaining()); };
   while (!sizes.atEnd()) {
     const std::string_view dialect = file.dialect(sizes);
@@ -21,7 +30,8 @@ AttrReader::AttrReader(const InputFile& file)
     if (binary == Encoding::Unknown) unknownDialects.emplace_back(entries.size(), dialect);
     for (size_t left = sizes.count(); left != 0; --left) {
       const auto [size, isBinary] = sizes.flagged();
-      entries.push_back({.start = nextStart(), .encoding = isBinary ? binary : Encoding::Text});
+      entries.push_back({.start = nextStart()});
+      encodings.push_back(isBinary ? binary : Encoding::Text);
       data.bytes(size);
     }
   }
@@ -41,15 +51,23 @@ Attr AttrReader::attribute(ByteReader& reader, Kind kind) {
   return attr;
 }
 
-Attr AttrReader::location(ByteReader& reader) {
-  const Attr attr = attribute(reader);
-  if (!isLocation(attr)) reader.fail("an attribute stands where a location should");
-  return attr;
+Attr AttrReader::location(ByteReader& reader) { return checkLocation(attribute(reader), reader); }
+
+Location AttrReader::placement(ByteReader& reader) {
+  const size_t index = reader.index(attributeCount, "attribute");
+  uint32_t& id = entries[index].decodedId;
+  if (ByteReader contents = readerOf(index); id == 0 && encodings[index] == Encoding::Builtin &&
+                                             static_cast<AttrCode>(contents.number()) == AttrCode::FileLoc) {
+    id = context.deferFileLoc(decodePosition(contents));
+    contents.expectEnd("a location");
+  }
+  if (id < Context::firstDeferredId) checkLocation(entry(index), reader);
+  return {file.location.origin, id};
 }
 
 Attr AttrReader::decode(size_t index) {
-  const Entry stored = entries[index];
-  ByteReader reader(file.source, section.substr(stored.start, entries[index + 1].start - stored.start));
+  const Encoding encoding = encodings[index];
+  ByteReader reader = readerOf(index);
   const auto checkDepth = [&](unsigned levels) {
     if (levels > limits::nesting)
       fail(file.location, "attributes or types hold themselves, or nest more than {} deep", limits::nesting);
@@ -57,16 +75,16 @@ Attr AttrReader::decode(size_t index) {
   checkDepth(depth++);
   const bool isType = index >= attributeCount;
   Attr decoded;
-  if (stored.encoding == Encoding::Builtin) {
+  if (encoding == Encoding::Builtin) {
     decoded = isType ? decodeBuiltinType(reader) : decodeBuiltinAttribute(reader, index);
-  } else if (stored.encoding == Encoding::Text) {
+  } else if (encoding == Encoding::Text) {
     decoded = decodeText(reader, isType);
-  } else if (stored.encoding == Encoding::Llvm && !isType) {
+  } else if (encoding == Encoding::Llvm && !isType) {
     decoded = decodeLlvmAttribute(reader);
   } else {
     const auto* after = llvm::partition_point(unknownDialects, [&](const auto& run) { return run.first <= index; });
     fail(file.location, "{} of the dialect '{}' is in a binary form that Skerry does not know",
-         isType ? "a type" : "an attribute", stored.encoding == Encoding::Llvm ? "llvm" : after[-1].second);
+         isType ? "a type" : "an attribute", encoding == Encoding::Llvm ? "llvm" : after[-1].second);
   }
   reader.expectEnd("an attribute or type");
   --depth;

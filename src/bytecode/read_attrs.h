@@ -15,6 +15,8 @@ public:
   Attr optionalAttribute(ByteReader& reader);
   Attr attribute(ByteReader& reader, Kind kind);
   Attr location(ByteReader& reader);
+  /// The same for an op or an argument. A plain file location is deferred: see Context::deferFileLoc.
+  Location placement(ByteReader& reader);
   Type type(ByteReader& reader) { return typeAt(reader.number(), reader); }
 
   /// For an index that `reader` has read.
@@ -29,13 +31,16 @@ private:
   enum class Encoding : uint8_t { Text, Builtin, Llvm, Unknown };
   struct Entry {
     uint32_t start = 0; ///< In the section; the next entry's is its end.
-    uint32_t decodedId : 30 = 0;
-    Encoding encoding : 2 = Encoding::Text;
+    uint32_t decodedId = 0;
   };
 
   Attr entry(size_t index) {
     if (entries[index].decodedId == 0) entries[index].decodedId = decode(index).id();
     return context.attr(entries[index].decodedId);
+  }
+  ByteReader readerOf(size_t index) const {
+    const uint32_t start = entries[index].start;
+    return {file.source, std::string_view(section.data() + start, entries[index + 1].start - start)};
   }
   Attr decode(size_t index);
   Attr decodeText(ByteReader& reader, bool isType);
@@ -45,6 +50,7 @@ private:
 
   // In read_builtin.cpp.
   Attr decodeBuiltinAttribute(ByteReader& reader, size_t index);
+  FilePosition decodePosition(ByteReader& reader);
   Attr decodeLocation(ByteReader& reader, AttrCode code);
   Attr decodeElements(ByteReader& reader, AttrCode code);
   Attr decodeDictionary(ByteReader& reader);
@@ -59,6 +65,7 @@ private:
   std::string_view section;
   size_t attributeCount = 0, typeCount = 0;
   std::vector<Entry> entries; ///< The attributes, the types, and one that marks the end.
+  std::vector<Encoding> encodings;
   SmallVector<std::pair<size_t, std::string_view>, 0> unknownDialects; ///< The first entry of each such run.
   Parser sharedParser;
   std::map<uint64_t, Attr> distincts; ///< In a file that Skerry wrote: by the index of the entry.

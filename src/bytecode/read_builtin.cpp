@@ -149,12 +149,16 @@ Attr AttrReader::decodeElements(ByteReader& reader, AttrCode code) {
   return sparse;
 }
 
+FilePosition AttrReader::decodePosition(ByteReader& reader) {
+  return {attribute(reader, kind::String), static_cast<unsigned>(reader.number()),
+          static_cast<unsigned>(reader.number())};
+}
+
 Attr AttrReader::decodeLocation(ByteReader& reader, AttrCode code) {
   switch (code) {
   case AttrCode::FileLoc: {
-    const Attr name = attribute(reader, kind::String);
-    const uint64_t line = reader.number(), column = reader.number();
-    return fileLoc(context, name, static_cast<unsigned>(line), static_cast<unsigned>(column));
+    const auto [name, line, column] = decodePosition(reader);
+    return fileLoc(context, name, line, column);
   }
   case AttrCode::FileRangeLoc: return readFileRange(context, reader, attribute(reader, kind::String));
   case AttrCode::UnknownLoc: return unknownLoc;

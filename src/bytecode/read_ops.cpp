@@ -118,7 +118,7 @@ private:
       const auto [typeIndex, hasLocation] =
           file.version >= since::optionalArgumentLocations ? reader.flagged() : Flagged{reader.number(), true};
       const Type type = attrs.typeAt(typeIndex, reader);
-      const Location location = file.location.with(hasLocation ? attrs.location(reader) : unknownLoc);
+      const Location location = hasLocation ? attrs.placement(reader) : file.location.with(unknownLoc);
       define(scope, first + i, scope.body->addArgument(block, type, location));
     }
     if (file.version >= since::useListOrders && reader.byte() != 0) skipUseListOrders(reader, count);
@@ -127,7 +127,7 @@ private:
   Op readOp(ByteReader& reader, Scope& scope) {
     const size_t name = shapes.readName(reader);
     const uint8_t parts = reader.byte();
-    const Location location = file.location.with(attrs.location(reader));
+    const Location location = attrs.placement(reader);
     const OpShape shape = shapes.read(reader, name, parts, location);
     resultTypes.clear();
     for (size_t left = (parts & HasResults) != 0 ? reader.count() : 0; left != 0; --left)

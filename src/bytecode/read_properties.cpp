@@ -24,12 +24,18 @@ OpShape ShapeReader::read(ByteReader& reader, size_t name, uint8_t parts, Locati
   // One more than each index, and 0 for none.
   const uint64_t dictionary = (parts & HasAttributes) != 0 ? reader.index(UINT32_MAX, "attribute") + 1 : 0;
   const uint64_t properties = (parts & HasProperties) != 0 ? reader.index(file.properties.size(), "properties") + 1 : 0;
-  const auto [found, isNew] = known.try_emplace({name, dictionary << 32 | properties});
-  if (!isNew) return found->second;
-  const Attr attributes = dictionary != 0 ? attrs.attributeAt(dictionary - 1, reader) : Attr();
-  if (attributes && !attributes.is(kind::Dictionary)) reader.fail("an op's attributes are no dictionary");
-  return found->second =
-             decode(name, attributes, properties != 0 ? file.properties[properties - 1] : ByteReader(), location);
+  const uint64_t indices = dictionary << 32 | properties;
+  Name& memo = names[name];
+  if (memo.lastIndices == indices) return memo.lastShape;
+  const auto [found, isNew] = known.try_emplace({name, indices});
+  if (isNew) {
+    const Attr attributes = dictionary != 0 ? attrs.attributeAt(dictionary - 1, reader) : Attr();
+    if (attributes && !attributes.is(kind::Dictionary)) reader.fail("an op's attributes are no dictionary");
+    found->second =
+        decode(name, attributes, properties != 0 ? file.properties[properties - 1] : ByteReader(), location);
+  }
+  memo.lastIndices = indices;
+  return memo.lastShape = found->second;
 }
 
 OpShape ShapeReader::decode(size_t index, Attr dictionary, ByteReader properties, Location location) {

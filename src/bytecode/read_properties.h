@@ -29,6 +29,9 @@ private:
     Opcode opcode = pseudo::Erased; ///< Until it is resolved.
     Attr text;                      ///< Of an unregistered op.
     SmallVector<Property, 0> layout;
+    /// The last op of this name; most repeat it.
+    uint64_t lastIndices = ~uint64_t(0);
+    OpShape lastShape;
   };
 
   const Name& resolve(size_t name, Location location);

@@ -127,7 +127,7 @@ private:
       else
         attrs.string(head, name);
     }
-    if (options.version >= since::opNameCount) head.number(ops.nameCount);
+    if (options.version >= since::opNameCount) head.number(ops.nameCount());
     writeSection(Section::Dialects, {head.contents(), ops.names.contents()});
   }
 

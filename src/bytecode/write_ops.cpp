@@ -17,19 +17,23 @@ void OpWriter::writeRoot(OpRef root) {
 }
 
 OpWriter::Shape OpWriter::shapeOf(OpRef op) {
-  const GenericSizes sizes = genericSizes(op);
+  const GenericSizes sizes =
+      op.has(OperandSegments) || !op.def().successors.empty() ? genericSizes(op) : GenericSizes();
   const OpAttrs own = op.attrs();
-  const auto [found, isNew] =
-      shapes.try_emplace({static_cast<uint64_t>(op.opcode()) << 32 | own.flags,
-                          idOf(own.stored) << 32 | idOf(sizes.segments), idOf(sizes.successors)});
+  const ShapeKey key{static_cast<uint64_t>(op.opcode()) << 32 | own.flags,
+                     idOf(own.stored) << 32 | idOf(sizes.segments), idOf(sizes.successors)};
+  auto& [lastKey, lastShape] = recentShapes[static_cast<size_t>(op.opcode()) % recentShapes.size()];
+  if (key == lastKey) return lastShape;
+  const auto [found, isNew] = shapes.try_emplace(key);
   if (isNew) found->second = encodeShape(op, sizes);
-  return found->second;
+  lastKey = key;
+  return lastShape = found->second;
 }
 
 uint32_t OpWriter::nameOf(OpRef op) {
-  const auto [found, isNew] = nameIndices.try_emplace(op.name(), nameCount);
+  const auto [found, isNew] = nameIndices.try_emplace(op.name(), nameCount());
   if (!isNew) return found->second;
-  ++nameCount;
+  layouts.push_back(propertiesOf(op.def(), version));
   const auto [dialect, name] = llvm::StringRef(op.name()).split('.');
   names.number(attrs.dialects.indexOf(dialect));
   names.number(1);
@@ -41,7 +45,8 @@ uint32_t OpWriter::nameOf(OpRef op) {
 }
 
 OpWriter::Shape OpWriter::encodeShape(OpRef op, GenericSizes sizes) {
-  Shape shape{.name = nameOf(op)};
+  Shape shape{};
+  shape.name = nameOf(op);
   const Attr dictionary = version >= since::properties ? op.discardableAttrs() : withPropertiesInDictionary(op);
   if (!entries(dictionary).empty()) {
     shape.parts |= HasAttributes;
@@ -51,7 +56,7 @@ OpWriter::Shape OpWriter::encodeShape(OpRef op, GenericSizes sizes) {
 
   ByteWriter entry;
   if (!op.is(pseudo::Unregistered))
-    encodeProperties(entry, op, propertiesOf(op.def(), version), sizes);
+    encodeProperties(entry, op, layouts[shape.name], sizes);
   else if (const Attr plain = op.attr(1U))
     attrs.attribute(entry, plain);
   if (entry.size() == 0) return shape;
@@ -106,7 +111,7 @@ void OpWriter::writeOp(OpRef op, Numbering& numbering) {
   out.number(shape.name);
   out.byte(shape.parts | (resultCount != 0 ? HasResults : 0) | (operands.empty() ? 0 : HasOperands) |
            (successors.empty() ? 0 : HasSuccessors) | (op.regionCount() != 0 ? HasRegions : 0));
-  attrs.attribute(out, locationAttr(context, op.location()));
+  attrs.location(out, op.location());
   if ((shape.parts & HasAttributes) != 0) out.number(shape.dictionary);
   if ((shape.parts & HasProperties) != 0) out.number(shape.properties);
   if (resultCount != 0) out.number(resultCount);
@@ -159,13 +164,14 @@ void OpWriter::writeRegion(RegionRef region, Numbering& numbering) {
 void OpWriter::writeArguments(Body& body, ArrayRef<Value> arguments) {
   out.number(arguments.size());
   for (const Value argument : arguments) {
-    const Attr location = locationAttr(context, body.node(argument).location);
+    const Location location = body.node(argument).location;
+    const bool isKnown = location.attr != unknownLoc.id() && location != Location();
     const bool mayOmitLocation = version >= since::optionalArgumentLocations;
     if (mayOmitLocation)
-      out.flagged(attrs.types.indexOf(body.type(argument)), location != unknownLoc);
+      out.flagged(attrs.types.indexOf(body.type(argument)), isKnown);
     else
       attrs.type(out, body.type(argument));
-    if (!mayOmitLocation || location != unknownLoc) attrs.attribute(out, location);
+    if (!mayOmitLocation || isKnown) attrs.location(out, location);
   }
   if (version >= since::useListOrders) out.byte(0);
 }

@@ -14,7 +14,7 @@ public:
 
   /// The names, as the dialect section ends.
   ByteWriter names;
-  size_t nameCount = 0;
+  size_t nameCount() const { return layouts.size(); }
   /// Each with its size before it.
   ByteWriter properties;
   size_t propertiesCount = 0;
@@ -23,8 +23,8 @@ public:
 private:
   /// What ops with the same opcode, attributes and operand group sizes have in common.
   struct Shape {
-    uint32_t name = 0, dictionary = 0, properties = 0;
-    uint8_t parts = 0;
+    uint32_t name, dictionary, properties;
+    uint8_t parts;
   };
   /// The opcode and the flags; the ids of the stored attributes and of the segment sizes; that of the successors'
   /// sizes.
@@ -49,7 +49,9 @@ private:
   AttrWriter& attrs;
   unsigned version;
   DenseMap<ShapeKey, Shape> shapes;
+  std::array<std::pair<ShapeKey, Shape>, 251> recentShapes = {}; ///< By opcode; most ops repeat the last of theirs.
   DenseMap<llvm::StringRef, uint32_t> nameIndices;
+  std::vector<SmallVector<Property, 0>> layouts; ///< By the index of the name.
 };
 
 } // namespace skerry::bytecode

@@ -13,10 +13,18 @@ bool fitsLayout(Attr node, const NodeLayout& layout) {
 
 } // namespace
 
+uint32_t EntryTable::add(Attr node) {
+  if (node.id() >= positions.size()) positions.resize(node.id() + 1);
+  waiting.push_back(node);
+  positions[node.id()] = size();
+  return size() - 1;
+}
+
 void EntryTable::finishEntry(size_t dialect, bool isBinary) {
   if (runs.empty() || runs.back().dialect != dialect) runs.push_back({dialect, 0, sizes.size()});
   ++runs.back().count;
   ++finished;
+  if (!waiting.empty()) waiting.pop_front();
   sizes.flagged(data.size() - finishedBytes, isBinary);
   finishedBytes = data.size();
 }
@@ -28,6 +36,31 @@ void EntryTable::writeSizes(ByteWriter& out) const {
     out.number(runs[i].count);
     out.bytes(sizes.contents().substr(runs[i].firstSizeByte, end - runs[i].firstSizeByte));
   }
+}
+
+void AttrWriter::location(ByteWriter& out, Location location) {
+  if (location.attr >= Context::firstDeferredId) {
+    constexpr size_t growth = 4096;
+    const size_t index = location.attr - Context::firstDeferredId;
+    if (index >= deferredPositions.size()) deferredPositions.resize(index + growth);
+    if (deferredPositions[index] == 0)
+      deferredPositions[index] = addPosition(context.deferredPosition(location.attr)) + 1;
+    out.number(deferredPositions[index] - 1);
+  } else if (const FilePosition position = pendingPosition(context, location); position.file) {
+    out.number(addPosition(position));
+  } else {
+    attribute(out, locationAttr(context, location));
+  }
+}
+
+/// The entry of a file location, without interning it.
+uint32_t AttrWriter::addPosition(FilePosition position) {
+  const uint32_t file = attributes.indexOf(position.file);
+  if (attributes.pending()) encodeEntries();
+  attributes.data.number(static_cast<uint64_t>(AttrCode::FileLoc));
+  for (const uint32_t number : {file, position.line, position.column}) attributes.data.number(number);
+  attributes.finishEntry(builtinDialect, true);
+  return attributes.size() - 1;
 }
 
 void AttrWriter::encodeEntries() {

@@ -6,6 +6,8 @@
 #include "ir/context.h"
 #include "text/printer.h"
 
+#include <deque>
+
 namespace skerry::bytecode {
 
 /// Numbers strings, which must outlive it.
@@ -27,20 +29,13 @@ private:
 class EntryTable {
 public:
   uint32_t indexOf(Attr node) {
-    if (node.id() >= positions.size()) [[unlikely]]
-      positions.resize(node.id() + 1);
-    uint32_t& position = positions[node.id()];
-    if (position == 0) {
-      nodes.push_back(node);
-      position = static_cast<uint32_t>(nodes.size());
-    }
-    return position - 1;
+    return node.id() < positions.size() && positions[node.id()] != 0 ? positions[node.id()] - 1 : add(node);
   }
-  size_t size() const { return nodes.size(); }
+  uint32_t size() const { return static_cast<uint32_t>(finished + waiting.size()); }
 
   /// The first node that has no entry yet; null if there is none.
-  Attr pending() const { return finished < nodes.size() ? nodes[finished] : Attr(); }
-  /// Ends that node's entry, which is what has been added to `data` since the last one.
+  Attr pending() const { return waiting.empty() ? Attr() : waiting.front(); }
+  /// Ends that node's entry, or else one without a node. It is what has been added to `data` since the last one.
   void finishEntry(size_t dialect, bool isBinary);
   /// Each run of entries of one dialect, with their sizes.
   void writeSizes(ByteWriter& out) const;
@@ -52,8 +47,10 @@ private:
     size_t dialect, count, firstSizeByte;
   };
 
+  uint32_t add(Attr node);
+
   SmallVector<uint32_t, 0> positions; ///< By the node's id: one more than its index, or 0.
-  SmallVector<Attr, 0> nodes;
+  std::deque<Attr> waiting;
   SmallVector<Run, 0> runs;
   ByteWriter sizes;
   size_t finished = 0, finishedBytes = 0;
@@ -67,6 +64,7 @@ public:
   void string(ByteWriter& out, std::string_view text) { out.number(strings.indexOf(text)); }
   void attribute(ByteWriter& out, Attr attr) { out.number(attributes.indexOf(attr)); }
   void optionalAttribute(ByteWriter& out, Attr attr) { out.flagged(attr ? attributes.indexOf(attr) : 0, bool(attr)); }
+  void location(ByteWriter& out, Location location);
   void type(ByteWriter& out, Type type) { out.number(types.indexOf(type)); }
 
   /// Gives an entry to everything that has an index, and to all that those refer to.
@@ -85,6 +83,7 @@ private:
   bool encodeBuiltinAttribute(ByteWriter& out, Attr attr);
   bool encodeBuiltinType(ByteWriter& out, Type node);
   void encodeParam(ByteWriter& out, Param param, Attr value);
+  uint32_t addPosition(FilePosition position);
   void encodeLocation(ByteWriter& out, Attr location);
   void encodeElements(ByteWriter& out, Attr elements);
   void encodeShapedType(ByteWriter& out, Type shaped);
@@ -93,6 +92,7 @@ private:
 
   Context& context;
   Printer printer;
+  SmallVector<uint32_t, 0> deferredPositions; ///< As EntryTable's positions, for the context's deferred locations.
   DenseSet<Attr> searchedForResources;
 };
 

@@ -96,6 +96,12 @@ void Context::complete(Attr named, Attr body) {
   node->depth = body.depth();
 }
 
+Attr Context::internDeferred(uint32_t id) const {
+  const auto [file, line, column] = deferredPosition(id);
+  // To its users the node has been there all along.
+  return fileLoc(const_cast<Context&>(*this), file, line, column);
+}
+
 Source& Context::addSource(Source source) {
   source.firstOrigin = static_cast<uint32_t>(nextOrigin);
   nextOrigin += source.originCount;

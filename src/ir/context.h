@@ -8,6 +8,7 @@
 
 #include <llvm/Support/Allocator.h>
 
+#include <array>
 #include <map>
 
 namespace skerry {
@@ -44,9 +45,21 @@ public:
   Attr internNamed(Kind kind, std::string_view name);
   static void complete(Attr named, Attr body);
 
-  Attr attr(uint32_t id) const { return nodes[id]; }
+  Attr attr(uint32_t id) const { return id < firstDeferredId ? nodes[id] : internDeferred(id); }
   /// Every node's id is below this.
   uint32_t attrCount() const { return static_cast<uint32_t>(nodes.size()); }
+
+  /// An id for Location::attr whose node is interned only if `attr` is asked for it. Nearly every op has a location of
+  /// its own, and most runs never look at one.
+  uint32_t deferFileLoc(FilePosition position) {
+    deferredLocs.push_back({position.file.id(), position.line, position.column});
+    return firstDeferredId + static_cast<uint32_t>(deferredLocs.size() - 1);
+  }
+  FilePosition deferredPosition(uint32_t id) const {
+    const auto [file, line, column] = deferredLocs[id - firstDeferredId];
+    return {nodes[file], line, column};
+  }
+  static constexpr uint32_t firstDeferredId = 1U << 31;
 
   /// Gives the source its range of origins.
   Source& addSource(Source source);
@@ -71,10 +84,12 @@ private:
   Attr findOrAdd(uint32_t hash, Equal equal, Make make);
   AttrNode* allocate(Kind kind, uint64_t value, ArrayRef<Attr> children, std::string_view bytes);
   void growTable();
+  Attr internDeferred(uint32_t id) const;
 
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 16384, 16384, 4> arena;
   std::vector<Attr> nodes;
   std::vector<Slot> table;
+  SmallVector<std::array<uint32_t, 3>, 0> deferredLocs;
   std::vector<std::unique_ptr<Source>> sources;
   uint64_t nextOrigin = 1;
 };

@@ -31,12 +31,18 @@ Attr fusedLoc(Context& context, ArrayRef<Attr> locations, Attr metadata) {
   return context.intern(kind::FusedLoc, 0, children);
 }
 
+FilePosition pendingPosition(Context& context, Location location) {
+  if (location.attr >= Context::firstDeferredId) return context.deferredPosition(location.attr);
+  const Source* source = location.attr == 0 ? context.sourceAt(location.origin) : nullptr;
+  if (!source || source->resolve) return {};
+  const LineColumn position = source->position(location.origin);
+  return {stringAttr(context, source->name()), position.line, position.column};
+}
+
 Attr locationAttr(Context& context, Location location) {
   if (location.attr != 0) return context.attr(location.attr);
-  const Source* source = context.sourceAt(location.origin);
-  if (!source || source->resolve) return unknownLoc;
-  const LineColumn position = source->position(location.origin);
-  return fileLoc(context, stringAttr(context, source->name()), position.line, position.column);
+  const auto [file, line, column] = pendingPosition(context, location);
+  return file ? fileLoc(context, file, line, column) : unknownLoc;
 }
 
 Attr findLocation(Attr location, Kind wanted) {

@@ -16,6 +16,11 @@ struct Location {
   bool operator==(const Location&) const = default;
 };
 
+struct FilePosition {
+  Attr file; ///< Its name; null for no position.
+  unsigned line = 0, column = 0;
+};
+
 inline constexpr Attr unknownLoc{&fixed::nodes[13]};
 
 inline bool isLocation(Attr attr) { return attr && attr.kind() >= kind::UnknownLoc && attr.kind() <= kind::FusedLoc; }
@@ -31,6 +36,8 @@ inline unsigned columnOf(Attr fileLoc) { return static_cast<uint32_t>(fileLoc.va
 
 /// The location as MLIR sees it: the attribute that the input gave, or else the file, line and column of its origin.
 Attr locationAttr(Context& context, Location location);
+/// The parts of that attribute, if it is a file location that the context may not have interned yet.
+FilePosition pendingPosition(Context& context, Location location);
 /// The first location of this kind inside `location`, a callee's before its caller's; null if there is none.
 Attr findLocation(Attr location, Kind wanted);
 inline Attr firstFileLoc(Attr location) { return findLocation(location, kind::FileLoc); }

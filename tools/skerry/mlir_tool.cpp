@@ -1,6 +1,7 @@
 #include "mlir_tool.h"
 
 #include "expected_diagnostics.h"
+#include "heap.h"
 #include "support/timing.h"
 
 namespace skerry {
@@ -102,6 +103,7 @@ int MlirTool::run(Job job) {
   struct Failed {};
   reading.implicitModule = !noImplicitModule;
   std::vector<Source> pieces{Source::read(inputPath)};
+  prepareHeap(pieces.front().text().size());
   reading.llvm.leak = splitMarker.empty();
   if (!splitMarker.empty()) pieces = split(pieces.front(), splitMarker);
 
