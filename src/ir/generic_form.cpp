@@ -203,6 +203,9 @@ void applyGenericForm(Context& context, OpState& state, Attr properties, Attr at
   }
   if (properties && !properties.is(kind::Dictionary))
     fail(state.location, "the properties of '{}' must be a dictionary, not {}", opDef(state.opcode).name, properties);
+  if (const OpDef& def = opDef(state.opcode);
+      !entries(properties).empty() && def.attrs.empty() && def.successors.empty() && !def.has(OperandSegments))
+    fail(state.location, "'{}' has no properties", def.name);
   GenericReader reader(context, state);
   reader.takeAttributes(attributes, true);
   reader.takeAttributes(properties, false);

@@ -101,3 +101,43 @@ llvm.func @f(%n: i8) {
 
 // CHECK: :[[@LINE+1]]:{{.*}} has 2 elements
 llvm.mlir.global @g(dense<1> : tensor<2xi8>) : !llvm.array<3 x i8>
+
+// -----
+
+llvm.func @f() {
+  // CHECK: :[[@LINE+1]]:{{.*}} uses i0
+  %0 = llvm.mlir.undef : i0
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%v: vector<4xf32>) {
+  // CHECK: :[[@LINE+1]]:{{.*}} cannot have vector<2xf32> at lane 4
+  %0 = llvm.intr.vector.extract %v[4] : vector<2xf32> from vector<4xf32>
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%v: vector<4xf32>) {
+  // CHECK: :[[@LINE+1]]:{{.*}} needs a struct of two halves
+  %0 = "llvm.intr.vector.deinterleave2"(%v) : (vector<4xf32>) -> !llvm.struct<(f32, f32)>
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%v: vector<4xf32>) {
+  // CHECK: :[[@LINE+1]]:{{.*}} cannot hold 2 x 3 elements
+  %0 = llvm.intr.matrix.transpose %v {rows = 2 : i32, columns = 3 : i32} : vector<4xf32> into vector<4xf32>
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%v: vector<4xf32>, %p: !llvm.ptr, %m: vector<2xi1>) {
+  // CHECK: :[[@LINE+1]]:{{.*}} needs as many lanes
+  llvm.intr.masked.store %v, %p, %m {alignment = 4 : i32} : vector<4xf32>, vector<2xi1> into !llvm.ptr
+  llvm.return
+}

@@ -16,6 +16,13 @@ Type lane(Type type) { return isVector(type) && shape(type).size() == 1 ? elemen
 
 bool isSpirvExtension(Type type) { return extensionName(type).starts_with("spirv."); }
 
+/// Whether LLVM IR has the outer type.
+bool isWithinLimits(Type type) {
+  if (isVector(type)) return isCompatibleVector(type) && llvm::isUInt<32>(shape(type)[0]) && isWithinLimits(lane(type));
+  if (isSignlessInteger(type)) return bitWidth(type) >= 1 && bitWidth(type) <= 1U << 23;
+  return isPointer(type) ? llvm::isUInt<24>(addressSpace(type)) : isCompatible(type);
+}
+
 } // namespace
 
 bool isCompatibleFloat(Type type) { return (isFloat(type) && floatKind(type) <= FloatKind::f128) || type.is(PpcFp128); }
@@ -84,7 +91,7 @@ uint8_t DeepTypeFacts::examine(Type type) {
     return all;
   };
   uint8_t found = Known;
-  if (isVector(type) ? !isCompatibleVector(type) : !isCompatible(type)) found |= Foreign;
+  if (!isWithinLimits(type)) found |= Foreign;
   if (!isStorable(type) || isOpaqueStruct(type)) found |= Unsized;
   if (type.is(Struct)) found |= factsOfAll(structFields(type));
   if (type.is(Array) || type.is(Function)) found |= factsOfAll(asTypes(type.children()));

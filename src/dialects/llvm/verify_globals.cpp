@@ -16,16 +16,19 @@ namespace {
 void verifyFunctionBody(OpRef function) {
   Type exception;
   llvm::SmallDenseSet<Attr, 2> tags;
-  forEachOp(function.region(), [&](OpRef op) {
-    if (op.is(BlockTag)) {
-      if (const Attr tag = BlockTagOp(op).tag(); tag && !tags.insert(tag).second)
-        fail(op, "has a tag that another block of its function has");
-    } else if (op.is(LandingPad) || (op.is(Resume) && !op.operands().empty())) {
-      const Type type = op.is(Resume) ? op.operandType(0) : op.resultType();
-      if (exception && type && type != exception) fail(function, "has exceptions of both {} and {}", exception, type);
-      exception = type;
+  const RegionRef region = function.region();
+  for (const Block block : region.blocks())
+    for (const Op id : region.body->ops(block)) {
+      const OpRef op = (*region.body)[id];
+      if (op.is(BlockTag)) {
+        if (const Attr tag = BlockTagOp(op).tag(); tag && !tags.insert(tag).second)
+          fail(op, "has a tag that another block of its function has");
+      } else if (op.is(LandingPad) || (op.is(Resume) && !op.operands().empty())) {
+        const Type type = op.is(Resume) ? op.operandType(0) : op.resultType();
+        if (exception && type && type != exception) fail(function, "has exceptions of both {} and {}", exception, type);
+        exception = type;
+      }
     }
-  });
 }
 
 bool isZero(Attr value) {

@@ -75,21 +75,78 @@ void verifyFrexp(OpRef op) {
     fail(op, "needs a struct of {} and an integer exponent as its result", op.operandType(0));
 }
 
+void verifyPart(OpRef op, Type whole, Type part, uint64_t position) {
+  const uint64_t lanes = laneCount(part);
+  const bool mayLieBeyond = isScalable(whole) && !isScalable(part);
+  if (elementType(part) != elementType(whole) || position % lanes != 0 ||
+      (!mayLieBeyond && llvm::SaturatingAdd(position, lanes) > laneCount(whole)))
+    fail(op, "cannot have {} at lane {} of {}", part, position, whole);
+}
+
+void verifyHalves(OpRef op) {
+  const ArrayRef<Type> halves = structFields(op.resultType());
+  if (halves.size() != 2 || halves[0] != halves[1] || !isVector(halves[0]) ||
+      twiceAsLong(op.context(), halves[0]) != op.operandType(0))
+    fail(op, "needs a struct of two halves of {} as its result", op.operandType(0));
+}
+
+void verifyMatrix(OpRef op, Type type, int64_t rows, int64_t columns) {
+  if (rows <= 0 || rows * columns != laneCount(type))
+    fail(op, "cannot hold {} x {} elements in {}", rows, columns, type);
+}
+
+void verifyMatrixProduct(IntrMatrixMultiplyOp op) {
+  verifyMatrix(op, op.operandType(0), op.lhsRows(), op.lhsColumns());
+  verifyMatrix(op, op.operandType(1), op.lhsColumns(), op.rhsColumns());
+  verifyMatrix(op, op.resultType(), op.lhsRows(), op.rhsColumns());
+}
+
+void verifyVectorIntrinsic(OpRef op) {
+  const auto holdsMatrix = [&](Type type) {
+    verifyMatrix(op, type, signedValue(op.attr("rows")), signedValue(op.attr("columns")));
+  };
+  switch (op.opcode()) {
+  case IntrVectorInsert: return verifyPart(op, op.resultType(), op.operandType(1), IntrVectorInsertOp(op).pos());
+  case IntrVectorExtract: return verifyPart(op, op.operandType(0), op.resultType(), IntrVectorExtractOp(op).pos());
+  case IntrVectorDeinterleave2: return verifyHalves(op);
+  case IntrVectorInterleave2: return;
+  case IntrGetActiveLaneMask:
+    if (op.operandType(0) != op.operandType(1)) fail(op, "needs two operands of one type");
+    return;
+  case IntrMatrixMultiply: return verifyMatrixProduct(IntrMatrixMultiplyOp(op));
+  case IntrMatrixTranspose: verifyLanesMatch(op, op.resultType()); [[fallthrough]];
+  case IntrMatrixColumnMajorLoad: return holdsMatrix(op.resultType());
+  case IntrMatrixColumnMajorStore: return holdsMatrix(op.operandType(0));
+  default: break;
+  }
+  // The others work lane by lane, under a mask.
+  Type model = op.resultType();
+  for (const Value operand : op.operands()) model = isVector(model) ? model : op.body().type(operand);
+  verifyLanesMatch(op, model);
+}
+
+/// Whether its row is in vector_intrinsics.ops.
+bool isVectorIntrinsic(Opcode opcode) { return unsigned(opcode) >> 8 == unsigned(IntrVscale) >> 8; }
+
 class Checker {
 public:
   void check(OpRef op) {
     if (dialectOf(op.opcode()) != Dialect::llvm) return;
     if (const Type type = op.resultType()) verifyTranslatable(op, type);
     if (op.def().field(Common::Alignment) >= 0) verifyAlignment(op);
-    checkKind(op);
+    isVectorIntrinsic(op.opcode()) ? verifyVectorIntrinsic(op) : checkKind(op);
   }
 
 private:
   void checkKind(OpRef op) {
     switch (op.opcode()) {
     case Trunc:
+    case IntrConstrainedFptrunc:
     case FPTrunc: return verifyWidths(op, op.resultType(), op.operandType(0));
+    case IntrConstrainedFpext:
     case FPExt: return verifyWidths(op, op.operandType(0), op.resultType());
+    case IntrConstrainedSitofp:
+    case IntrConstrainedUitofp:
     case UIToFP:
     case SIToFP:
     case FPToSI:
@@ -104,13 +161,7 @@ private:
     case Bitcast: return verifyBitcastSize(op);
     case Select:
     case IntrLdexp:
-    case IntrPtrmask:
-    case IntrMaskedLoad:
-    case IntrMaskedGather:
-    case IntrMaskedExpandload: return verifyLanesMatch(op, op.resultType());
-    case IntrMaskedStore:
-    case IntrMaskedScatter:
-    case IntrMaskedCompressstore: return verifyLanesMatch(op, op.operandType(0));
+    case IntrPtrmask: return verifyLanesMatch(op, op.resultType());
     case IntrFrexp: return verifyFrexp(op);
     case IntrBswap:
       if (laneBits(op.resultType()) % 16 != 0) fail(op, "needs an even number of bytes, not {}", op.resultType());

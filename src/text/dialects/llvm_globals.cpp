@@ -9,11 +9,9 @@
 namespace skerry::ll {
 namespace {
 
-/// Reads the case of an enum field if one is there. Either way the field is then present.
-void parseCaseOr(OpParser& parser, std::string_view name, auto absent) {
-  const OpDef& def = opDef(parser.opcode());
-  const int field = def.field(name);
-  parser.attrs().setNumber(field, parser.optionalEnumCase(*def.attrs[field].shape->enumDef).value_or(uint64_t(absent)));
+unsigned unnamedAddrField(Opcode opcode) {
+  if (opcode == Func) return FuncOp::Field::unnamedAddr;
+  return opcode == Global ? unsigned(GlobalOp::Field::unnamedAddr) : unsigned(AliasOp::Field::unnamedAddr);
 }
 
 Type functionTypeOf(OpParser& parser, const Signature& signature) {
@@ -37,12 +35,22 @@ Attr parseVscaleRange(OpParser& parser) {
 } // namespace
 
 /// A linkage that is always printed, but need not be written.
-void parseLinkage(OpParser& parser) { parseCaseOr(parser, "linkage", Linkage::external); }
+void parseLinkage(OpParser& parser) {
+  const uint64_t linkage = parser.optionalEnumCase(linkageDef).value_or(uint64_t(Linkage::external));
+  parser.attrs().setNumber(opDef(parser.opcode()).field("linkage"), linkage);
+}
+
 void printLinkage(OpPrinter& printer, OpRef op) { printer.enumCase(linkageDef, op.number(op.def().field("linkage"))); }
 
-void parseUnnamedAddr(OpParser& parser) { parseCaseOr(parser, "unnamed_addr", UnnamedAddr::none); }
+/// The attribute is optional, but the custom form always gives it.
+void parseUnnamedAddr(OpParser& parser) {
+  const uint64_t value = parser.optionalEnumCase(unnamedAddrDef).value_or(uint64_t(UnnamedAddr::none));
+  parser.attrs().setNumber(unnamedAddrField(parser.opcode()), value);
+}
+
 void printUnnamedAddr(OpPrinter& printer, OpRef op) {
-  if (const uint64_t value = op.number(op.def().field("unnamed_addr"))) printer(' ', unnamedAddrDef.spell(value));
+  if (const uint64_t value = op.number(unnamedAddrField(op.opcode())))
+    printer(' ', unnamedAddrDef.cases[value].spelling);
 }
 
 /// All that follows a function's name.

@@ -108,17 +108,21 @@ void printClauses(OpPrinter& printer, OpRef op) {
 
 void parseCases(OpParser& parser) {
   const Type type = parser.types(SwitchOp::Group::value).front();
-  if (!isInteger(type)) fail(parser.opLocation(), "a switch needs an integer, not {}", type);
-  SmallVector<Attr, 16> values;
+  if (!isInteger(type) || bitWidth(type) == 0) fail(parser.opLocation(), "a switch needs an integer, not {}", type);
+  const size_t size = elementBytes(type);
+  SmallVector<uint8_t, 128> bytes;
+  int64_t count = 0;
   parser.list('[', ']', [&] {
-    values.push_back(parser.at('-') || bitWidth(type) < 64 ? integerAttr(parser.context(), type, parser.integer())
-                                                           : parser.attribute(type));
+    const APInt value =
+        bitWidth(type) > 64 ? bitsOf(parser.attribute(type)) : APInt(64, parser.integer()).trunc(bitWidth(type));
+    bytes.resize(++count * size);
+    llvm::StoreIntToMemory(value, bytes.end() - size, size);
     parser.expect(':');
     parser.successor();
   });
-  if (values.empty()) return;
-  const Type shaped = vectorType(parser.context(), {static_cast<int64_t>(values.size())}, type);
-  parser.set(SwitchOp::Field::caseValues, denseElementsAttr(parser.context(), shaped, values));
+  if (count == 0) return;
+  const Type shaped = vectorType(parser.context(), {count}, type);
+  parser.set(SwitchOp::Field::caseValues, denseElementsAttr(parser.context(), shaped, asBytes<uint8_t>(bytes)));
 }
 
 void printCases(OpPrinter& printer, OpRef op) {
