@@ -82,6 +82,10 @@ llvm.func @f() attributes {passthrough = [["cold", "very"]]}
 llvm.func @f() attributes {rocdl.flat_work_group_size = 64}
 
 // -----
+// expected-error@below {{which is for llvm.func}}
+module attributes {rocdl.waves_per_eu = 2} {}
+
+// -----
 // expected-error@below {{cannot be exported}}
 func.func private @f()
 

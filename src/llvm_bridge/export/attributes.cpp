@@ -78,12 +78,14 @@ void exportRocdlAttribute(OpRef op, std::string_view name, Attr value, llvm::Fun
   }
 }
 
-bool isRocdlFunctionAttribute(std::string_view name) {
-  return name.starts_with("rocdl.") &&
-         (name.ends_with("work_group_size") || name == "rocdl.waves_per_eu" || name == "rocdl.unsafe_fp_atomics");
-}
-
 } // namespace
+
+void refuseFunctionAttributes(OpRef op) {
+  for (const auto& [key, value] : entries(op.discardableAttrs()))
+    if (llvm::StringRef name = key.bytes();
+        name.consume_front("rocdl.") && (name.ends_with("work_group_size") || name == "waves_per_eu" || name == "unsafe_fp_atomics"))
+      fail(op, "cannot have {}, which is for llvm.func", key.bytes());
+}
 
 llvm::MaybeAlign ModuleExporter::alignment(uint64_t bytes) const {
   if (bytes != 0 && (!llvm::isPowerOf2_64(bytes) || bytes > llvm::Value::MaximumAlignment))
@@ -212,10 +214,10 @@ void ModuleExporter::exportDialectAttributes(OpRef op, llvm::Function& function)
 }
 
 void ModuleExporter::exportDialectAttributes(OpRef op, llvm::Instruction& instruction) {
+  refuseFunctionAttributes(op);
   exportExtensions(op, instruction);
   for (const auto& [key, value] : entries(op.discardableAttrs())) {
     const std::string_view name = key.bytes();
-    if (isRocdlFunctionAttribute(name)) fail(op, "cannot have {}, which is for llvm.func", name);
     if (const auto kind = mappings::toLlvm(mappings::amdAccessMetadata, name)) {
       if (value != unitAttr) fail(op, "cannot have a value for {}", name);
       instruction.setMetadata(*kind, metadata.tuple({}));

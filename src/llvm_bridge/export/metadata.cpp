@@ -41,6 +41,7 @@ llvm::MDNode* MetadataExporter::node(Attr attr) {
     size_t nextChild;
   };
   SmallVector<Frame, 16> path;
+  finished.resize(context.attrCount());
   if (needsBuilding(attr)) path.push_back({attr, 0});
   while (!path.empty()) {
     Frame& frame = path.back();
@@ -55,7 +56,7 @@ llvm::MDNode* MetadataExporter::node(Attr attr) {
 /// If so, and the attribute refers to itself, this opens its cycle.
 bool MetadataExporter::needsBuilding(Attr attr) {
   if (!attr || attr.isType() || (!attr.is(kind::Array) && dialectOf(attr.kind()) != Dialect::llvm)) return false;
-  if (finished.contains(attr) || ll::isSelfReference(attr) || identified.contains(identityOf(attr))) return false;
+  if (finished[attr.id()] || ll::isSelfReference(attr) || identified.contains(identityOf(attr))) return false;
   const Attr cycle = ll::recursionId(attr);
   return !cycle || (!openCycles.contains(cycle) &&
                     openCycles.try_emplace(cycle, llvm::MDTuple::getTemporary(llvmContext, {})).second);
@@ -66,7 +67,8 @@ void MetadataExporter::finish(Attr attr) {
   llvm::MDNode* made = identified.lookup(identity);
   if (!made) made = build(attr);
   if (identity && made->isDistinct()) identified[identity] = made;
-  finished[attr].reset(made);
+  finished[attr.id()].emplace(made);
+  ++finishedCount;
   if (!cycle) return;
 
   closedCycles[cycle].reset(made);
@@ -83,7 +85,7 @@ llvm::Metadata* MetadataExporter::built(Attr attr) const {
   if (!attr) return nullptr;
   if (attr.is(kind::String)) return string(attr.bytes());
   if (attr.is(kind::Integer)) return integer(64, signedValue(attr));
-  if (const auto found = finished.find(attr); found != finished.end()) return found->second;
+  if (const auto& found = finished[attr.id()]) return *found;
   if (const auto open = openCycles.find(ll::recursionId(attr)); open != openCycles.end()) return open->second.get();
   if (llvm::MDNode* same = identified.lookup(identityOf(attr))) return same;
   if (const auto closed = closedCycles.find(ll::recursionId(attr)); closed != closedCycles.end()) return closed->second;

@@ -31,7 +31,7 @@ public:
   llvm::MDNode* tuple(ArrayRef<llvm::Metadata*> operands) const;
 
   /// How many nodes have been made, which bounds how deeply LLVM recurses in them.
-  size_t nodeCount() const { return finished.size(); }
+  size_t nodeCount() const { return finishedCount; }
 
 private:
   bool needsBuilding(Attr attr);
@@ -56,8 +56,9 @@ private:
   llvm::Module& target;
   llvm::LLVMContext& llvmContext;
   const Location& where;
-  /// Closing a cycle may merge nodes, so the references must follow them.
-  DenseMap<Attr, llvm::TrackingMDRef> finished;
+  /// By the id of ours. Closing a cycle may merge nodes, so the references must follow them.
+  std::vector<std::optional<llvm::TrackingMDRef>> finished;
+  size_t finishedCount = 0;
   /// By `recId`: the stand-ins for recursive nodes that are being built, and the last node that each became.
   DenseMap<Attr, llvm::TempMDTuple> openCycles;
   DenseMap<Attr, llvm::TrackingMDRef> closedCycles;

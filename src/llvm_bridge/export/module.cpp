@@ -74,7 +74,8 @@ Attr stringOf(OpRef module, std::string_view name) {
 }
 
 ArrayRef<Attr> stringsOf(OpRef module, std::string_view name) {
-  const Attr value = module.attr(name);
+  Attr value = module.attr(name);
+  if (const auto libraries = value.as<ll::DependentLibrariesAttr>()) value = libraries.libs();
   if (!value) return {};
   if (!value.is(kind::Array) || !llvm::all_of(value.children(), [](Attr each) { return each.is(kind::String); }))
     fail(module, "needs an array of strings for {}", name);
@@ -97,6 +98,7 @@ void ModuleExporter::run() {
     where = root.location();
   };
   ll::verifyInstructionsLowerable(root);
+  refuseFunctionAttributes(root);
   exportTarget();
   // The order is MLIR's, which shows in the numbers of metadata and in the order of declarations.
   forEachMember([&](OpRef op) {
@@ -144,6 +146,7 @@ void ModuleExporter::exportNamedMetadata() {
 
 /// A member of the module that is no symbol of LLVM's. Device code in a nested module is compiled apart.
 void ModuleExporter::exportOtherOp(OpRef op) {
+  if (!op.is(ll::Func)) refuseFunctionAttributes(op);
   switch (op.opcode()) {
   case ll::Func:
   case ll::Global:

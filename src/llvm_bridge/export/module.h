@@ -16,6 +16,9 @@ inline constexpr uint64_t constantByteLimit = uint64_t(1) << 30;
 /// The type as LLVM writes it, for messages.
 std::string describe(const llvm::Type* type);
 
+/// Throws if the op has one of rocdl's attributes for functions.
+void refuseFunctionAttributes(OpRef op);
+
 class ModuleExporter {
 public:
   ModuleExporter(OpRef root, llvm::Module& target);
