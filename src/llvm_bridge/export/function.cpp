@@ -53,6 +53,19 @@ llvm::BasicBlock* addDetour(llvm::Instruction& branch, unsigned successor, Mutab
   return detour;
 }
 
+/// Null unless the value is a constant expression of very many terms. LLVM refolds and prints such a thing as a tree,
+/// which for a chain of arithmetic on an address would take quadratic or exponential time.
+llvm::ConstantExpr* asOversizedExpression(llvm::Value* value) {
+  constexpr size_t termLimit = 256;
+  auto* root = llvm::dyn_cast<llvm::ConstantExpr>(value);
+  if (!root) return nullptr;
+  SmallVector<const llvm::ConstantExpr*, 8> terms{root};
+  for (size_t i = 0; i < terms.size() && terms.size() <= termLimit; ++i)
+    for (const llvm::Value* operand : terms[i]->operand_values())
+      if (const auto* term = llvm::dyn_cast<llvm::ConstantExpr>(operand)) terms.push_back(term);
+  return terms.size() > termLimit ? root : nullptr;
+}
+
 bool mayBeConstant(OpRef op) {
   return dialectOf(op.opcode()) == Dialect::llvm && !op.has(Reads | Writes | Allocates | Terminator) &&
          !op.name().starts_with("llvm.intr.");
@@ -135,6 +148,7 @@ llvm::Constant* FunctionExporter::evaluate(RegionRef initializer) {
       if (result) result->deleteValue();
       fail(op, "is in an initializer, but does not fold to a constant");
     }
+    if (asOversizedExpression(result)) fail(op, "makes a constant expression that is too large to export");
     define(op, result);
   }
   fail(module.where, "the initializer returns nothing");
@@ -165,12 +179,14 @@ void FunctionExporter::exportOp(OpRef op) {
   const auto fastMath = static_cast<ll::FastMath>(op.number(Common::FastMath));
   builder.setFastMathFlags(fastMath == ll::FastMath::none ? llvm::FastMathFlags() : mappings::toLlvm(fastMath));
 
-  if (llvm::Value* result = exportInstruction(op))
-    define(op, result);
-  else if (const ExportHook hook = exportHookOf(op.opcode()))
+  if (llvm::Value* result = exportInstruction(op)) {
+    const llvm::ConstantExpr* oversized = asOversizedExpression(result);
+    define(op, oversized ? builder.Insert(oversized->getAsInstruction()) : result);
+  } else if (const ExportHook hook = exportHookOf(op.opcode())) {
     hook(*this, op);
-  else
+  } else {
     exportByTable(op);
+  }
 
   if (block.empty() || &block.back() == previous) return;
   module.origins.emplace_back(&block.back(), op.location());

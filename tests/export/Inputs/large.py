@@ -1,4 +1,4 @@
-"""large.py table|types N: prints a module of that shape."""
+"""large.py table|types|doubling N: prints a module of that shape."""
 
 import sys
 
@@ -33,4 +33,15 @@ def types(size: int) -> list[str]:
     ]
 
 
-print("\n".join({"table": table, "types": types}[sys.argv[1]](int(sys.argv[2]))))
+def doubling(size: int) -> list[str]:
+    """An address added to itself until no bit is left, so the program succeeds."""
+    return [
+        "llvm.func @main() -> i32 {",
+        "%main = llvm.mlir.addressof @main : !llvm.ptr",
+        "%v0 = llvm.ptrtoint %main : !llvm.ptr to i32",
+        *(f"%v{i + 1} = llvm.add %v{i}, %v{i} : i32" for i in range(size)),
+        f"llvm.return %v{size} : i32 }}",
+    ]
+
+
+print("\n".join({"table": table, "types": types, "doubling": doubling}[sys.argv[1]](int(sys.argv[2]))))
