@@ -33,7 +33,6 @@ Module readMlir(Context& context, Source source, const InputOptions& options) {
 }
 
 Module readLlvm(Context& context, Source source, const InputOptions& options) {
-  const StageTimer timer(context.timings, "import");
   return importLlvm(context, std::move(source), options.llvm);
 }
 

@@ -2,12 +2,17 @@
 // attributes only, so mlir-opt reads them. Import writes them and export reads them; docs/llvm-import.md lists them.
 //
 // As an attribute, a metadata tuple is an array, a distinct one a distinct attribute, a string a string, a number an
-// integer or a float, a global a symbol reference, and null a unit.
+// integer or a float, a global a symbol reference, an undefined value its type, and null a unit.
 #pragma once
+
+#include "ir/types.h"
 
 #include <llvm/IR/GlobalVariable.h>
 
 namespace skerry::extensions {
+
+/// The first operand of a distinct node that refers to itself.
+inline constexpr Attr itself = types::none;
 
 /// On an instruction, function or variable: a dictionary from the kind of metadata to its node.
 inline constexpr std::string_view metadata = "llvm.metadata";

@@ -19,7 +19,8 @@ ArrayRef<NamedAttr> dictionaryOn(OpRef op, std::string_view name) {
 } // namespace
 
 llvm::Metadata* ModuleExporter::plainMetadata(Attr attr) {
-  if (attr == unitAttr) return nullptr;
+  if (attr == unitAttr || attr == extensions::itself) return nullptr;
+  if (attr.isType()) return llvm::ConstantAsMetadata::get(llvm::UndefValue::get(type(attr.asType())));
   if (attr.is(kind::String)) return metadata.string(attr.bytes());
   if (attr.is(kind::Integer) || attr.is(kind::Float))
     return llvm::ConstantAsMetadata::get(constant(attr, type(typeOf(attr))));
@@ -33,7 +34,10 @@ llvm::MDNode* ModuleExporter::plainNode(Attr attr) {
   const Attr list = attr.is(kind::Distinct) ? attr.child(0) : attr;
   if (!list.is(kind::Array) || attr.depth() > limits::nesting) fail(where, "{} cannot be a metadata node", attr);
   const auto operands = llvm::map_to_vector<8>(list.children(), [&](Attr operand) { return plainMetadata(operand); });
-  return plainNodes[attr] = list == attr ? metadata.tuple(operands) : llvm::MDTuple::getDistinct(llvmContext, operands);
+  if (list == attr) return plainNodes[attr] = metadata.tuple(operands);
+  llvm::MDNode* node = llvm::MDTuple::getDistinct(llvmContext, operands);
+  if (!operands.empty() && list.child(0) == extensions::itself) node->replaceOperandWith(0, node);
+  return plainNodes[attr] = node;
 }
 
 void ModuleExporter::exportPlainNamedMetadata() {

@@ -47,7 +47,7 @@ const IntrinsicVariant* findOp(Intrinsic::ID id) {
 
 const IntrinsicVariant* intrinsicOp(Importer& importer, const llvm::Function& function) {
   const Intrinsic::ID id = function.getIntrinsicID();
-  if (id == Intrinsic::not_intrinsic || importer.options.preferUnregisteredIntrinsics) return nullptr;
+  if (id == Intrinsic::not_intrinsic) return nullptr;
   const auto [entry, isNew] = importer.intrinsicOps.try_emplace(id);
   if (isNew) entry->second = findOp(id);
   return entry->second;
@@ -182,12 +182,12 @@ bool BodyImporter::describeIntrinsicOp(const llvm::CallBase& call, const Intrins
     if (const std::optional<llvm::RoundingMode> rounding = constrained->getRoundingMode())
       state.attrs.setNumber(def.field(Common::RoundingMode), static_cast<uint64_t>(*rounding));
   } else if (variant.opcode == ll::IntrNoAliasScopeDecl) {
-    const auto* list = dyn_cast_if_present<llvm::MDNode>(metadataIn(call.getArgOperand(0)));
-    if (!list || list->getNumOperands() != 1 || !importer.isMentioned(*call.getFunction(), list->getOperand(0))) {
+    const Attr list = importer.plainMetadata(metadataIn(call.getArgOperand(0)));
+    if (!list.is(kind::Array) || list.children().size() != 1 || !importer.isMentioned(list.child(0))) {
       importer.warnIfAsked("dropped the declaration of an alias scope that nothing is in");
       return false;
     }
-    state.attrs.set(ll::IntrNoAliasScopeDeclOp::Field::scope, importer.aliasScope(list->getOperand(0)));
+    state.attrs.set(ll::IntrNoAliasScopeDeclOp::Field::scope, importer.aliasScope(list.child(0)));
   } else if (const int alignment = def.field("alignment"); alignment >= 0) {
     addOperands(state, {call.arg_begin(), call.arg_end()});
     state.attrs.setNumber(alignment, call.getParamAlign(def.results.empty() ? 1 : 0).valueOrOne().value());
@@ -204,7 +204,7 @@ bool BodyImporter::describeCall(const llvm::CallBase& call, OpState& state) {
     fail(importer.here, "cannot import a callbr of anything but inline assembly");
   } else if (plain && function && function->isIntrinsic()) {
     const IntrinsicVariant* variant = intrinsicOp(importer, *function);
-    if (!variant || !fitsRow(importer, call, *variant))
+    if (!variant || importer.options.preferUnregisteredIntrinsics || !fitsRow(importer, call, *variant))
       describeNamedIntrinsic(call, state);
     else if (!describeIntrinsicOp(call, *variant, state))
       return false;

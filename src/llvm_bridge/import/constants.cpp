@@ -81,20 +81,6 @@ APInt numberBits(const llvm::Constant& number) {
   return integer ? integer->getValue() : cast<llvm::ConstantFP>(number).getValueAPF().bitcastToAPInt();
 }
 
-/// The tensor or vector with the shape of nested arrays and a vector; null unless they hold numbers.
-Type shapedType(Context& context, Type type) {
-  SmallVector<int64_t, 4> dimensions;
-  for (; type.is(ll::Array); type = elementType(type))
-    dimensions.push_back(static_cast<int64_t>(ll::arrayLength(type)));
-  const Type element = scalarType(type);
-  if ((!isInteger(element) && !isFloat(element)) || llvm::any_of(dimensions, [](int64_t size) { return size < 0; }))
-    return {};
-  if (!isVector(type)) return tensorType(context, dimensions, element);
-  if (isScalable(type)) return dimensions.empty() ? type : Type();
-  dimensions.push_back(laneCount(type));
-  return llvm::is_contained(dimensions, 0) ? Type() : vectorType(context, dimensions, element);
-}
-
 /// False if there is anything but numbers in it, or a part that is all zeros, which may be too large to spell out.
 bool appendElements(const llvm::Constant& constant, size_t elementSize, std::string& bytes) {
   if (const auto* data = dyn_cast<llvm::ConstantDataSequential>(&constant)) {
@@ -126,6 +112,19 @@ SmallVector<const llvm::Constant*, 4> partsOf(const llvm::Constant& constant, bo
 }
 
 } // namespace
+
+Type shapedType(Context& context, Type type) {
+  SmallVector<int64_t, 4> dimensions;
+  for (; type.is(ll::Array); type = elementType(type))
+    dimensions.push_back(static_cast<int64_t>(ll::arrayLength(type)));
+  const Type element = scalarType(type);
+  if ((!isInteger(element) && !isFloat(element)) || llvm::any_of(dimensions, [](int64_t size) { return size < 0; }))
+    return {};
+  if (!isVector(type)) return tensorType(context, dimensions, element);
+  if (isScalable(type)) return dimensions.empty() ? type : Type();
+  dimensions.push_back(laneCount(type));
+  return llvm::is_contained(dimensions, 0) ? Type() : vectorType(context, dimensions, element);
+}
 
 Type Importer::type(const llvm::Type* type) {
   if (type->isFloatTy()) return types::f32;

@@ -80,7 +80,10 @@ Attr expressionOperations(Context& context, const llvm::DIExpression& expression
 }
 
 /// A size may be a variable or an expression, which the dialect cannot hold.
-uint64_t sizeIn(const Metadata* size) { return numberIn(size).value_or(0); }
+uint64_t sizeIn(const Metadata* size) {
+  const auto* number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(size);
+  return number ? number->getLimitedValue() : 0;
+}
 
 void describeType(Describer& to, const llvm::MDNode& node, bool dropsMembers) {
   if (const auto* type = dyn_cast<llvm::DIBasicType>(&node)) {

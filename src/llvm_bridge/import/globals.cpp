@@ -1,6 +1,5 @@
-// A module's functions, variables, aliases, ifuncs and comdats, and the importer's entry point.
+// A module's functions, variables, aliases, ifuncs and comdats.
 #include "dialects/llvm/attributes.ops.h"
-#include "ir/verifier.h"
 #include "llvm_bridge/extensions.h"
 #include "llvm_bridge/import/importer.h"
 #include "llvm_bridge/import/reader.h"
@@ -9,11 +8,8 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Intrinsics.h>
 
-namespace skerry {
-namespace importing {
+namespace skerry::importing {
 namespace {
-
-constexpr std::string_view comdatTable = "__llvm_global_comdat";
 
 /// What all four kinds of global have.
 template <class View>
@@ -36,16 +32,15 @@ void describeGlobal(Importer& importer, const llvm::GlobalValue& global, AttrDra
 
 /// What functions and variables have besides.
 template <class View, class Object>
-void describeObject(Importer& importer, const Object& object, AttrDraft& attrs) {
+void describeObject(Importer& importer, const Object& object, OpState& state) {
   using Field = typename View::Field;
-  describeGlobal<View>(importer, object, attrs);
-  if (const llvm::MaybeAlign alignment = object.getAlign()) attrs.setNumber(Field::alignment, alignment->value());
-  if (object.hasSection()) attrs.set(Field::section, importer.string(object.getSection()));
-  if (const llvm::Comdat* comdat = object.getComdat())
-    attrs.set(Field::comdat,
-              importer.context.intern(kind::SymbolRef, 0,
-                                      {importer.string(comdatTable), importer.string(comdat->getName())}));
-  if (object.hasMetadata()) importer.addMetadata(object, attrs);
+  describeGlobal<View>(importer, object, state.attrs);
+  if (const llvm::MaybeAlign alignment = object.getAlign()) state.attrs.setNumber(Field::alignment, alignment->value());
+  if (object.hasSection()) state.attrs.set(Field::section, importer.string(object.getSection()));
+  if (object.hasComdat()) state.attrs.set(Field::comdat, importer.comdatRef(object.getComdat()->getName()));
+  SmallVector<std::pair<unsigned, llvm::MDNode*>, 4> attached;
+  object.getAllMetadata(attached);
+  importer.addAttached(attached, state);
 }
 
 OpRef importFunction(Importer& importer, const llvm::Function& function) {
@@ -56,8 +51,8 @@ OpRef importFunction(Importer& importer, const llvm::Function& function) {
   if (function.getAddressSpace() != importer.source.getDataLayout().getProgramAddressSpace())
     warn(importer.context, importer.here, "the function moves to the data layout's address space for programs");
   OpState state(importer.context, ll::Func, importer.here);
-  state.attrs = importer.functionAttrs(function);
-  describeObject<ll::FuncOp>(importer, function, state.attrs);
+  importer.startFunction(function, state);
+  describeObject<ll::FuncOp>(importer, function, state);
   state.attrs.set(Field::functionType, importer.type(function.getFunctionType()));
   state.attrs.setNumber(Field::cConv, importer.callingConvention(function.getCallingConv()));
   if (function.hasGC()) state.attrs.set(Field::garbageCollector, importer.string(function.getGC()));
@@ -74,13 +69,12 @@ OpRef importFunction(Importer& importer, const llvm::Function& function) {
 OpRef importVariable(Importer& importer, const llvm::GlobalVariable& variable) {
   using Field = ll::GlobalOp::Field;
   OpState state(importer.context, ll::Global, importer.here);
-  describeObject<ll::GlobalOp>(importer, variable, state.attrs);
+  describeObject<ll::GlobalOp>(importer, variable, state);
   state.attrs.set(Field::globalType, importer.type(variable.getValueType()));
   state.attrs.setNumber(Field::constant, variable.isConstant() ? 1 : 0);
   state.attrs.setNumber(Field::addrSpace, variable.getAddressSpace());
   state.attrs.setNumber(Field::externallyInitialized, variable.isExternallyInitialized() ? 1 : 0);
-  const llvm::AttributeSet attributes = variable.getAttributes();
-  state.attrs.set(Field::targetSpecificAttrs, importer.passthrough({attributes.begin(), attributes.end()}));
+  state.attrs.set(Field::targetSpecificAttrs, importer.passthrough(importer.rawAttributes(variable.getAttributes())));
   const RegionRef region = addRegion(state, importer.top.body);
   if (variable.hasInitializer()) {
     if (const Attr value = importer.constantAttr(*variable.getInitializer()))
@@ -141,20 +135,13 @@ OpRef importIndirectFunction(Importer& importer, const llvm::GlobalIFunc& functi
 
 void importComdats(Importer& importer) {
   if (importer.source.getComdatSymbolTable().empty()) return;
-  OpState table(importer.context, ll::Comdat, importer.here);
-  table.attrs.set(ll::ComdatOp::Field::symName, importer.string(comdatTable));
-  const RegionRef region = addRegion(table, importer.top.body);
-  Builder builder(*region.body, region.body->addBlock(region.id), importer.here);
   DenseSet<const llvm::Comdat*> seen;
+  SmallVector<std::pair<std::string_view, uint64_t>, 8> comdats;
   for (const llvm::GlobalObject& object :
-       llvm::concat<const llvm::GlobalObject>(importer.source.globals(), importer.source.functions())) {
-    if (!object.hasComdat() || !seen.insert(object.getComdat()).second) continue;
-    OpState selector = builder.state(ll::ComdatSelector);
-    selector.attrs.set(ll::ComdatSelectorOp::Field::symName, importer.string(object.getComdat()->getName()));
-    selector.attrs.setNumber(ll::ComdatSelectorOp::Field::comdat, object.getComdat()->getSelectionKind());
-    builder.add(selector);
-  }
-  if (!seen.empty()) importer.top.add(table);
+       llvm::concat<const llvm::GlobalObject>(importer.source.globals(), importer.source.functions()))
+    if (const llvm::Comdat* comdat = object.getComdat(); comdat && seen.insert(comdat).second)
+      comdats.emplace_back(comdat->getName(), comdat->getSelectionKind());
+  importer.addComdats(comdats);
 }
 
 /// A call of an intrinsic needs no declaration, though MLIR leaves one if the intrinsic has no op.
@@ -172,15 +159,14 @@ bool needsOp(Importer& importer, const llvm::Function& function) {
 } // namespace
 
 Importer::Importer(const llvm::Module& source, OpRef destination, const ImportOptions& options)
-    : context(destination.context()), source(source), options(options),
-      top(*destination.region().body, destination.region().entry()) {}
+    : Rules(destination, options), source(source) {}
 
 Importer::~Importer() = default;
 
 Attr Importer::symbolName(const llvm::GlobalValue& global) {
   Attr& name = names[&global];
   while (!name) {
-    const std::string fresh = global.hasName() ? "" : format("mlir.llvm.nameless_global_{}", namelessGlobals++);
+    const std::string fresh = global.hasName() ? "" : format("{}{}", namelessGlobalPrefix, namelessGlobals++);
     if (global.hasName() || !source.getNamedValue(fresh)) name = string(global.hasName() ? global.getName() : fresh);
   }
   return name;
@@ -214,21 +200,13 @@ void Importer::importModule(const Source& file) {
   }
 }
 
-} // namespace importing
-
-Module importLlvm(Context& context, Source source, const ImportOptions& options) {
-  Source& file = context.addSource(std::move(source));
-  importing::LlvmArena arena(options.leak);
-  std::optional<Module> module;
-  arena.run(file, [&] {
-    const llvm::Module& read = importing::readModule(context, arena, file, !options.forCompiling);
-    Location whole{file.originAt(size_t(0))};
-    if (!options.forCompiling)
-      whole = whole.with(fileLoc(context, stringAttr(context, read.getSourceFileName()), 0, 0));
-    importing::Importer(read, module.emplace(createModule(context, whole)).root(), options).importModule(file);
-  });
-  verify(module->root());    // NOLINT(bugprone-unchecked-optional-access)
-  return std::move(*module); // NOLINT(bugprone-unchecked-optional-access)
+Module importModule(Context& context, const llvm::Module& source, const Source& file, const ImportOptions& options) {
+  Location whole{file.originAt(size_t(0))};
+  if (!options.forCompiling)
+    whole = whole.with(fileLoc(context, stringAttr(context, source.getSourceFileName()), 0, 0));
+  Module module = createModule(context, whole);
+  Importer(source, module.root(), options).importModule(file);
+  return module;
 }
 
-} // namespace skerry
+} // namespace skerry::importing

@@ -4,11 +4,9 @@
 // LLVM's parser guarantees, except of debug information.
 #pragma once
 
-#include "ir/builder.h"
-#include "llvm_bridge/import.h"
+#include "llvm_bridge/import/rules.h"
 #include "llvm_bridge/intrinsics.h"
 
-#include <llvm/IR/Attributes.h>
 #include <llvm/IR/Module.h>
 
 namespace llvm {
@@ -26,11 +24,10 @@ using llvm::isa;
 
 class DebugImporter;
 
-class Importer {
+class Importer : public Rules {
 public:
-  /// Ops go to the end of `destination`, a builtin.module or gpu.module.
   Importer(const llvm::Module& source, OpRef destination, const ImportOptions& options);
-  virtual ~Importer();
+  ~Importer() override;
 
   // globals.cpp
 
@@ -48,30 +45,18 @@ public:
   /// The attribute for a number, a string or a regular array or vector of numbers; null for any other constant.
   Attr constantAttr(const llvm::Constant& constant);
 
-  // attributes.cpp
+  // annotations.cpp
 
-  /// A new llvm.func's attributes, from the attribute list alone.
-  AttrDraft functionAttrs(const llvm::Function& function);
+  SmallVector<RawAttribute, 8> rawAttributes(llvm::AttributeSet set);
+  /// Gives a new llvm.func what the function's attribute list says.
+  void startFunction(const llvm::Function& function, OpState& state);
   /// An intrinsic's op keeps only those that it has a field for.
   void addCallAttrs(const llvm::CallBase& call, OpState& state);
-  /// As in a function's `passthrough`; null if there are none.
-  Attr passthrough(ArrayRef<llvm::Attribute> attributes);
   uint64_t callingConvention(unsigned number) const;
-
-  // metadata.cpp
-
-  void addMetadata(const llvm::Instruction& instruction, OpState& state);
-  void addMetadata(const llvm::GlobalObject& global, AttrDraft& attrs);
-  /// The form of extensions.h; null if it has none.
-  Attr plainMetadata(const llvm::Metadata* metadata, unsigned depth = 0);
-  Attr aliasScope(const llvm::Metadata* scope);
-  /// Whether any instruction of `function` names this alias scope or access group.
-  bool isMentioned(const llvm::Function& function, const llvm::Metadata* scopeOrGroup);
-
-  // module_metadata.cpp
-
-  /// The module's attributes, flags and linker options.
-  void importModuleMetadata();
+  void addAttached(ArrayRef<std::pair<unsigned, llvm::MDNode*>> attached, OpState& state);
+  /// The form of extensions.h; null if it has none. Only a loop's metadata may hold locations.
+  Attr plainMetadata(const llvm::Metadata* metadata, bool allowsLocations = false, unsigned depth = 0);
+  bool isMentioned(Attr scopeOrGroup) override;
 
   // debug_info.cpp
 
@@ -80,36 +65,13 @@ public:
   Attr debugLocation(const llvm::DILocation& location);
   Attr functionLocation(const llvm::Function& function);
 
-  Attr string(std::string_view text) const { return stringAttr(context, text); }
-  void setExtension(AttrDraft& attrs, std::string_view name, Attr value) const {
-    if (value) attrs.set(string(name), value);
-  }
-  /// For a hint that is dropped: compiling does not mention it.
-  void warnOfHint(std::string message) const {
-    if (!options.forCompiling) warn(context, here, std::move(message));
-  }
-  /// For what --emit-expensive-warnings asks to hear of.
-  void warnIfAsked(std::string message) const {
-    if (options.emitExpensiveWarnings) warn(context, here, std::move(message));
-  }
-
-  Context& context;
   const llvm::Module& source;
-  const ImportOptions options;
-  /// Appends to the destination module.
-  Builder top;
-  /// The location of what is being converted.
-  Location here;
   /// The origin of the next instruction in the order of the file; 0 if all take their function's.
   uint32_t nextOrigin = 0;
 
   // Answers already worked out.
   DenseMap<const llvm::Type*, Type> types;
   DenseMap<const llvm::GlobalValue*, Attr> names;
-  DenseMap<llvm::AttributeSet, OpAttrs> functionAttrSets;
-  DenseMap<llvm::AttributeSet, Attr> parameterAttrSets;
-  /// By node and by what it is read as.
-  DenseMap<std::pair<const llvm::Metadata*, unsigned>, Attr> metadataNodes;
   /// Null for an intrinsic that has no op.
   DenseMap<llvm::Intrinsic::ID, const IntrinsicVariant*> intrinsicOps;
   DenseMap<const llvm::MDNode*, Attr> debugIdentities;
@@ -120,13 +82,17 @@ private:
     void operator()(DebugImporter* importer) const;
   };
   DebugImporter& debug();
-  llvm::StringRef metadataKindName(unsigned kind);
+  void addParameterSets(llvm::AttributeList list, ArrayRef<unsigned> parameters, OpState& state);
+  void importModuleMetadata();
 
   std::unique_ptr<DebugImporter, DebugDeleter> debugImporter;
   unsigned namelessGlobals = 0;
   SmallVector<llvm::StringRef, 0> metadataKinds;
-  DenseSet<const llvm::Metadata*> mentioned;
-  const llvm::Function* mentionedIn = nullptr;
+  DenseMap<llvm::AttributeSet, OpAttrs> functionSets;
+  DenseMap<llvm::AttributeSet, Attr> parameterSets;
+  DenseMap<const llvm::MDNode*, Attr> plainNodes;
+  const llvm::Function* currentFunction = nullptr;
+  std::optional<DenseSet<Attr>> mentioned;
 };
 
 /// Converts the instructions of a function, or the constant that initialises a global.
@@ -212,8 +178,6 @@ uint64_t numberFor(const Table& table, Theirs theirs) {
 
 /// Whether calls of the function become ops of their own, so that it needs no declaration.
 bool hasIntrinsicOp(Importer& importer, const llvm::Function& function);
-/// The integer that the metadata is, if it is one of at most 64 bits.
-std::optional<uint64_t> numberIn(const llvm::Metadata* metadata);
 /// A block's number among those of its function, which is its tag for blockaddress.
 Attr blockTag(Context& context, const llvm::BasicBlock& block);
 /// As LLVM prints it, for messages.

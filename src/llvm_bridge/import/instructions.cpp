@@ -167,7 +167,11 @@ void BodyImporter::importBlock(const llvm::BasicBlock& block) {
       describe(instruction, instruction.getOpcode(), state);
     }
     if (type) state.resultTypes.push_back(type);
-    if (instruction.hasMetadataOtherThanDebugLoc()) importer.addMetadata(instruction, state);
+    if (instruction.hasMetadataOtherThanDebugLoc()) {
+      SmallVector<std::pair<unsigned, llvm::MDNode*>, 4> attached;
+      instruction.getAllMetadataOtherThanDebugLoc(attached);
+      importer.addAttached(attached, state);
+    }
     const Op op = body.create(state);
     body.append(current, op);
     if (type) values[&instruction] = Value(op.index);
@@ -262,7 +266,6 @@ void BodyImporter::describe(const llvm::User& user, unsigned code, OpState& stat
 
 /// Only a struct's indices become attributes, unless the module is to be compiled: then all small constants do.
 void BodyImporter::describeGep(const llvm::User& user, OpState& state) {
-  constexpr unsigned constantIndexBits = 29;
   const auto& gep = cast<llvm::GEPOperator>(user);
   const bool inlinesAll = importer.options.forCompiling;
   start(state, ll::Gep);

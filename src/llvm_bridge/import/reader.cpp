@@ -1,7 +1,6 @@
 #include "llvm_bridge/import/reader.h"
 
 #include "llvm_bridge/guard.h"
-#include "llvm_bridge/import.h"
 #include "support/limits.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -16,13 +15,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
 
-namespace skerry {
-
-bool isLlvmBitcode(std::string_view bytes) {
-  return bytes.starts_with("BC\xC0\xDE") || bytes.starts_with("\xDE\xC0\x17\x0B");
-}
-
-namespace importing {
+namespace skerry::importing {
 namespace {
 
 using llvm::StringRef;
@@ -265,5 +258,4 @@ llvm::Module& readModule(Context& context, LlvmArena& arena, Source& source, boo
   return *module;
 }
 
-} // namespace importing
-} // namespace skerry
+} // namespace skerry::importing

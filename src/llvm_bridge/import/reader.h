@@ -4,7 +4,7 @@
 // ifuncs and the functions, each function followed by its instructions. The text is parsed again to find their lines.
 #pragma once
 
-#include "ir/context.h"
+#include "llvm_bridge/import.h"
 
 namespace llvm {
 class LLVMContext;
@@ -37,5 +37,8 @@ private:
 llvm::Module& readModule(Context& context, LlvmArena& arena, Source& source, bool mustVerify);
 /// Leaves each function's body to be materialized. `bytes` must outlive the arena's use; `source` is for messages.
 llvm::Module& readBitcodeLazily(LlvmArena& arena, const Source& source, std::string_view bytes);
+
+/// Converts what `readModule` gave. Defined in globals.cpp.
+Module importModule(Context& context, const llvm::Module& source, const Source& file, const ImportOptions& options);
 
 } // namespace skerry::importing

@@ -1,9 +1,9 @@
-// What a module says of itself: its target and data layout, its flags, and its named metadata.
+// What a module says of itself: its target and data layout, its flags, its named metadata and its comdats.
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/types.h"
 #include "ir/node_draft.h"
 #include "llvm_bridge/extensions.h"
-#include "llvm_bridge/import/importer.h"
+#include "llvm_bridge/import/rules.h"
 #include "llvm_bridge/layout_spec.h"
 #include "llvm_bridge/mappings.h"
 
@@ -12,17 +12,18 @@
 namespace skerry::importing {
 namespace {
 
-void importDataLayout(Importer& importer, OpRef module) {
-  const std::string& layout = importer.source.getDataLayoutStr();
-  if (!importer.options.forCompiling) {
+constexpr std::string_view comdatTable = "__llvm_global_comdat";
+
+void importDataLayout(Rules& rules, OpRef module, std::string_view layout) {
+  if (!rules.options.forCompiling) {
     bool isComplete = true;
-    module.setAttr("dlti.dl_spec", layoutSpec(importer.context, layout, [&](std::string_view component) {
-                     importer.warnIfAsked(format("DLTI has no entry for '{}' in the data layout", component));
+    module.setAttr("dlti.dl_spec", layoutSpec(rules.context, layout, [&](std::string_view component) {
+                     rules.warnIfAsked(format("DLTI has no entry for '{}' in the data layout", component));
                      isComplete = false;
                    }));
     if (isComplete) return;
   }
-  if (!layout.empty()) module.setAttr("llvm.data_layout", importer.string(layout));
+  if (!layout.empty()) module.setAttr("llvm.data_layout", rules.string(layout));
 }
 
 // These take metadata in its plain form (extensions.h), and give null if it is not as expected.
@@ -31,15 +32,6 @@ bool isList(Attr attr, size_t size) { return attr.is(kind::Array) && attr.childr
 
 bool isListOf(Attr attr, Kind kind) {
   return attr.is(kind::Array) && llvm::all_of(attr.children(), [&](Attr element) { return element.is(kind); });
-}
-
-Attr mapList(Context& context, Attr list, function_ref<Attr(Attr)> convert) {
-  if (list.is(kind::Distinct)) list = list.child(0);
-  if (!list.is(kind::Array)) return {};
-  SmallVector<Attr, 16> elements;
-  for (const Attr element : list.children())
-    if (!elements.emplace_back(convert(element))) return {};
-  return arrayAttr(context, elements);
 }
 
 Attr callGraphEdge(Context& context, Attr edge) {
@@ -111,10 +103,9 @@ Attr moduleFlag(Context& context, Attr flag) {
 }
 
 /// Takes out of `nodes` those that become an op or an attribute of their own.
-void importKnownNodes(Importer& importer, llvm::StringRef name, SmallVectorImpl<Attr>& nodes,
-                      SmallVectorImpl<Attr>& flags) {
-  Context& context = importer.context;
-  const OpRef module = importer.top.body.owner();
+void importKnownNodes(Rules& rules, llvm::StringRef name, SmallVectorImpl<Attr>& nodes, SmallVectorImpl<Attr>& flags) {
+  Context& context = rules.context;
+  const OpRef module = rules.top.body.owner();
   const auto onlyString = [](Attr node) {
     return isList(node, 1) && isListOf(node, kind::String) ? node.child(0) : Attr();
   };
@@ -122,12 +113,12 @@ void importKnownNodes(Importer& importer, llvm::StringRef name, SmallVectorImpl<
     llvm::erase_if(nodes, [&](Attr node) {
       const Attr flag = moduleFlag(context, node);
       if (flag) flags.push_back(flag);
-      if (!flag) importer.warnIfAsked(format("the module flag {} stays plain metadata", node));
+      if (!flag) rules.warnIfAsked(format("the module flag {} stays plain metadata", node));
       return static_cast<bool>(flag);
     });
   } else if (name == "llvm.linker.options") {
     llvm::erase_if(nodes, [&](Attr node) {
-      return isListOf(node, kind::String) && importer.top.add(ll::LinkerOptions, {}, {}, {node});
+      return isListOf(node, kind::String) && rules.top.add(ll::LinkerOptions, {}, {}, {node});
     });
   } else if (name == "llvm.dependent-libraries") {
     if (const Attr libraries = mapList(context, arrayAttr(context, nodes), onlyString)) {
@@ -141,33 +132,49 @@ void importKnownNodes(Importer& importer, llvm::StringRef name, SmallVectorImpl<
 
 } // namespace
 
-void Importer::importModuleMetadata() {
+void Rules::describeModule(const ModuleFacts& facts) {
   const OpRef module = top.body.owner();
-  importDataLayout(*this, module);
-  if (!options.forCompiling || !source.getTargetTriple().empty())
-    module.setAttr("llvm.target_triple", string(source.getTargetTriple().str()));
+  importDataLayout(*this, module, facts.dataLayout);
+  if (!options.forCompiling || !facts.triple.empty()) module.setAttr("llvm.target_triple", string(facts.triple));
   SmallVector<Attr, 4> assembly;
-  for (llvm::StringRef line, rest = source.getModuleInlineAsm(); !rest.empty();) {
-    std::tie(line, rest) = rest.split('\n');
+  for (const llvm::StringRef line : llvm::split(facts.assembly, '\n'))
     if (!line.empty()) assembly.push_back(string(line));
-  }
   if (!options.forCompiling || !assembly.empty()) module.setAttr("llvm.module_asm", arrayAttr(context, assembly));
 
   SmallVector<NamedAttr, 4> others;
   SmallVector<Attr, 8> flags;
-  for (const llvm::NamedMDNode& named : source.named_metadata()) {
-    if (named.getName() == "llvm.dbg.cu") continue;
+  for (ArrayRef<Attachment> rest = facts.named; !rest.empty();) {
+    const std::string_view name = rest.front().kind;
     SmallVector<Attr, 8> nodes;
-    for (const llvm::MDNode* node : named.operands())
-      if (const Attr plain = plainMetadata(node))
-        nodes.push_back(plain);
+    while (!rest.empty() && rest.front().kind == name)
+      if (const Attr node = rest.consume_front().node)
+        nodes.push_back(node);
       else
-        warn(context, here, format("dropped a node of !{}, which the dialect cannot hold", named.getName().str()));
-    importKnownNodes(*this, named.getName(), nodes, flags);
-    if (!nodes.empty()) others.push_back({string(named.getName()), arrayAttr(context, nodes)});
+        warn(context, here, format("dropped a node of !{}, which the dialect cannot hold", name));
+    importKnownNodes(*this, name, nodes, flags);
+    if (!nodes.empty()) others.push_back({string(name), arrayAttr(context, nodes)});
   }
   if (!flags.empty()) top.add(ll::ModuleFlags, {}, {}, {arrayAttr(context, flags)});
   if (!others.empty()) module.setAttr(extensions::namedMetadata, dictionaryAttr(context, others));
+}
+
+void Rules::addComdats(ArrayRef<std::pair<std::string_view, uint64_t>> comdats) {
+  if (comdats.empty()) return;
+  OpState table(context, ll::Comdat, here);
+  table.attrs.set(ll::ComdatOp::Field::symName, string(comdatTable));
+  const RegionRef region = addRegion(table, top.body);
+  Builder builder(*region.body, region.body->addBlock(region.id), here);
+  for (const auto& [name, kind] : comdats) {
+    OpState selector = builder.state(ll::ComdatSelector);
+    selector.attrs.set(ll::ComdatSelectorOp::Field::symName, string(name));
+    selector.attrs.setNumber(ll::ComdatSelectorOp::Field::comdat, kind);
+    builder.add(selector);
+  }
+  top.add(table);
+}
+
+Attr Rules::comdatRef(std::string_view name) const {
+  return context.intern(kind::SymbolRef, 0, {string(comdatTable), string(name)});
 }
 
 } // namespace skerry::importing

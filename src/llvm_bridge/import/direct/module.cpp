@@ -1,0 +1,295 @@
+// The lines at the top level of a module: its target, variables and functions.
+#include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/named_intrinsics.h"
+#include "ir/verifier.h"
+#include "llvm_bridge/import/direct/direct.h"
+#include "llvm_bridge/import/direct/reader.h"
+#include "llvm_bridge/intrinsics.h"
+
+#include <llvm/IR/Intrinsics.h>
+
+namespace skerry::importing {
+namespace {
+
+/// Matches a type against LLVM's description of an intrinsic's signature, without the context that LLVM would need.
+class SignatureMatcher {
+public:
+  explicit SignatureMatcher(llvm::Intrinsic::ID id) : name(llvm::Intrinsic::getBaseName(id)) {
+    llvm::Intrinsic::getIntrinsicInfoTableEntries(id, table);
+  }
+
+  /// A call that does not fit is wrong, or has a retired form that LLVM upgrades.
+  bool fits(std::string_view fullName, Type function) {
+    rest = table;
+    return llvm::all_of(asTypes(function.children()), [&](Type type) { return take(type); }) && rest.empty() &&
+           name == fullName;
+  }
+
+private:
+  using Descriptor = llvm::Intrinsic::IITDescriptor;
+
+  bool take(Type type) {
+    if (rest.empty()) return false;
+    switch (const Descriptor next = rest.consume_front(); next.Kind) {
+    case Descriptor::Void: return ll::isVoid(type);
+    case Descriptor::Half: return type == types::f16;
+    case Descriptor::BFloat: return type == types::bf16;
+    case Descriptor::Float: return type == types::f32;
+    case Descriptor::Double: return type == types::f64;
+    case Descriptor::Integer: return isInteger(type) && bitWidth(type) == next.Integer_Width;
+    case Descriptor::Pointer: return ll::isPointer(type) && ll::addressSpace(type) == next.Pointer_AddressSpace;
+    case Descriptor::Vector:
+      return isVector(type) && next.Vector_Width == llvm::ElementCount::getFixed(laneCount(type)) &&
+             take(elementType(type));
+    case Descriptor::SameVecWidthArgument: return !isVector(type) && take(type);
+    case Descriptor::Struct:
+      return type.is(ll::Struct) && !type.isNamed() && ll::memberCount(type) == next.Struct_NumElements &&
+             llvm::all_of(ll::structFields(type), [&](Type field) { return take(field); });
+    case Descriptor::Argument:
+      if (next.getArgumentNumber() < overloads.size()) return type == overloads[next.getArgumentNumber()];
+      name += "." + typeKey(type);
+      return next.getArgumentNumber() == overloads.size() &&
+             isOfKind(overloads.emplace_back(type), next.getArgumentKind());
+    default: return false;
+    }
+  }
+
+  static bool isOfKind(Type type, Descriptor::ArgKind kind) {
+    return kind == Descriptor::AK_Any || (kind == Descriptor::AK_AnyInteger && isInteger(scalarType(type))) ||
+           (kind == Descriptor::AK_AnyFloat && isFloat(scalarType(type))) ||
+           (kind == Descriptor::AK_AnyVector && isVector(type)) ||
+           (kind == Descriptor::AK_AnyPointer && ll::isPointer(type));
+  }
+
+  std::string name;
+  SmallVector<Descriptor, 8> table;
+  ArrayRef<Descriptor> rest;
+  SmallVector<Type, 4> overloads;
+};
+
+} // namespace
+
+void DirectReader::checkIntrinsic(std::string_view name, Type type) {
+  const auto [known, isNew] = intrinsics.try_emplace(name, type);
+  require(known->second == type);
+  if (!isNew) return;
+  const llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(name);
+  require(id != llvm::Intrinsic::not_intrinsic && SignatureMatcher(id).fits(name, type));
+}
+
+/// Finds where everything starts, since attributes and metadata are defined after their uses.
+DirectReader::Outline DirectReader::readOutline() {
+  Outline outline;
+  const std::string_view text = source.text();
+  const auto skipPast = [&](std::string_view end) {
+    const size_t found = text.find(end, position() - text.data());
+    moveTo(text.data() + (found == std::string_view::npos ? text.size() : found + end.size()));
+  };
+  const auto addTo = [&](auto& table, char sigil) {
+    const std::string_view key = name(sigil);
+    expect('=');
+    require(table.try_emplace(key, std::remove_reference_t<decltype(table[key])>{position()}).second);
+  };
+  for (moveTo(text.data()); skipBlankLines(), position() != text.data() + text.size();) {
+    const char* start = position();
+    if (peek() == '!' && isDigit(start[1])) {
+      addTo(nodes, '!');
+    } else if (peek() == '%') {
+      addTo(namedTypes, '%');
+    } else if (consume("attributes")) {
+      addTo(groups, '#');
+    } else {
+      (peek() == '@' ? outline.variables : peek() == 'd' ? outline.functions : outline.others).push_back(start);
+      if (consume("define")) skipPast("\n}");
+    }
+    skipPast("\n");
+  }
+  return outline;
+}
+
+/// A line that is not a symbol.
+void DirectReader::readOther(Comdats& comdats) {
+  if (peek() == '$') {
+    const std::string_view comdat = name('$');
+    require(consume('=') && consume("comdat"));
+    comdats.emplace_back(comdat, readCase(ll::comdatKindDef));
+  } else if (peek() == '!') {
+    // LLVM upgrades these annotations to attributes.
+    const std::string_view kind = name('!');
+    require(kind != "nvvm.annotations" && kind != "llvm.dbg.cu" &&
+            std::ranges::count(facts.named, kind, &Attachment::kind) == 0 && consume('=') && consume('!') &&
+            consume('{'));
+    listUntil('}', [&] { facts.named.push_back({kind, readNode()}); });
+  } else if (consume("source_filename")) {
+    expect('=');
+    rawString();
+  } else {
+    expect("target");
+    std::string_view& fact = consume("triple") ? facts.triple : (expect("datalayout"), facts.dataLayout);
+    expect('=');
+    fact = rawString();
+  }
+}
+
+void DirectReader::readLinkage(OpState& state) {
+  const OpDef& def = opDef(state.opcode);
+  const auto optionalCase = [&](const EnumDef& choices) {
+    const std::optional<uint64_t> found = choices.find(peekWord());
+    if (found) word();
+    return found;
+  };
+  const auto linkage = static_cast<ll::Linkage>(optionalCase(ll::linkageDef).value_or(0));
+  const bool isMarked = consume("dso_local"),
+             isLocal = linkage == ll::Linkage::internal || linkage == ll::Linkage::private_;
+  const uint64_t visibility = optionalCase(ll::visibilityDef).value_or(0);
+  require(linkage != ll::Linkage::extern_weak && !(isLocal && visibility != 0));
+  state.attrs.setNumber(def.field("linkage"), static_cast<uint64_t>(linkage));
+  state.attrs.setNumber(def.field("dso_local"), isMarked || isLocal || visibility != 0 ? 1 : 0);
+  state.attrs.setNumber(def.field("visibility_"), visibility);
+}
+
+void DirectReader::readUnnamedAddress(OpState& state) {
+  const auto kind = consume("unnamed_addr")         ? ll::UnnamedAddr::global
+                    : consume("local_unnamed_addr") ? ll::UnnamedAddr::local
+                                                    : ll::UnnamedAddr::none;
+  if (kind != ll::UnnamedAddr::none)
+    state.attrs.setNumber(opDef(state.opcode).field("unnamed_addr"), static_cast<uint64_t>(kind));
+}
+
+/// One of the things that may end a variable or a function's header; false if none comes next.
+bool DirectReader::readPlacement(Attr symbol, OpState& state) {
+  if (consume("align")) {
+    state.attrs.setNumber(opDef(state.opcode).field(Common::Alignment), readAlignment());
+  } else if (consume("section")) {
+    state.attrs.set(string("section"), string(decodedString()));
+  } else if (consume("comdat")) {
+    const bool isNamed = consume('(');
+    state.attrs.set(string("comdat"), comdatRef(isNamed ? name('$') : symbol.bytes()));
+    if (isNamed) expect(')');
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void DirectReader::readVariable() {
+  using Field = ll::GlobalOp::Field;
+  OpState state(context, ll::Global, here);
+  const Attr symbol = readSymbol();
+  require(!symbol.bytes().starts_with("llvm.global_") && consume('='));
+  state.attrs.set(Field::symName, symbol);
+  const bool isDeclaration = peekWord() == "external";
+  readLinkage(state);
+  readUnnamedAddress(state);
+  state.attrs.setNumber(Field::addrSpace, consume("addrspace") ? numberInParentheses(lastAddressSpace) : 0);
+  state.attrs.setNumber(Field::externallyInitialized, consume("externally_initialized") ? 1 : 0);
+  state.attrs.setNumber(Field::constant, consume("constant") || (expect("global"), false) ? 1 : 0);
+  const Type type = readType();
+  state.attrs.set(Field::globalType, type);
+  Locals initializer(addRegion(state, top.body));
+  locals = &initializer;
+  const Constant initial = isDeclaration ? Constant() : readConstant(type);
+  state.attrs.set(Field::value, initial.attr);
+  if (initial.value) {
+    Builder(initializer.body, initializer.startBlock(""), here).add(ll::Return, {}, {initial.value});
+    initializer.finish();
+  }
+  while (consume(',')) require(readPlacement(symbol, state));
+  top.add(state);
+}
+
+Type DirectReader::readSignature(Type result, function_ref<void()> afterEachType) {
+  SmallVector<Type, 8> parameters;
+  bool isVariadic = false;
+  expect('(');
+  listUntil(')', [&] {
+    require(!isVariadic);
+    isVariadic = consume("...");
+    if (isVariadic) return;
+    require(!ll::isVoid(parameters.emplace_back(readType())));
+    afterEachType();
+  });
+  return ll::functionType(context, result, parameters, isVariadic);
+}
+
+void DirectReader::readFunction() {
+  using Field = ll::FuncOp::Field;
+  const bool isDefinition = consume("define");
+  if (!isDefinition) expect("declare");
+  // An intrinsic needs no declaration: each call is checked against LLVM's own.
+  const llvm::StringRef line(position(), std::strcspn(position(), "\n"));
+  if (!isDefinition && line.substr(line.find('@')).starts_with("@llvm.")) return moveTo(line.end());
+
+  OpState state(context, ll::Func, here);
+  readLinkage(state);
+  state.attrs.setNumber(Field::cConv, readCallingConvention());
+  const Attr resultAttrs = readParameterAttributes();
+  const Type result = readType();
+  const Attr symbol = readSymbol();
+  SmallVector<Attr, 8> parameterAttrs;
+  SmallVector<std::string_view, 8> parameterNames;
+  const Type type = readSignature(result, [&] {
+    parameterAttrs.push_back(readParameterAttributes());
+    parameterNames.push_back(peek() == '%' ? name('%') : "");
+  });
+  state.attrs.set(Field::symName, symbol);
+  state.attrs.set(Field::functionType, type);
+  addParameterAttrs(parameterAttrs, resultAttrs, state);
+  readUnnamedAddress(state);
+  addFunctionAttrs(readFunctionAttributes(), state.attrs);
+  while (readPlacement(symbol, state)) {
+  }
+  SmallVector<Attachment, 4> attachments;
+  while (peek() == '!') attachments.push_back(readAttachment());
+  addMetadata(attachments, state);
+
+  Locals body(addRegion(state, top.body));
+  locals = &body;
+  if (isDefinition) {
+    require(!symbol.bytes().starts_with("llvm."));
+    readBody(parameterNames, ll::parameterTypes(type));
+    body.finish();
+  }
+  top.add(state);
+}
+
+void DirectReader::readModule() {
+  const Outline outline = readOutline();
+  const Location whole = top.location = top.body.owner().location();
+  const auto readLines = [&](ArrayRef<const char*> starts, auto read) {
+    for (const char* start : starts) {
+      moveTo(start);
+      here = location();
+      read();
+      endLine();
+    }
+    here = whole;
+  };
+  Comdats comdats;
+  readLines(outline.others, [&] { readOther(comdats); });
+  addComdats(comdats);
+  readLines(outline.variables, [&] { readVariable(); });
+  describeModule(facts);
+  readLines(outline.functions, [&] { readFunction(); });
+  // What nothing uses must be well formed too.
+  for (const auto& entry : namedTypes) resolve(namedTypes, entry.first, &DirectReader::readNamedType);
+  for (const auto& entry : groups) resolve(groups, entry.first, &DirectReader::readGroup);
+  for (const auto& entry : nodes) resolve(nodes, entry.first, &DirectReader::readNodeDefinition);
+}
+
+std::optional<Module> readDirectly(Context& context, const Source& source, const ImportOptions& options) {
+  const size_t earlierWarnings = context.warnings.size();
+  try {
+    Module module = createModule(context, {source.originAt(size_t(0))});
+    DirectReader(source, module.root(), options).readModule();
+    ll::raiseNamedIntrinsics(module.root());
+    verify(module.root());
+    return module;
+  } catch (const GiveUp&) { // NOLINT(bugprone-empty-catch): LLVM reads the file.
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): LLVM says what is wrong.
+  }
+  context.warnings.resize(earlierWarnings);
+  return std::nullopt;
+}
+
+} // namespace skerry::importing
