@@ -23,12 +23,6 @@ Effects ofAssembly(ll::InlineAsmOp assembly) {
   return {.isKept = assembly.resultCount() == 0 || ll::isVoid(assembly.resultType()), .convergent = true};
 }
 
-/// Whether callers cannot tell that the op ran: it only touches the function's own stack.
-bool isInternal(OpRef op) {
-  if (op.is(ll::Alloca) || op.is(ll::IntrLifetimeStart) || op.is(ll::IntrLifetimeEnd)) return true;
-  return isPlainAccess(op) && op.body().node(underlyingObject(op.body(), op.operands().back())).opcode == ll::Alloca;
-}
-
 } // namespace
 
 bool isPlainAccess(OpRef op) {
@@ -36,6 +30,11 @@ bool isPlainAccess(OpRef op) {
     return !load.volatile_() && load.ordering() == ll::AtomicOrdering::not_atomic;
   const auto store = op.as<ll::StoreOp>();
   return store && !store.volatile_() && store.ordering() == ll::AtomicOrdering::not_atomic;
+}
+
+bool onlyTouchesSlot(OpRef op) {
+  if (op.is(ll::Alloca) || isLifetimeMarker(op)) return true;
+  return isPlainAccess(op) && op.body().node(underlyingObject(op.body(), op.operands().back())).opcode == ll::Alloca;
 }
 
 Effects EffectAnalysis::ofImpure(OpRef op) {
@@ -77,7 +76,7 @@ void EffectAnalysis::summarize(OpRef function, const Cfg& cfg) {
   Effects total{.isKept = hasCycle(cfg), .mayTrap = true};
   for (const Block block : cfg.order())
     for (const Op id : body.ops(block)) {
-      if (isInternal(body[id])) continue;
+      if (onlyTouchesSlot(body[id])) continue;
       const Effects effects = of(body[id]);
       total.reads |= effects.reads;
       total.writes |= effects.writes;

@@ -46,5 +46,7 @@ private:
 
 /// A load or store that is neither volatile nor atomic.
 bool isPlainAccess(OpRef op);
+/// Whether the op makes, marks, loads or stores a slot of its own function, which callers cannot tell.
+bool onlyTouchesSlot(OpRef op);
 
 } // namespace skerry

@@ -191,9 +191,14 @@ uint32_t KnownBitsTable::provenNoWrap(OpRef op) const {
       op.is(ll::Add) ? llvm::SaturatingAdd(mostA, mostB, &overflows)
                      : llvm::SaturatingMultiply(mostA, op.is(ll::Mul) ? mostB : uint64_t(1) << mostB, &overflows);
   if (!overflows && most < signBit(width)) return promise::noWrap;
-  const bool signsDiffer = op.is(ll::Add) && (((a.zeros & b.ones) | (a.ones & b.zeros)) & signBit(width)) != 0;
+  const auto sumFits = [&](int64_t x, int64_t y) {
+    int64_t total = 0;
+    return llvm::AddOverflow(x, y, total) == 0 && llvm::isIntN(width, total);
+  };
+  const bool staysSigned = op.is(ll::Add) && sumFits(a.signedMin(width), b.signedMin(width)) &&
+                           sumFits(a.signedMax(width), b.signedMax(width));
   return (!overflows && most <= lowBits(width) ? promise::noUnsignedWrap : 0) |
-         (signsDiffer ? promise::noSignedWrap : 0);
+         (staysSigned ? promise::noSignedWrap : 0);
 }
 
 } // namespace skerry

@@ -4,16 +4,22 @@
 #include "llvm_bridge/layout_spec.h"
 #include "passes/dead_code.h"
 #include "passes/dead_symbols.h"
+#include "passes/forward_memory.h"
 #include "passes/infer_address_spaces.h"
 #include "passes/inliner.h"
+#include "passes/invariant_loads.h"
 #include "passes/mem2reg.h"
 #include "passes/nvvm_to_llvm.h"
+#include "passes/share_slots.h"
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
 #include "passes/standalone.h"
 #include "passes/strip_debug_info.h"
+#include "passes/tail_recursion.h"
+#include "passes/unroll.h"
+#include "passes/vectorize_memory.h"
 
 namespace skerry {
 namespace {
@@ -47,16 +53,23 @@ constexpr PassDef passes[] = {
     {"skerry-dead-code", "Remove unused ops, block arguments and stack slots", "", "", onFunctions<eliminateDeadCode>},
     {"skerry-dead-symbols", "Remove functions and variables that nothing can need", "", "",
      [](OpRef op, Options) { runOnEachModule(op, eliminateDeadSymbols); }},
+    {"skerry-forward-memory", "Reuse loaded and stored values", "", "", onFunctions<forwardMemory>},
     {"skerry-infer-address-spaces", "Give generic pointers their address space", "", "",
      onFunctions<inferAddressSpaces>},
     {"skerry-inline", "Inline calls", "", "", [](OpRef op, Options) { runOnEachModule(op, inlineCalls); }},
+    {"skerry-invariant-loads", "Mark the loads of memory that a kernel never writes", "", "",
+     onFunctions<markInvariantLoads>},
     {"skerry-mem2reg", "Turn scalar stack slots into values", "", "", onFunctions<promoteSlots>},
     {"skerry-optimize", "Run the whole optimiser of `skerry compile`", "", "level", optimizeAtLevel},
+    {"skerry-share-slots", "Overlay stack slots whose lifetimes never meet", "", "", onFunctions<shareSlots>},
     {"skerry-simplify", "Fold, simplify and merge ops", "", "", onFunctions<simplify>},
     {"skerry-simplify-cfg", "Merge blocks, and turn short branches into selects", "", "",
      onFunctions<simplifyControlFlow>},
     {"skerry-split-aggregates", "Replace structs and arrays by their scalars", "", "", onFunctions<splitAggregates>},
     {"skerry-sroa", "Cut stack slots into scalar ones", "", "", onFunctions<splitSlots>},
+    {"skerry-tail-recursion", "Turn tail recursion into loops", "", "", onFunctions<eliminateTailRecursion>},
+    {"skerry-unroll", "Unroll innermost loops that have a constant trip count", "", "", onFunctions<unrollLoops>},
+    {"skerry-vectorize-memory", "Merge neighbouring loads and stores", "", "", onFunctions<vectorizeMemory>},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},
 };
 

@@ -67,6 +67,24 @@ bool removeUnreachableBlocks(FunctionState& function) {
   return true;
 }
 
+Block addBlockBefore(FunctionState& function, Block target) {
+  Body& body = function.body;
+  const Block block = body.addBlock(function.region.id);
+  for (const Value argument : body.arguments(target))
+    body.addArgument(block, body.type(argument), body.node(argument).location);
+  Builder builder(body, block, body.terminator(target).location());
+  ll::branch(builder, target, body.arguments(block));
+  return block;
+}
+
+Block addPreheader(FunctionState& function, Loop loop) {
+  const Block header = function.loops().header(loop), preheader = addBlockBefore(function, header);
+  for (const Edge edge : function.cfg().predecessors(header))
+    if (!function.loops().contains(loop, edge.from))
+      function.body.terminator(edge.from).successors()[edge.index].block = preheader;
+  return preheader;
+}
+
 void buildAtStart(Body& body, Block block, Location location, function_ref<void(Builder&)> build) {
   const SmallVector<Op, 0> rest = body.takeOps(block);
   Builder builder(body, block, location);

@@ -23,6 +23,13 @@ void clearBlock(Body& body, Block block);
 
 bool removeUnreachableBlocks(FunctionState& function);
 
+// These two leave the function's analyses as they were, which know nothing of the new block.
+
+/// A new block, with the same arguments as `target`, that passes them on to it.
+Block addBlockBefore(FunctionState& function, Block target);
+/// Such a block for the loop's header, which takes over all edges from outside the loop.
+Block addPreheader(FunctionState& function, Loop loop);
+
 /// Calls `build` with a builder at the start of the block.
 void buildAtStart(Body& body, Block block, Location location, function_ref<void(Builder&)> build);
 

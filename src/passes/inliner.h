@@ -15,6 +15,7 @@ public:
   ArrayRef<Op> order() const { return graph.postOrder(); }
   /// Whether the function will just move into its one caller, so that work on it beforehand would be done twice.
   bool willMove(OpRef function) const;
+  bool isRecursive(OpRef function) const { return graph.isInCycle(function); }
   bool isCalled(OpRef function) const { return graph.callCount(function) != 0; }
 
   /// Also inlines the calls that this brings in.

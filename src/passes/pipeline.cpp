@@ -6,13 +6,20 @@
 #include "ir/walk.h"
 #include "passes/dead_code.h"
 #include "passes/dead_symbols.h"
+#include "passes/forward_memory.h"
 #include "passes/infer_address_spaces.h"
 #include "passes/inliner.h"
+#include "passes/invariant_loads.h"
 #include "passes/mem2reg.h"
+#include "passes/promote_parameters.h"
+#include "passes/share_slots.h"
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
+#include "passes/tail_recursion.h"
+#include "passes/unroll.h"
+#include "passes/vectorize_memory.h"
 #include "support/timing.h"
 
 namespace skerry {
@@ -47,12 +54,29 @@ public:
     promoteStack();
     cleanUp();
     if (promoteStack()) cleanUp();
+    if (level == 1) return;
+    if (inliner.isRecursive(function.op) && run("tail-recursion", eliminateTailRecursion)) cleanUp();
+    unrollNests();
   }
 
   /// What only pays in a function that stays.
-  void runLate() {
+  void runLate(ParameterPromoter& parameters) {
+    const bool hasNewCalls = run("update-calls", [&](FunctionState& caller) { return parameters.updateCalls(caller); });
     if (level == 0) return;
-    if (run("infer-address-spaces", inferAddressSpaces)) cleanUp();
+    if (hasNewCalls) promoteStack();
+    bool isUntidy = hasNewCalls;
+    if (level > 1) {
+      isUntidy |= run("forward-memory", forwardMemory);
+      run("promote-parameters", [&](FunctionState& callee) { return parameters.promote(callee); });
+      run("invariant-loads", markInvariantLoads);
+    }
+    isUntidy |= run("infer-address-spaces", inferAddressSpaces);
+    if (isUntidy) cleanUp();
+    if (level > 1 && run("vectorize-memory", vectorizeMemory)) {
+      run("simplify", simplify);
+      run("dead-code", eliminateDeadCode);
+    }
+    run("share-slots", shareSlots);
   }
 
   FunctionState function;
@@ -79,6 +103,16 @@ private:
       if (round > 0 && !wasSplit && !wasPromoted) break;
     }
     return anyPromoted;
+  }
+
+  /// Each round takes the loops that the last one left innermost.
+  void unrollNests() {
+    constexpr unsigned deepestNest = 5;
+    for (unsigned round = 0; round < deepestNest && run("unroll", unrollLoops); ++round) {
+      run("simplify-cfg", simplifyControlFlow);
+      cleanUp();
+      if (promoteStack()) cleanUp();
+    }
   }
 
   void cleanUp() {
@@ -119,11 +153,12 @@ void optimize(OpRef op, const PipelineOptions& options) {
   if (options.afterPass) options.afterPass("dead-symbols", op);
 
   forEachOp(op.region(), [&](OpRef function) {
-    if (!isOptimizable(function)) return;
-    FunctionPipeline pipeline(module, function, options);
-    if (!hasRunEarly[function.id()]) pipeline.runEarly(inliner);
-    pipeline.runLate();
+    if (!hasRunEarly[function.id()] && isOptimizable(function))
+      FunctionPipeline(module, function, options).runEarly(inliner);
   });
+  ParameterPromoter parameters(module);
+  for (const Op id : parameters.order())
+    if (isOptimizable(body[id])) FunctionPipeline(module, body[id], options).runLate(parameters);
 }
 
 } // namespace skerry

@@ -19,6 +19,14 @@ void FunctionState::controlFlowChanged() {
   cachedCfg.reset();
 }
 
+size_t countOps(FunctionState& function, Opcode one, Opcode other) {
+  size_t count = 0;
+  for (const Block block : function.region.blocks())
+    for (const Op op : function.body.ops(block))
+      count += function.body.node(op).opcode == one || function.body.node(op).opcode == other ? 1 : 0;
+  return count;
+}
+
 bool isOptimizable(OpRef function) {
   if (!function.is(ll::Func) || function.region().empty()) return false;
   Body& body = *function.region().body;

@@ -48,6 +48,9 @@ private:
   std::optional<Loops> cachedLoops;
 };
 
+/// How many of the function's ops are of either kind: lets a pass skip a function that it cannot help.
+size_t countOps(FunctionState& function, Opcode one, Opcode other);
+
 /// Whether the function is one that every pass understands: it has a body, no op in it has regions or takes a block's
 /// address, and its only branches are llvm.br, llvm.cond_br and llvm.switch.
 bool isOptimizable(OpRef function);

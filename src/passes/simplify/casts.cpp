@@ -23,10 +23,20 @@ Value truncateOperands(Simplifier& simplifier, OpRef op, Type type) {
   return simplifier.binary(op.opcode(), a, b);
 }
 
+/// trunc((low | high << C) >> C)
+Value takePackedPart(Simplifier& simplifier, WithConstant shifted, Type type) {
+  const OpRef packed = simplifier.definedBy(shifted.value, ll::Or);
+  if (!packed || shifted.constant + bitWidth(type) > simplifier.width(shifted.value)) return {};
+  const uint64_t kept = ll::lowBits(bitWidth(type)) << shifted.constant;
+  for (const unsigned i : {0, 1})
+    if ((simplifier.possibleBits(packed.operand(i)) & kept) == 0)
+      return simplifier.cast(ll::Trunc, simplifier.binary(ll::LShr, packed.operand(1 - i), shifted.constant), type);
+  return {};
+}
+
 /// trunc(bitcast(vector) >> C), when that is one lane.
-Value takeLane(Simplifier& simplifier, Value value, Type type) {
-  const WithConstant shifted = simplifier.match(value, ll::LShr);
-  const OpRef cast = simplifier.definedBy(shifted ? shifted.value : value, ll::Bitcast);
+Value takeLane(Simplifier& simplifier, WithConstant shifted, Type type) {
+  const OpRef cast = simplifier.definedBy(shifted.value, ll::Bitcast);
   const unsigned width = bitWidth(type);
   if (!cast || !isVector(cast.operandType(0)) || bitWidth(elementType(cast.operandType(0))) != width ||
       shifted.constant % width != 0 || simplifier.function.layout.isBigEndian())
@@ -59,10 +69,11 @@ Value truncate(Simplifier& simplifier, OpRef op) {
   const uint64_t kept = ll::lowBits(bitWidth(type));
   if (const WithConstant masked = simplifier.match(op.operand(0), ll::And); masked && (masked.constant & kept) == kept)
     return simplifier.cast(ll::Trunc, masked.value, type);
-  for (const unsigned i : {0, 1})
-    if (inner.is(ll::Or) && (simplifier.possibleBits(inner.operand(i)) & kept) == 0)
-      return simplifier.cast(ll::Trunc, inner.operand(1 - i), type);
-  if (const Value lane = takeLane(simplifier, op.operand(0), type)) return lane;
+  WithConstant shifted = simplifier.match(op.operand(0), ll::LShr);
+  if (!shifted) shifted.value = op.operand(0);
+  if (shifted.constant >= simplifier.width(shifted.value)) return {};
+  if (const Value part = takePackedPart(simplifier, shifted, type)) return part;
+  if (const Value lane = takeLane(simplifier, shifted, type)) return lane;
   return truncateOperands(simplifier, inner, type);
 }
 

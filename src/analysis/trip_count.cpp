@@ -1,0 +1,106 @@
+#include "analysis/trip_count.h"
+
+#include "analysis/addresses.h"
+#include "dialects/llvm/arithmetic.h"
+#include "dialects/llvm/build.h"
+
+namespace skerry {
+namespace {
+
+/// A number; or, with a base, a pointer that many bytes past one that the loop does not change.
+struct Quantity {
+  Value base;
+  uint64_t bits = 0;
+};
+using Known = std::optional<Quantity>;
+
+class Simulation {
+public:
+  Simulation(Body& body, const Loops& loops, Loop loop, const ll::DataLayout& layout)
+      : body(body), loops(loops), loop(loop), layout(layout) {}
+
+  /// Takes the edge to the header.
+  void enter(Edge edge) {
+    const OpRef branch = body.terminator(edge.from);
+    SmallVector<Known, 8> next;
+    for (const auto [index, passed] : llvm::enumerate(branch.argumentsOf(branch.successors()[edge.index])))
+      next.push_back(arguments.empty() || arguments[index] ? evaluate(passed) : std::nullopt);
+    arguments = std::move(next);
+  }
+
+  Known evaluate(Value value, unsigned depth = 6) {
+    const Type type = body.type(value);
+    if (body.isArgument(value) && body.blockOf(value) == loops.header(loop)) return arguments[body.numberOf(value)];
+    if (ll::isPointer(type)) return evaluatePointer(value, depth);
+    if (!isInteger(type) || !ll::fitsInWord(type)) return std::nullopt;
+    if (const std::optional<int64_t> constant = ll::constantInteger(body, value))
+      return Quantity{{}, *constant & ll::lowBits(bitWidth(type))};
+    const OpRef op = body.definition(value);
+    return op && depth > 0 && loops.contains(loop, op.block()) ? evaluateOp(op, depth) : std::nullopt;
+  }
+
+private:
+  Known evaluatePointer(Value pointer, unsigned depth) {
+    const auto [base, offset] = splitAddress(body, pointer, layout);
+    if (!loops.contains(loop, body.blockOf(base))) return Quantity{base, static_cast<uint64_t>(offset)};
+    const Known start = base != pointer && depth > 0 ? evaluate(base, depth - 1) : std::nullopt;
+    return start ? Known({start->base, start->bits + offset}) : std::nullopt;
+  }
+
+  Known evaluateOp(OpRef op, unsigned depth) {
+    if (op.operands().empty() || op.operands().size() > 2 || !op.has(Elementwise)) return std::nullopt;
+    Quantity operands[2];
+    for (const auto [index, operand] : llvm::enumerate(op.operands())) {
+      const Known known = evaluate(operand, depth - 1);
+      if (!known) return std::nullopt;
+      operands[index] = *known;
+    }
+    // Pointers into one object are ordered as their offsets are, if neither is before its start.
+    if (operands[0].base &&
+        (!op.is(ll::ICmp) || operands[0].base != operands[1].base || (operands[0].bits | operands[1].bits) > INT32_MAX))
+      return std::nullopt;
+    const std::optional<ll::ScalarOp> scalar = ll::ScalarOp::of(op, 64);
+    if (!scalar) return std::nullopt;
+    const ll::Outcome outcome = ll::evaluate(*scalar, {operands[0].bits, operands[1].bits});
+    return outcome.poison || outcome.undefined ? std::nullopt : Known({{}, outcome.bits});
+  }
+
+  Body& body;
+  const Loops& loops;
+  Loop loop;
+  const ll::DataLayout& layout;
+  SmallVector<Known, 8> arguments;
+};
+
+} // namespace
+
+std::optional<TripCount> findTripCount(const Cfg& cfg, const DominatorTree& dominators, const Loops& loops, Loop loop,
+                                       const ll::DataLayout& layout, unsigned most) {
+  Body& body = *cfg.region().body;
+  const ArrayRef<Edge> edges = cfg.predecessors(loops.header(loop));
+  if (edges.size() != 2) return std::nullopt;
+  const bool isFirstBack = loops.contains(loop, edges[0].from);
+  const Edge back = edges[isFirstBack ? 0 : 1], in = edges[isFirstBack ? 1 : 0];
+
+  SmallVector<Edge, 4> exits;
+  for (const Block block : loops.ownBlocks(loop))
+    for (const unsigned index : {0U, 1U})
+      if (body.terminator(block).is(ll::CondBr) && !loops.contains(loop, body.successors(block)[index].block) &&
+          dominators.dominates(block, back.from))
+        exits.push_back({block, index});
+
+  Simulation simulation(body, loops, loop, layout);
+  for (unsigned count = 1; count <= most && !exits.empty(); ++count) {
+    simulation.enter(count == 1 ? in : back);
+    std::optional<Edge> taken;
+    llvm::erase_if(exits, [&](Edge exit) {
+      const Known condition = simulation.evaluate(body.terminator(exit.from).operand(0));
+      if (condition && !taken && (condition->bits != 0) == (exit.index == 0)) taken = exit;
+      return !condition;
+    });
+    if (taken) return TripCount{*taken, count};
+  }
+  return std::nullopt;
+}
+
+} // namespace skerry

@@ -1,0 +1,20 @@
+// How often a loop runs, found by running its counters. That takes any arithmetic, and is cheap for short loops.
+#pragma once
+
+#include "analysis/loops.h"
+#include "dialects/llvm/data_layout.h"
+
+namespace skerry {
+
+struct TripCount {
+  /// An edge out of the loop that every iteration either takes or passes by, whatever the data.
+  Edge exit;
+  /// It is taken in this iteration, counting from 1, unless another exit is taken first.
+  unsigned count = 0;
+};
+
+/// For a loop with one edge in and one edge back. None if it is not known to end within `most` iterations.
+std::optional<TripCount> findTripCount(const Cfg& cfg, const DominatorTree& dominators, const Loops& loops, Loop loop,
+                                       const ll::DataLayout& layout, unsigned most);
+
+} // namespace skerry

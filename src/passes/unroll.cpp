@@ -1,0 +1,191 @@
+#include "passes/unroll.h"
+
+#include "analysis/addresses.h"
+#include "analysis/trip_count.h"
+#include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/metadata.ops.h"
+#include "ir/clone.h"
+#include "passes/cost.h"
+#include "passes/demote.h"
+#include "passes/edit.h"
+#include "passes/mem2reg.h"
+
+namespace skerry {
+namespace {
+
+// The most that all the copies of a loop may cost.
+constexpr unsigned plainBudget = 300;
+constexpr unsigned slotBudget = 4000; ///< If that may move an array from the stack to registers.
+constexpr unsigned requestedBudget = 16000;
+/// The ops that one run may add, beyond as many as the function has.
+constexpr size_t functionBudget = 50'000;
+
+enum class Request : uint8_t { None, Forbidden, Asked };
+
+struct Survey {
+  unsigned cost = 0, exitCount = 0;
+  size_t opCount = 0;
+  bool indexesSlot = false, isConvergent = false, canCopy = true;
+  Request request = Request::None;
+  /// The most iterations that the request covers.
+  unsigned requestedCount = ~0U;
+};
+
+void readRequest(Survey& survey, Attr attr) {
+  if (!attr) return;
+  const auto isSet = [](Attr flag) { return flag && flag.value() != 0; };
+  const ll::LoopAnnotationAttr annotation(attr);
+  const Attr unroll = annotation.child(ll::LoopAnnotationAttr::Field::unroll);
+  if (isSet(annotation.child(ll::LoopAnnotationAttr::Field::disableNonforced))) survey.request = Request::Forbidden;
+  if (!unroll) return;
+  using Field = ll::LoopUnrollAttr::Field;
+  const Attr disable = unroll.child(Field::disable), count = unroll.child(Field::count);
+  if (isSet(disable) || (count && count.value() <= 1))
+    survey.request = Request::Forbidden;
+  else if (disable || count || isSet(unroll.child(Field::full)))
+    survey.request = Request::Asked;
+  if (count) survey.requestedCount = static_cast<unsigned>(std::min<uint64_t>(count.value(), requestedBudget));
+}
+
+struct Plan {
+  Loop loop;
+  TripCount trips;
+  bool hasOtherExits = false;
+  Block preheader;
+};
+
+class Unroller {
+public:
+  explicit Unroller(FunctionState& function)
+      : function(function), body(function.body), loops(function.loops()), cloner(body, body),
+        opsLeft(functionBudget + body.nodeCount()) {}
+
+  bool run() {
+    for (Loop loop(0); loop.index < loops.count(); ++loop.index)
+      if (loops.isInnermost(loop)) consider(loop);
+    if (plans.empty()) return false;
+
+    // With one exit, only the last iteration's values are seen outside, and that iteration is the original.
+    IdMap<Loop, bool> needsSlots(loops.count());
+    for (const Plan& plan : plans) needsSlots[plan.loop] = plan.hasOtherExits;
+    const SmallVector<Value, 8> slots = demoteEscapingValues(function, [&](Block block) {
+      return loops.of(block) && needsSlots[loops.of(block)] ? loops.of(block) : Loop();
+    });
+    for (Plan& plan : plans) plan.preheader = addPreheader(function, plan.loop);
+    for (const Plan& plan : plans) unroll(plan);
+    function.controlFlowChanged();
+    removeUnreachableBlocks(function);
+    promoteSlots(function, slots);
+    return true;
+  }
+
+private:
+  bool indexesSlot(OpRef op, Loop loop) {
+    const auto varies = [&](Value value) { return loops.contains(loop, body.blockOf(value)); };
+    if (!op.is(ll::Gep) || llvm::none_of(op.operands(), varies)) return false;
+    Value object = underlyingObject(body, op.result());
+    if (body.isArgument(object) && body.blockOf(object) == loops.header(loop))
+      for (const Edge edge : function.cfg().predecessors(loops.header(loop)))
+        if (const OpRef branch = body.terminator(edge.from); !loops.contains(loop, edge.from))
+          return isSlot(branch.argumentsOf(branch.successors()[edge.index])[body.numberOf(object)]);
+    return isSlot(object);
+  }
+
+  bool isSlot(Value pointer) { return body.node(underlyingObject(body, pointer)).opcode == ll::Alloca; }
+
+  Survey survey(Loop loop) {
+    Survey found;
+    for (const Block block : loops.blocks(loop)) {
+      for (const Op id : body.ops(block)) {
+        const OpRef op = body[id];
+        found.cost += runningCost(op);
+        found.indexesSlot = found.indexesSlot || indexesSlot(op, loop);
+        found.isConvergent |= function.effectsOf(op).convergent;
+        found.canCopy &= !op.is(ll::IntrNoAliasScopeDecl) && !op.is(ll::Alloca) && !hasLabel(op);
+      }
+      found.opCount += body.ops(block).size();
+      for (const Successor& edge : body.successors(block)) {
+        found.exitCount += loops.contains(loop, edge.block) ? 0 : 1;
+        if (edge.block == loops.header(loop)) readRequest(found, body.terminator(block).attr(Common::LoopAnnotation));
+      }
+    }
+    return found;
+  }
+
+  /// Whether the op is assembly that may define a label outside any braces, which a copy would define again.
+  static bool hasLabel(OpRef op) {
+    const std::string_view text = op.is(ll::InlineAsm) ? ll::InlineAsmOp(op).asmString().bytes() : "";
+    const size_t colon = text.find(':');
+    return colon != std::string_view::npos && text.substr(colon, 2) != "::" && text.find('{') > colon;
+  }
+
+  void consider(Loop loop) {
+    constexpr unsigned counterCost = 3; // The add, the compare and the branch fold away.
+    const Survey found = survey(loop);
+    if (!found.canCopy || found.request == Request::Forbidden || (found.isConvergent && found.exitCount != 1)) return;
+    const unsigned budget = found.request == Request::Asked ? requestedBudget
+                            : found.indexesSlot             ? slotBudget
+                                                            : plainBudget * (function.module.level - 1);
+    const unsigned cost = std::max(found.cost, counterCost + 1) - counterCost;
+    // A loop that tests at its top runs that test once more than its body.
+    const unsigned most = std::min({budget / cost, found.requestedCount, unsigned(opsLeft / found.opCount)}) + 1;
+    const std::optional<TripCount> trips =
+        findTripCount(function.cfg(), function.dominators(), loops, loop, function.layout, most);
+    if (!trips) return;
+    opsLeft -= found.opCount * (trips->count - 1);
+    plans.push_back({loop, *trips, found.exitCount > 1, {}});
+  }
+
+  /// Makes the edges from `block` that go to `from` go to `to`.
+  void redirect(Block block, Block from, Block to) {
+    const OpRef branch = body.terminator(block);
+    for (Successor& edge : branch.successors()) {
+      if (edge.block != from) continue;
+      edge.block = to;
+      if (branch.attr(Common::LoopAnnotation)) branch.setAttr(Common::LoopAnnotation, {});
+    }
+  }
+
+  /// So that each copy gets arguments of its own, and other loops see the original values.
+  void forgetCopies(ArrayRef<Block> blocks) {
+    for (const Block block : blocks) {
+      cloner.map(block, Block());
+      for (const Value argument : body.arguments(block)) cloner.map(argument, Value());
+      for (const Op op : body.ops(block))
+        for (unsigned i = 0; i < body[op].resultCount(); ++i) cloner.map(body[op].result(i), Value());
+    }
+  }
+
+  /// Builds the iterations from the last but one back to the first.
+  void unroll(const Plan& plan) {
+    const ArrayRef<Block> blocks = loops.blocks(plan.loop);
+    const Block header = loops.header(plan.loop);
+    const Edge exit = plan.trips.exit;
+    Block next = header;
+    for (unsigned copies = 1; copies < plan.trips.count; ++copies) {
+      cloner.cloneBlocks(blocks, function.region.id);
+      keepOnlyEdge(body, cloner[exit.from], 1 - exit.index);
+      for (const Block block : blocks) redirect(cloner[block], cloner[header], next);
+      next = cloner[header];
+      forgetCopies(blocks);
+    }
+    redirect(plan.preheader, header, next);
+    body.terminator(exit.from).setAttr(Common::LoopAnnotation, {});
+    keepOnlyEdge(body, exit.from, exit.index);
+  }
+
+  FunctionState& function;
+  Body& body;
+  const Loops& loops;
+  Cloner cloner;
+  SmallVector<Plan, 4> plans;
+  size_t opsLeft;
+};
+
+} // namespace
+
+bool unrollLoops(FunctionState& function) {
+  return function.region.blocks().size() > 1 && function.loops().count() != 0 && Unroller(function).run();
+}
+
+} // namespace skerry
