@@ -58,7 +58,7 @@ void verifyCallSite(OpRef op) {
 }
 
 void verifyBundles(OpRef op) {
-  const unsigned sizesField = op.is(Call) ? CallOp::Field::opBundleSizes : op.def().field("op_bundle_sizes");
+  const unsigned sizesField = op.is(Call) ? int(CallOp::Field::opBundleSizes) : op.def().field("op_bundle_sizes");
   const ArrayRef<int32_t> sizes = op.attr(sizesField).bytesAs<int32_t>();
   const Attr tags = op.attr(sizesField + 1);
   if (llvm::any_of(sizes, [](int32_t size) { return size < 0; }) ||
