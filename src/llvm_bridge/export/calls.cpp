@@ -9,6 +9,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/FPEnv.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/Support/Error.h>
 
 namespace skerry {
 namespace {

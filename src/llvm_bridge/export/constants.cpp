@@ -4,6 +4,7 @@
 #include "llvm_bridge/export/module.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/Support/Error.h>
 
 namespace skerry {
 namespace {

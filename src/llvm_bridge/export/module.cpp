@@ -8,6 +8,7 @@
 #include "llvm_bridge/mappings.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
 
 namespace skerry {
 namespace {
