@@ -12,6 +12,8 @@ namespace {
 
 using namespace llvm::bitc;
 
+/// Fewer than in any real library; it only sizes a table.
+constexpr size_t bytesPerGlobal = 200;
 constexpr std::string_view magic = "BC\xC0\xDE";
 
 class Slicer {
@@ -25,6 +27,7 @@ public:
     }
     index();
     if (!findRoots(names)) return {};
+    if (version >= 2) needMetadata(); // Calls in newer files may take it as arguments.
     for (size_t i = 0; i < kept.size(); ++i) scanFunction(globals[kept[i]]);
     return write();
   }
@@ -37,6 +40,7 @@ private:
   struct Global {
     /// In the string table; or, in older files, packed in the symbol table.
     uint32_t namePosition = 0, nameSize = 0;
+    uint32_t position = 0; ///< Of its record.
     uint32_t type = 0;
     uint32_t body = ~0U;
     Encoding::Form nameForm = Encoding::Literal;
@@ -60,17 +64,31 @@ private:
     if (value < globals.size() && !std::exchange(globals[value].isKept, true)) kept.push_back(value);
   }
 
+  /// Newer records of globals start with their names.
+  size_t firstField() const { return version >= 2 ? 2 : 0; }
+  const BlockCursor& reread(uint32_t position) {
+    moduleCursor.reader.position = position;
+    moduleCursor.next();
+    return moduleCursor;
+  }
+  /// The module's metadata is read only if a body may need it.
+  void needMetadata() {
+    for (const BlockSpan& block : std::exchange(metadata, {})) scanInnerBlock(block);
+    needsMetadata = true;
+  }
+
   void index() {
-    moduleCursor.emplace(open(module));
-    BlockCursor& cursor = *moduleCursor;
-    SmallVector<BlockSpan, 2> referringBlocks;
+    BlockCursor& cursor = moduleCursor = open(module);
+    globals.reserve(module.contents.size() / bytesPerGlobal);
+    cursor.mostOperands = 5;
+    SmallVector<BlockSpan, 1> constants;
     SmallVector<uint64_t, 16> referred;
     while (cursor.next()) {
       Item item{static_cast<uint32_t>(cursor.start)};
       if (!cursor.isBlock) {
         if (cursor.code == MODULE_CODE_VSTOFFSET || cursor.code == MODULE_CODE_HASH) continue;
         if (indexRecord(cursor, referred)) item.global = globals.size() - 1;
-        if (item.global != ~0U && !referringBlocks.empty()) throw UnusualBitcode();
+        if (item.global != ~0U && !constants.empty()) throw UnusualBitcode();
         items.push_back(item);
         continue;
       }
@@ -82,14 +100,15 @@ private:
       case FULL_LTO_GLOBALVAL_SUMMARY_BLOCK_ID: continue;
       case BLOCKINFO_BLOCK_ID: readBlockInfo(cursor.inner); break;
       case TYPE_BLOCK_ID_NEW: readTypes(cursor.inner); break;
-      case CONSTANTS_BLOCK_ID:
-      case METADATA_BLOCK_ID: referringBlocks.push_back(cursor.inner); break;
+      case CONSTANTS_BLOCK_ID: constants.push_back(cursor.inner); break;
+      case METADATA_BLOCK_ID: metadata.push_back(cursor.inner); break;
       }
       items.push_back(item);
     }
     if (version == 0 || definedCount != bodies.size()) throw UnusualBitcode();
+    cursor.mostOperands = SIZE_MAX;
     moduleValues = globals.size();
-    for (const BlockSpan& block : referringBlocks) moduleValues += scanInnerBlock(block);
+    for (const BlockSpan& block : constants) moduleValues += scanInnerBlock(block);
     for (const uint64_t value : referred) keep(value);
   }
 
@@ -99,8 +118,9 @@ private:
     if (record.code == MODULE_CODE_IFUNC || record.code == MODULE_CODE_ALIAS_OLD) throw UnusualBitcode();
     if (record.code != MODULE_CODE_FUNCTION && record.code != MODULE_CODE_GLOBALVAR && record.code != MODULE_CODE_ALIAS)
       return false;
-    const size_t first = version >= 2 ? 2 : 0;
+    const size_t first = firstField();
     Global& global = globals.emplace_back();
+    global.position = record.start;
     if (version >= 2) std::tie(global.namePosition, global.nameSize) = std::pair(record[0], record[1]);
     global.isFunction = record.code == MODULE_CODE_FUNCTION;
     if (!global.isFunction) {
@@ -109,9 +129,6 @@ private:
     }
     global.type = record[first];
     if (record[first + 2] == 0) global.body = definedCount++;
-    // Prologue data, prefix data and the personality, each plus one.
-    for (const size_t field : {first + 10, first + 13, first + 14})
-      if (field < record.operands.size() && record[field] != 0) referred.push_back(record[field] - 1);
     return true;
   }
 
@@ -174,9 +191,16 @@ private:
   /// is taken for one: at worst that keeps a function too many.
   void scanFunction(const Global& function) {
     if (function.body == ~0U) return;
+    // Prologue data, prefix data and the personality, each plus one.
+    const ArrayRef<uint64_t> header = reread(function.position).operands;
+    for (const size_t field : {10, 13, 14})
+      if (firstField() + field < header.size()) keep(header[firstField() + field] - 1);
     if (!typeAt(function.type).isFunction) throw UnusualBitcode();
     uint64_t next = moduleValues + typeAt(function.type).parameterCount;
     for (BlockCursor record = open(bodies[function.body]); record.next();) {
+      if (record.isBlock ? record.inner.id == METADATA_BLOCK_ID || record.inner.id == METADATA_ATTACHMENT_ID
+                         : record.code == FUNC_CODE_DEBUG_LOC)
+        needMetadata();
       if (record.isBlock) {
         if (record.inner.id == CONSTANTS_BLOCK_ID || record.inner.id == METADATA_BLOCK_ID)
           next += scanInnerBlock(record.inner);
@@ -289,7 +313,6 @@ private:
   }
 
   void writeItems() {
-    BlockCursor& cursor = *moduleCursor; // NOLINT(bugprone-unchecked-optional-access)
     size_t leftOut = 0;
     const auto holdPlaces = [&] {
       if (leftOut == 0) return;
@@ -303,12 +326,11 @@ private:
         continue;
       }
       holdPlaces();
-      cursor.reader.position = item.position;
-      cursor.next();
-      if (cursor.isBlock)
-        out.copy(cursor.inner);
-      else
+      const BlockCursor& cursor = reread(item.position);
+      if (!cursor.isBlock)
         out.record(cursor.code, cursor.operands);
+      else if (needsMetadata || (cursor.inner.id != METADATA_BLOCK_ID && cursor.inner.id != METADATA_KIND_BLOCK_ID))
+        out.copy(cursor.inner);
     }
     holdPlaces();
   }
@@ -332,7 +354,9 @@ private:
   }
 
   BlockSpan module, stringTable, symbolTable;
-  std::optional<BlockCursor> moduleCursor;
+  BlockCursor moduleCursor{{}, {}};
+  SmallVector<BlockSpan, 1> metadata;
+  bool needsMetadata = false;
   std::array<SmallVector<Abbreviation, 0>, TYPE_BLOCK_ID_NEW + 1> inherited;
   uint64_t version = 0;
   std::vector<TypeFacts> types;

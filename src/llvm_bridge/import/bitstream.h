@@ -24,32 +24,45 @@ class BitReader {
 public:
   explicit BitReader(std::string_view bytes, uint64_t position = 0) : position(position), bytes(bytes) {}
 
-  /// Up to 32 bits.
-  uint64_t fixed(unsigned width) {
+  /// The next 57 bits or more, with zeros past the end.
+  uint64_t window() const {
     uint64_t word = 0;
     if (position / 8 + sizeof word <= bytes.size()) [[likely]]
       std::memcpy(&word, bytes.data() + position / 8, sizeof word);
-    else if (position + width <= bytes.size() * 8)
-      std::memcpy(&word, bytes.data() + position / 8, bytes.size() - position / 8);
     else
-      throw UnusualBitcode();
-    word = word >> position % 8 & ((uint64_t(1) << width) - 1);
+      word = lastBytes();
+    return word >> position % 8;
+  }
+
+  /// Up to 32 bits.
+  uint64_t fixed(unsigned width) {
+    const uint64_t value = window() & ((uint64_t(1) << width) - 1);
     position += width;
-    return word;
+    return value;
   }
 
-  uint64_t vbr(unsigned width) {
-    const uint64_t more = uint64_t(1) << (width - 1);
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += width - 1) {
-      const uint64_t chunk = fixed(width);
-      value |= (chunk & ~more) << shift;
-      if (chunk < more) return value;
+  /// Passes over `count` numbers in chunks of six bits, nine chunks at a time.
+  void skipVbr6(size_t count) {
+    constexpr uint64_t continuationBits = 0x20820820820820;
+    while (count > 0) {
+      uint64_t ends = ~window() & continuationBits;
+      for (; ends != 0 && count > 1; --count) ends &= ends - 1;
+      if (ends != 0) --count;
+      position += ends != 0 ? std::countr_zero(ends) + 1 : 54;
     }
-    throw UnusualBitcode();
   }
 
-  uint64_t scalar(Encoding encoding) {
+  [[gnu::always_inline]] uint64_t vbr(unsigned width) {
+    const uint64_t more = uint64_t(1) << (width - 1);
+    uint64_t chunk = fixed(width), value = chunk & ~more;
+    for (unsigned shift = width - 1; chunk >= more; shift += width - 1) {
+      chunk = fixed(width);
+      value |= (chunk & ~more) << shift % 64;
+    }
+    return value;
+  }
+
+  [[gnu::always_inline]] uint64_t scalar(Encoding encoding) {
     switch (encoding.form) {
     case Encoding::Literal: return encoding.value;
     case Encoding::Fixed: return fixed(encoding.value);
@@ -62,7 +75,7 @@ public:
   /// A count of things that follow, each of at least one bit.
   size_t count(unsigned width) {
     const uint64_t value = vbr(width);
-    if (value > bytes.size() * 8 - position) throw UnusualBitcode();
+    if (value > bytes.size() * 8) throw UnusualBitcode();
     return value;
   }
 
@@ -76,6 +89,13 @@ public:
   uint64_t position;
 
 private:
+  [[gnu::noinline]] uint64_t lastBytes() const {
+    if (position > bytes.size() * 8) throw UnusualBitcode();
+    uint64_t word = 0;
+    std::memcpy(&word, bytes.data() + position / 8, bytes.size() - position / 8);
+    return word;
+  }
+
   std::string_view bytes;
 };
 
@@ -128,6 +148,8 @@ public:
   /// If set, a final array of fixed-width elements goes to `packed`, not to `operands`.
   bool leavesArraysPacked = false;
   PackedArray packed;
+  /// A record without an abbreviation may lose its operands beyond these.
+  size_t mostOperands = SIZE_MAX;
   SmallVector<Abbreviation, 0> defined;
 
 private:
@@ -160,7 +182,7 @@ private:
     operands.resize_for_overwrite(before + size);
     BitReader local = reader; // So that its position stays in a register.
     for (uint64_t& operand : MutableArrayRef(operands).drop_front(before))
-      operand = element.form == Encoding::Vbr ? local.vbr(element.value) : local.scalar(element);
+      operand = element.form == Encoding::Vbr && element.value == 6 ? local.vbr(6) : local.scalar(element);
     reader = local;
   }
 
@@ -169,7 +191,9 @@ private:
     packed = {};
     if (id == llvm::bitc::UNABBREV_RECORD) {
       code = reader.vbr(6);
-      return readArray(reader.count(6), {Encoding::Vbr, 6});
+      const size_t size = reader.count(6), wanted = std::min(size, mostOperands);
+      readArray(wanted, {Encoding::Vbr, 6});
+      return reader.skipVbr6(size - wanted);
     }
     const size_t index = id - llvm::bitc::FIRST_APPLICATION_ABBREV;
     if (index >= inherited.size() + defined.size()) throw UnusualBitcode();
@@ -197,7 +221,11 @@ class BitWriter {
 public:
   void fixed(uint64_t value, unsigned size) {
     pending |= value << pendingBits;
-    for (pendingBits += size; pendingBits >= 8; pendingBits -= 8, pending >>= 8) bytes += static_cast<char>(pending);
+    pendingBits += size;
+    if (pendingBits < 32) return;
+    bytes.append(reinterpret_cast<const char*>(&pending), 4);
+    pending >>= 32;
+    pendingBits -= 32;
   }
   void vbr(uint64_t value, unsigned size) {
     const uint64_t more = uint64_t(1) << (size - 1);
@@ -231,7 +259,7 @@ public:
   std::string bytes;
 
 private:
-  void alignToWord() { fixed(0, (32 - (bytes.size() * 8 + pendingBits) % 32) % 32); }
+  void alignToWord() { fixed(0, (32 - pendingBits) % 32); }
   size_t enter(unsigned id, unsigned innerWidth) {
     fixed(llvm::bitc::ENTER_SUBBLOCK, width);
     vbr(id, 8);

@@ -36,20 +36,16 @@ bool isImported(const IntrinsicVariant& variant) {
   return name.starts_with("nvvm.read.ptx.sreg.") || name == "nvvm.rcp.approx.ftz.f";
 }
 
-const IntrinsicVariant* findOp(Intrinsic::ID id) {
-  const std::string_view name = Intrinsic::getBaseName(id);
-  for (const IntrinsicVariant& variant : irregularOps)
-    if (variant.name == name) return &variant;
-  for (const IntrinsicVariant* variant : variantsNamed(name))
-    if (variant->conditions.empty() && isImported(*variant)) return variant;
-  return nullptr;
+const IntrinsicVariant* findOp(std::string_view name) {
+  const auto* irregular = std::ranges::find(irregularOps, name, &IntrinsicVariant::name);
+  return irregular != std::end(irregularOps) ? irregular : importedVariant(name);
 }
 
 const IntrinsicVariant* intrinsicOp(Importer& importer, const llvm::Function& function) {
   const Intrinsic::ID id = function.getIntrinsicID();
   if (id == Intrinsic::not_intrinsic) return nullptr;
   const auto [entry, isNew] = importer.intrinsicOps.try_emplace(id);
-  if (isNew) entry->second = findOp(id);
+  if (isNew) entry->second = findOp(Intrinsic::getBaseName(id));
   return entry->second;
 }
 
@@ -99,6 +95,12 @@ const llvm::GlobalValue* directCallee(Importer& importer, const llvm::CallBase& 
 }
 
 } // namespace
+
+const IntrinsicVariant* importedVariant(std::string_view name) {
+  for (const IntrinsicVariant* variant : variantsNamed(name))
+    if (variant->conditions.empty() && isImported(*variant)) return variant;
+  return nullptr;
+}
 
 bool hasIntrinsicOp(Importer& importer, const llvm::Function& function) {
   return intrinsicOp(importer, function) != nullptr;

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "llvm_bridge/import/rules.h"
-#include "llvm_bridge/intrinsics.h"
 
 #include <llvm/IR/Module.h>
 

@@ -4,6 +4,7 @@
 
 #include "ir/builder.h"
 #include "llvm_bridge/import.h"
+#include "llvm_bridge/intrinsics.h"
 
 #include <llvm/IR/Attributes.h>
 
@@ -83,6 +84,9 @@ public:
   /// What a metadata node has become, by the node and the kind of attribute that it was read as.
   DenseMap<std::pair<Attr, unsigned>, Attr> readings;
 };
+
+/// The op that calls of the intrinsic with this base name become, if their arguments are plain; null if there is none.
+const IntrinsicVariant* importedVariant(std::string_view name);
 
 /// An array of what `convert` gives for each operand of a node; null if that is ever null, or `list` is no node.
 Attr mapList(Context& context, Attr list, function_ref<Attr(Attr)> convert);

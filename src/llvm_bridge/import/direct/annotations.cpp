@@ -41,6 +41,17 @@ uint64_t DirectReader::readMemoryEffects() {
   return effects.toIntValue();
 }
 
+/// Only whether anything is captured matters.
+uint64_t DirectReader::readCaptures() {
+  expect('(');
+  if (consume("none")) return expect(')'), llvm::CaptureInfo::none().toIntValue();
+  listUntil(')', [&] {
+    if (consume("ret")) expect(':');
+    require(llvm::is_contained({"address", "address_is_null", "provenance", "read_provenance"}, word()));
+  });
+  return llvm::CaptureInfo::all().toIntValue();
+}
+
 /// False if none comes next.
 bool DirectReader::readAttribute(bool isOfFunction, Attributes& attributes) {
   if (peek() == '"') {
@@ -62,19 +73,15 @@ bool DirectReader::readAttribute(bool isOfFunction, Attributes& attributes) {
   case Attribute::NoFPClass:
     for (expect('('); !consume(')');) attribute.number |= consume("nan") ? llvm::fcNan : (expect("inf"), llvm::fcInf);
     break;
-  case Attribute::Captures:
-  case Attribute::Initializes: {
-    // Of what these say, only `captures(none)` is kept.
-    const char* start = position();
+  case Attribute::Captures: attribute.number = readCaptures(); break;
+  case Attribute::Initializes:
     expect('(');
-    for (unsigned open = 1; open != 0; moveTo(position() + 1)) {
-      require(peek() != '\n' && peek() != '\0');
-      open += peek() == '(' ? 1 : peek() == ')' ? -1 : 0;
-    }
-    attribute.number =
-        (textSince(start).starts_with("(none)") ? llvm::CaptureInfo::none() : llvm::CaptureInfo::all()).toIntValue();
+    listUntil(')', [&] {
+      expect('(');
+      const uint64_t start = number();
+      require(consume(',') && number() > start && consume(')'));
+    });
     break;
-  }
   case Attribute::Range: {
     expect('(');
     const Type type = readType();

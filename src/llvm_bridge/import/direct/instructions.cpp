@@ -101,6 +101,24 @@ void become(Context& context, OpState& state, Opcode opcode) {
   state.attrs = AttrDraft(context, opcode);
 }
 
+/// From a call whose operands are all the intrinsic's arguments.
+void becomeIntrinsicOp(Body& body, const IntrinsicVariant& variant, Attr range, OpState& state) {
+  become(body.context(), state, variant.opcode);
+  const OpDef& def = opDef(variant.opcode);
+  const SmallVector<Value, 8> arguments = std::exchange(state.operands, {});
+  require(variant.arguments.size() == arguments.size());
+  for (const auto [wanted, given] : llvm::zip(variant.arguments, arguments)) {
+    if (wanted.field.part == FieldRef::Part::Operand) {
+      require(wanted.field.index == state.operands.size());
+      state.operands.push_back(given);
+    } else {
+      const auto immediate = body.definition(given).as<ll::ConstantOp>();
+      require(immediate && state.attrs.set(wanted.field.index, immediate.value()));
+    }
+  }
+  if (def.field(Common::Range) >= 0) state.attrs.set(def.field(Common::Range), range);
+}
+
 /// A vector of `lanes`' length, if that is a vector, or else the scalar.
 Type withLanesOf(Context& context, Type lanes, Type scalar) {
   return isVector(lanes) ? withElementType(context, lanes, scalar) : scalar;
@@ -117,7 +135,7 @@ DirectReader::Flags DirectReader::readFlags() {
     const Flag* flag = std::ranges::find(flags, peekWord(), &Flag::keyword);
     if (flag == std::end(flags)) break;
     word();
-    require(read.bits == 0 || read.field == flag->field);
+    require(read.bits == 0 || (read.field == flag->field && (read.bits & flag->bits) == 0));
     read = {flag->field, read.bits | flag->bits};
   }
   return read;
@@ -251,14 +269,22 @@ void DirectReader::readCall(OpState& state, uint64_t tailKind) {
     argumentAttrs.push_back(readParameterAttributes());
     state.operands.push_back(readValue(type));
   });
+  require(!signature || (state.opcode == ll::Call && ll::isVariadic(signature)));
+  const Attributes callAttrs = readFunctionAttributes();
+  const Attr intrinsic =
+      state.opcode == ll::CallIntrinsic ? state.attrs.get(ll::CallIntrinsicOp::Field::intrin) : Attr();
+  if (const IntrinsicVariant* variant =
+          intrinsic ? findIntrinsic(intrinsic, ll::functionType(context, result, argumentTypes)) : nullptr) {
+    becomeIntrinsicOp(locals->body, *variant, lookup(resultAttrs, "llvm.range"), state);
+    argumentAttrs.truncate(state.operands.size());
+  } else {
+    addCallSiteAttrs(callAttrs, state);
+  }
   state.groupSizes = {static_cast<uint32_t>(state.operands.size()), 0};
   addParameterAttrs(argumentAttrs, resultAttrs, state);
-  addCallSiteAttrs(readFunctionAttributes(), state);
-  if (fastMath.bits != 0) setCommon(state, fastMath.field, fastMath.bits);
-  require(!signature || (state.opcode == ll::Call && ll::isVariadic(signature)));
-  if (state.opcode == ll::CallIntrinsic)
-    return checkIntrinsic(state.attrs.get(ll::CallIntrinsicOp::Field::intrin).bytes(),
-                          ll::functionType(context, result, argumentTypes));
+  if (fastMath.bits != 0 && opDef(state.opcode).field(Common::FastMath) >= 0)
+    setCommon(state, fastMath.field, fastMath.bits);
+  if (intrinsic) return;
   if (state.opcode == ll::InlineAsm) return state.attrs.setNumber(ll::InlineAsmOp::Field::tailCallKind, tailKind);
   state.attrs.set(ll::CallOp::Field::varCalleeType, signature);
   state.attrs.setNumber(ll::CallOp::Field::cConv, convention);
@@ -267,8 +293,8 @@ void DirectReader::readCall(OpState& state, uint64_t tailKind) {
 
 void DirectReader::readScopeDeclaration(OpState& state) {
   const Attr list = readNode();
-  require(state.attrs.get(ll::CallIntrinsicOp::Field::intrin).bytes() == "llvm.experimental.noalias.scope.decl" &&
-          list.is(kind::Array) && list.children().size() == 1 && consume(')'));
+  require(state.attrs.get(ll::CallIntrinsicOp::Field::intrin).bytes() == scopeDeclaration && list.is(kind::Array) &&
+          list.children().size() == 1 && consume(')'));
   become(context, state, ll::IntrNoAliasScopeDecl);
   state.attrs.set(ll::IntrNoAliasScopeDeclOp::Field::scope, aliasScope(list.child(0)));
   readFunctionAttributes();

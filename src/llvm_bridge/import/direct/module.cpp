@@ -1,10 +1,8 @@
 // The lines at the top level of a module: its target, variables and functions.
 #include "dialects/llvm/globals.ops.h"
-#include "dialects/llvm/named_intrinsics.h"
 #include "ir/verifier.h"
 #include "llvm_bridge/import/direct/direct.h"
 #include "llvm_bridge/import/direct/reader.h"
-#include "llvm_bridge/intrinsics.h"
 
 #include <llvm/IR/Intrinsics.h>
 
@@ -69,12 +67,12 @@ private:
 
 } // namespace
 
-void DirectReader::checkIntrinsic(std::string_view name, Type type) {
-  const auto [known, isNew] = intrinsics.try_emplace(name, type);
-  require(known->second == type);
-  if (!isNew) return;
-  const llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(name);
-  require(id != llvm::Intrinsic::not_intrinsic && SignatureMatcher(id).fits(name, type));
+const IntrinsicVariant* DirectReader::findIntrinsic(Attr name, Type type) {
+  const auto [known, isNew] = intrinsics.try_emplace({name, type});
+  if (!isNew) return known->second;
+  const llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(name.bytes());
+  require(id != llvm::Intrinsic::not_intrinsic && SignatureMatcher(id).fits(name.bytes(), type));
+  return known->second = importedVariant(llvm::Intrinsic::getBaseName(id));
 }
 
 /// Finds where everything starts, since attributes and metadata are defined after their uses.
@@ -206,7 +204,7 @@ Type DirectReader::readSignature(Type result, function_ref<void()> afterEachType
     require(!isVariadic);
     isVariadic = consume("...");
     if (isVariadic) return;
-    require(!ll::isVoid(parameters.emplace_back(readType())));
+    require(!ll::isVoid(parameters.emplace_back(consume("metadata") ? context.internType(ll::Metadata) : readType())));
     afterEachType();
   });
   return ll::functionType(context, result, parameters, isVariadic);
@@ -216,10 +214,6 @@ void DirectReader::readFunction() {
   using Field = ll::FuncOp::Field;
   const bool isDefinition = consume("define");
   if (!isDefinition) expect("declare");
-  // An intrinsic needs no declaration: each call is checked against LLVM's own.
-  const llvm::StringRef line(position(), std::strcspn(position(), "\n"));
-  if (!isDefinition && line.substr(line.find('@')).starts_with("@llvm.")) return moveTo(line.end());
-
   OpState state(context, ll::Func, here);
   readLinkage(state);
   state.attrs.setNumber(Field::cConv, readCallingConvention());
@@ -232,11 +226,18 @@ void DirectReader::readFunction() {
     parameterAttrs.push_back(readParameterAttributes());
     parameterNames.push_back(peek() == '%' ? name('%') : "");
   });
+  readUnnamedAddress(state);
+  const Attributes attributes = readFunctionAttributes();
+  // An intrinsic needs no declaration.
+  if (symbol.bytes().starts_with("llvm.")) {
+    if (symbol.bytes() != scopeDeclaration) findIntrinsic(symbol, type);
+    return;
+  }
+  require(llvm::none_of(type.children(), [](Attr part) { return part.is(ll::Metadata); }));
   state.attrs.set(Field::symName, symbol);
   state.attrs.set(Field::functionType, type);
   addParameterAttrs(parameterAttrs, resultAttrs, state);
-  readUnnamedAddress(state);
-  addFunctionAttrs(readFunctionAttributes(), state.attrs);
+  addFunctionAttrs(attributes, state.attrs);
   while (readPlacement(symbol, state)) {
   }
   SmallVector<Attachment, 4> attachments;
@@ -246,7 +247,6 @@ void DirectReader::readFunction() {
   Locals body(addRegion(state, top.body));
   locals = &body;
   if (isDefinition) {
-    require(!symbol.bytes().starts_with("llvm."));
     readBody(parameterNames, ll::parameterTypes(type));
     body.finish();
   }
@@ -282,7 +282,6 @@ std::optional<Module> readDirectly(Context& context, const Source& source, const
   try {
     Module module = createModule(context, {source.originAt(size_t(0))});
     DirectReader(source, module.root(), options).readModule();
-    ll::raiseNamedIntrinsics(module.root());
     verify(module.root());
     return module;
   } catch (const GiveUp&) { // NOLINT(bugprone-empty-catch): LLVM reads the file.

@@ -86,6 +86,7 @@ private:
   using Comdats = SmallVector<std::pair<std::string_view, uint64_t>, 8>;
   using Attributes = SmallVector<RawAttribute, 4>;
 
+  static constexpr std::string_view scopeDeclaration = "llvm.experimental.noalias.scope.decl";
   static constexpr uint64_t lastAddressSpace = (1 << 24) - 1;
 
   Location location() const { return {source.originAt(position())}; }
@@ -101,7 +102,8 @@ private:
   void readLinkage(OpState& state);
   void readUnnamedAddress(OpState& state);
   bool readPlacement(Attr symbol, OpState& state);
-  void checkIntrinsic(std::string_view name, Type type);
+  /// Null if it has no op.
+  const IntrinsicVariant* findIntrinsic(Attr name, Type type);
 
   // annotations.cpp
   uint64_t readCase(const EnumDef& choices);
@@ -109,6 +111,7 @@ private:
   Attributes readGroup();
   bool readAttribute(bool isOfFunction, Attributes& attributes);
   uint64_t readMemoryEffects();
+  uint64_t readCaptures();
   Attributes readFunctionAttributes();
   Attr readParameterAttributes();
   uint64_t readCallingConvention();
@@ -157,8 +160,7 @@ private:
   std::string_view currentName;
   /// By their text.
   DenseMap<llvm::StringRef, Attr> parameterSets;
-  /// The type that each intrinsic is called with.
-  DenseMap<llvm::StringRef, Type> intrinsics;
+  DenseMap<std::pair<Attr, Type>, const IntrinsicVariant*> intrinsics;
   Type genericPointer = ll::pointerType(context);
   unsigned depth = 0;
 

@@ -65,6 +65,7 @@ public:
   std::string_view name(char sigil) {
     require(*cursor == sigil);
     ++cursor;
+    require(*cursor != '"' || (sigil != '!' && sigil != '#'));
     return bareName();
   }
   std::string_view bareName() {
