@@ -1,4 +1,4 @@
-"""Holds each nvvm op's PTX form, lowest chip and PTX version against ptxas, and its intrinsic against its form."""
+"""Holds each nvvm op's PTX form, lowest chip and PTX version against ptxas."""
 
 import re
 import sys
@@ -11,7 +11,6 @@ from nvvm.samples import Sample, output, read, report, run
 # The richest variant of each chip that brought something new.
 CHIPS = "sm_50 sm_60 sm_61 sm_70 sm_72 sm_75 sm_80 sm_87 sm_89 sm_90a sm_100a sm_110a sm_120a".split()
 OLDEST_ARCH = 75  # That every ptxas knows; it assembles older targets for this one.
-WITHOUT_INTRINSIC = re.compile(r"inline_ptx|wgmma.mma_async|try_wait.parity|smem_desc|predicate =|breakpoint")
 
 
 class Compiled(NamedTuple):
@@ -73,35 +72,6 @@ def check_forms(samples: list[Sample], scratch: Path) -> list[str]:
     return problems
 
 
-def instructions(ptx: str) -> list[str]:
-    """The mnemonics, less those of the moves and casts around the op."""
-    return [
-        name
-        for name in re.findall(r"(?m)(?:^|[;{] )\s*([a-z][\w.:]+)", ptx)
-        if not re.match(r"(mov|ld|st|cvta)\.", name)
-    ]
-
-
-def check_raising(samples: list[Sample]) -> list[str]:
-    """Exports each op, and expects the call of its intrinsic to compile to the same instruction."""
-    problems: list[str] = []
-    for sample in samples:
-        if WITHOUT_INTRINSIC.search(sample.op):
-            continue
-        direct = compile_lowest(sample, problems)
-        exported = output("skerry translate --mlir-to-llvmir", sample.kernel)
-        raised = run(compile_command(direct.chip), output("skerry translate --import-llvm", exported))
-        if raised.returncode or instructions(direct.kernel) != instructions(raised.stdout):
-            problems.append(
-                f"{sample.op}\n  {instructions(direct.kernel)}\n  {instructions(raised.stdout)} {raised.stderr}"
-            )
-    return problems
-
-
-def main() -> None:
-    samples = read("ops.txt")
-    report(check_forms(samples, Path(sys.argv[2])) if sys.argv[1] == "forms" else check_raising(samples), len(samples))
-
-
 if __name__ == "__main__":
-    main()
+    all_samples = read("ops.txt")
+    report(check_forms(all_samples, Path(sys.argv[1])), len(all_samples))

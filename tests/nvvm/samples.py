@@ -60,9 +60,24 @@ def definition(name: str, place: int) -> str:
         r"s(\d)(.*)": r"struct<(\2*\1)>",
     }.items():
         kind = re.sub(f"^{pattern}$", replacement, kind)
+    if kind.startswith("struct"):
+        return f"%{name} = llvm.mlir.zero : {spell_out(kind)}"
     return (
         f"%at{place} = llvm.getelementptr %memory[{64 * place}] : (!llvm.ptr<1>) -> !llvm.ptr<1>, i8\n"
-        f"  %{name} = llvm.load %at{place} : !llvm.ptr<1> -> {spell_out(kind)}"
+        f"  %{name} = llvm.load %at{place} {{alignment = 32 : i64}} : !llvm.ptr<1> -> {spell_out(kind)}"
+    )
+
+
+def use(op: str, result: str) -> str:
+    if not result:
+        return f"  {op}\n"
+    if member := re.match(r"!llvm.struct<\(([\w<>]+)", result):
+        lines = f"  %all = {op}\n  %result = llvm.extractvalue %all[0] : {result}\n"
+    else:
+        lines = f"  %result = {op}\n"
+    return (
+        lines
+        + f"  llvm.store %result, %memory {{alignment = 32 : i64}} : {member[1] if member else result}, !llvm.ptr<1>\n"
     )
 
 
@@ -70,8 +85,7 @@ def kernel(op: str, result: str, number: int, is_in_mlir: bool) -> Sample:
     names = dict.fromkeys(re.findall(r"%(\w+)", op))
     head = f"llvm.func @kernel{number}(%memory: !llvm.ptr<1>) attributes {{nvvm.kernel, nvvm.maxnreg = 128}} {{\n"
     head += "".join(f"  {definition(name, place)}\n" for place, name in enumerate(names))
-    body = f"  %result = {op}\n  llvm.store %result, %memory : {result}, !llvm.ptr<1>\n" if result else f"  {op}\n"
-    return Sample(head + body + "  llvm.return\n}\n", op, result, head.count("\n") + 1, is_in_mlir)
+    return Sample(head + use(op, result) + "  llvm.return\n}\n", op, result, head.count("\n") + 1, is_in_mlir)
 
 
 def sample(text: str, number: int) -> Sample:

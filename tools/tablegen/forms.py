@@ -82,11 +82,13 @@ class Compiler:
         return "{}", None
 
     def test(self, condition: str) -> Step | bool:
-        """A step, or the outcome if the op lacks the field."""
+        """A step, or the outcome if the row decides it."""
         name, _, keys = condition.lstrip("!").partition("=")
         is_negated = condition.startswith("!")
         if not (found := self.lookup(name)):
             return is_negated
+        if not keys and isinstance(found[1], ValueField) and found[1].arity == "One":
+            return not is_negated
         step = Step("IfSpelled" if keys else "IfPresent", found[0], text=keys, option="Not" if is_negated else "None")
         shape = found[1].shape if isinstance(found[1], AttrField) else None
         if shape and shape.enum:
@@ -123,7 +125,8 @@ class Compiler:
             return [Step("AttributeConstant", record)]
         if not field or field.arity != "Optional":
             return [Step("Values", record)]
-        absent = [Step("Constant", number=int(fallback), option="Unused")] if fallback else []
+        option = "Unused" if f"%has({name})" in self.text else "None"
+        absent = [Step("Constant", number=int(fallback), option=option)] if fallback else []
         return branch([([Step("IfPresent", record)], [Step("Values", record)]), ([], absent)])
 
     def operands(self) -> list[Step]:
@@ -154,8 +157,8 @@ class Compiler:
         record = self.field(field_name)[0]
         if name == "has":
             return branch([([Step("IfPresent", record)], [Step("Constant", number=1)]), ([], [Step("Constant")])])
-        if name == "tight":
-            return [Step("Values", record, option="Tight")]
+        if option := {"tight": "Tight", "register": "InRegister"}.get(name):
+            return [Step("Values", record, option=option)]
         actions = {"type": "Spell", "count": "Count", "number": "Number", "literal": "Literal", "tied": "Tied"}
         if name not in actions:
             self.op.row.fail(f"unknown directive '%{name}'")

@@ -19,7 +19,7 @@ struct Step {
     Text,
     Spell,
     Count,   ///< The field's registers, divided by `number`.
-    Number,  ///< An enum's value.
+    Number,  ///< An enum's value, or an integer as unsigned.
     Literal, ///< An operand that must be a constant.
     // Operands and arguments.
     Arguments, ///< Ends an intrinsic's name.
@@ -34,7 +34,7 @@ struct Step {
   enum class Option : uint8_t {
     None,
     Not,        ///< Inverts a test.
-    Unused,     ///< A constant in place of an absent operand: raising takes any argument there.
+    Unused,     ///< A constant that another argument says to ignore: raising takes anything there.
     Address,    //
     InRegister, //
     Tight,      ///< In registers, with no spaces after the commas.

@@ -30,7 +30,8 @@ struct Call final : FormSink {
 /// Bridges the differences between an op's types and its intrinsic's. Any other difference is left, and refused later.
 llvm::Value* convert(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Type* to) {
   llvm::Type* from = value->getType();
-  if (from->isPointerTy() && to->isPointerTy()) return builder.CreateAddrSpaceCast(value, to);
+  if (from->isPointerTy() && to->isPointerTy())
+    return from->getPointerAddressSpace() == 0 ? builder.CreateAddrSpaceCast(value, to) : value;
   if (from == to || !from->isIntOrIntVectorTy() || !to->isIntOrIntVectorTy()) return value;
   if (from->getPrimitiveSizeInBits() == to->getPrimitiveSizeInBits()) return builder.CreateBitCast(value, to);
   if (from->isVectorTy() || to->isVectorTy()) return value;
