@@ -46,6 +46,12 @@ Attr locationAttr(Context& context, Location location) {
 }
 
 Attr findLocation(Attr location, Kind wanted) {
+  // It is nearly always at the end of the first path down.
+  for (Attr next = location; isLocation(next);) {
+    if (next.is(wanted)) return next;
+    const size_t first = next.is(kind::CallSiteLoc) ? 0 : 1;
+    next = first < next.children().size() ? next.child(first) : Attr();
+  }
   SmallVector<Attr, 8> pending{location};
   llvm::SmallDenseSet<Attr, 8> seen;
   while (!pending.empty()) {

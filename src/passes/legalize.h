@@ -12,6 +12,8 @@ public:
   virtual ~Legality() = default;
 
   /// Whether an instruction does the op. It is not asked about what the fields and functions below rule out.
+  /// The answer depends on the opcode, the packed attributes and the types of the result and the first two operands;
+  /// on anything else only for a division or an llvm.call_intrinsic.
   virtual bool has(OpRef op) const = 0;
   /// Whether one instruction does the elementwise op on every lane of `piece`.
   virtual bool hasPacked(OpRef op, Type piece) const = 0;

@@ -215,7 +215,9 @@ def main() -> int:
                         ptx.with_suffix(".cubin"),
                     )
                 else:
-                    passes = "-passes=lower-atomic,always-inline,early-cse,instsimplify,early-cse,instsimplify"
+                    passes = (
+                        "-passes=always-inline,function(lower-atomic,early-cse,instsimplify,early-cse,instsimplify)"
+                    )
                     folded = run("opt", passes, given=group.host_module().encode())
                     wrong += count_wrong(group, ptx, run("lli", "-O0", given=folded))
     return bool(wrong)

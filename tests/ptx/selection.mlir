@@ -10,7 +10,8 @@
 // CHECK-NEXT: .explicitcluster
 // CHECK-NEXT: .reqnctapercluster 2, 1, 1
 // CHECK: mad.lo.s32 [[I:%r[0-9]+]], %r{{[0-9]+}}, 128, %r{{[0-9]+}};
-// CHECK: mad.wide.s32 [[ROW:%rd[0-9]+]], [[I]], 64, %rd0;
+// CHECK: mul.wide.s32 [[OFFSET:%rd[0-9]+]], [[I]], 64;
+// CHECK: add.s64 [[ROW:%rd[0-9]+]], %rd0, [[OFFSET]];
 // CHECK-NOT: add.s64
 // CHECK: ld.global.nc.v4.b32 {{.*}}, [[[ROW]]+16];
 // CHECK: st.global.v2.b32 [[[ROW]]+-8],

@@ -50,14 +50,18 @@ AsmConstraints constraintsOf(OpRef inlineAsm) {
         (isTied && (isOutput || constraint.tiedTo >= result.outputCount)))
       fail(inlineAsm, "has the constraint '{}', which is not supported", std::string_view(whole));
   }
-  const Type type = inlineAsm.resultType();
-  result.givesStruct = type.is(Struct);
-  const size_t results = result.givesStruct ? memberCount(type) : type && !isVoid(type);
-  if (results != result.outputCount)
-    fail(inlineAsm, "has {} results for {} output constraints", results, result.outputCount);
-  if (const size_t inputs = result.all.size() - results; inputs != inlineAsm.operands().size())
-    fail(inlineAsm, "has {} operands for {} input constraints", inlineAsm.operands().size(), inputs);
+  result.givesStruct = inlineAsm.resultType().is(Struct);
+  checkConstraints(inlineAsm, result);
   return result;
+}
+
+void checkConstraints(OpRef inlineAsm, const AsmConstraints& constraints) {
+  const Type type = inlineAsm.resultType();
+  const size_t results = type.is(Struct) ? memberCount(type) : type && !isVoid(type);
+  if (results != constraints.outputCount)
+    fail(inlineAsm, "has {} results for {} output constraints", results, constraints.outputCount);
+  if (const size_t inputs = constraints.all.size() - results; inputs != inlineAsm.operands().size())
+    fail(inlineAsm, "has {} operands for {} input constraints", inlineAsm.operands().size(), inputs);
 }
 
 void expandAsmText(OpRef op, std::string_view text, size_t count, function_ref<void(std::string_view)> onText,

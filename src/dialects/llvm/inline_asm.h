@@ -24,6 +24,8 @@ struct AsmConstraints {
 
 /// Fails at the op unless they match its results and operands. An operand in memory (`*`) is not supported.
 AsmConstraints constraintsOf(OpRef inlineAsm);
+/// The same check, for constraints that were read from another op with the same attributes.
+void checkConstraints(OpRef inlineAsm, const AsmConstraints& constraints);
 
 /// What `${:uid}` is reported as: a number that is the same throughout one copy of the text, and differs between
 /// copies.

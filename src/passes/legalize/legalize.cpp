@@ -1,7 +1,6 @@
 // Finds out what a function needs, and repeats the steps that it needs. Most functions need none, and are only read.
 #include "dialects/llvm/intrinsics.ops.h"
 #include "ir/replace_ops.h"
-#include "ir/walk.h"
 #include "passes/legalize/steps.h"
 
 namespace skerry {
@@ -35,12 +34,45 @@ Need needOf(OpRef op, const Legality& target) {
   return needsPromotion(op, target) || !target.has(op) ? Need::Expansion : Need::Nothing;
 }
 
-Need firstNeed(RegionRef region, const Legality& target) {
+/// `needOf`, without asking again about an op like the last one of its opcode that needed nothing.
+class Survey {
+public:
+  explicit Survey(const Legality& target) : target(target) {}
+
+  Need operator()(OpRef op) {
+    const ArrayRef<Value> operands = op.operands();
+    const Body& body = op.body();
+    const Signature signature{op.resultType(), operands.empty() ? Type() : body.type(operands.front()),
+                              operands.size() < 2 ? Type() : body.type(operands[1]), op.node().flags, op.opcode()};
+    Signature& last = lastLegal[static_cast<size_t>(op.opcode()) % lastLegal.size()];
+    if (last == signature) return Need::Nothing;
+    const Need need = needOf(op, target);
+    // A constant operand or a name decides for these.
+    const bool isDecidedByTypes =
+        !op.has(MayTrap) && !op.is(ll::ExtractElement) && !op.is(ll::InsertElement) && !op.is(ll::CallIntrinsic);
+    if (need == Need::Nothing && isDecidedByTypes) last = signature;
+    return need;
+  }
+
+private:
+  struct Signature {
+    Type result, first, second;
+    uint32_t flags = 0;
+    Opcode opcode = pseudo::Erased;
+    bool operator==(const Signature&) const = default;
+  };
+
+  const Legality& target;
+  std::array<Signature, 64> lastLegal;
+};
+
+Need firstNeed(RegionRef region, const Legality& target, Survey& survey) {
   Need need = Need::Nothing;
   for (const Block block : region.blocks().drop_front())
     for (const Value argument : region.body->arguments(block))
       need = std::min(need, needOf(region.body->type(argument), target));
-  forEachOp(region, [&](OpRef op) { need = std::min(need, needOf(op, target)); });
+  for (const Block block : region.blocks())
+    for (const Op op : region.body->ops(block)) need = std::min(need, survey((*region.body)[op]));
   return need;
 }
 
@@ -71,8 +103,8 @@ Term expand(const Expansion& expansion) {
   expansion.reject();
 }
 
-void expandOps(RegionRef region, const Legality& target) {
-  const auto isLacking = [&](OpRef op) { return needOf(op, target) == Need::Expansion; };
+void expandOps(RegionRef region, const Legality& target, Survey& survey) {
+  const auto isLacking = [&](OpRef op) { return survey(op) == Need::Expansion; };
   replaceOps(region, isLacking, [&](Builder& builder, OpRef op) {
     const Term replacement = expand({builder, op, target});
     if (op.resultType()) builder.body.replace(op.result(), replacement.value);
@@ -101,10 +133,11 @@ bool isHint(OpRef op) {
 
 void legalize(OpRef function, const Legality& target) {
   const RegionRef region = function.region();
+  Survey survey(target);
   for (;;) {
-    switch (firstNeed(region, target)) {
+    switch (firstNeed(region, target, survey)) {
     case Need::Vectors: splitAllVectors(function, target); break;
-    case Need::Expansion: expandOps(region, target); break;
+    case Need::Expansion: expandOps(region, target, survey); break;
     case Need::Words: splitWords(function, target); break;
     case Need::Nothing: return;
     }

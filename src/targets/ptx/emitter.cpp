@@ -5,15 +5,31 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <charconv>
+
 namespace skerry::ptx {
 namespace {
 
 using Form = Operand::Form;
 
-void appendFloat(TextBuffer& text, const Operand& literal) {
-  const unsigned digits = bitsOf(literal.bank) / 4;
-  text.append(literal.bank == Bank::B64 ? "0d" : "0f");
-  for (unsigned i = digits; i-- > 0;) text.append(llvm::hexdigit((literal.value >> (4 * i)) & 15));
+/// Room for a mnemonic, or for any operand but a name, with the punctuation around it.
+constexpr size_t longestMnemonic = 128, longestOperand = 64;
+
+char* putSigned(char* at, int64_t number) {
+  if (number < 0) *at++ = '-';
+  return putNumber(at, number < 0 ? -static_cast<uint64_t>(number) : number);
+}
+
+char* putFloat(char* at, const Operand& literal) {
+  at = copyShort(at, literal.bank == Bank::B64 ? "0d" : "0f");
+  for (unsigned i = bitsOf(literal.bank) / 4; i-- > 0;) *at++ = llvm::hexdigit((literal.value >> (4 * i)) & 15);
+  return at;
+}
+
+char* putMnemonic(char* at, Mnemonic mnemonic) {
+  for (const std::string_view piece : mnemonic) at = copyShort(at, piece);
+  *at = ' ';
+  return at + 1;
 }
 
 bool flushesDenormals(ll::FuncOp function) {
@@ -23,45 +39,62 @@ bool flushesDenormals(ll::FuncOp function) {
 
 } // namespace
 
-TextBuffer& operator<<(TextBuffer& out, std::string_view piece) {
-  out.append(piece);
-  return out;
+char* putNumber(char* at, uint64_t number) {
+  // The digits of each small number, and then how many they are.
+  static constexpr auto small = [] {
+    std::array<std::array<char, 4>, 1000> table{};
+    for (int i = 0; i < 1000; ++i) {
+      const int length = i < 10 ? 1 : i < 100 ? 2 : 3;
+      for (int digit = length, rest = i; digit-- > 0; rest /= 10) table[i][digit] = static_cast<char>('0' + rest % 10);
+      table[i][3] = static_cast<char>(length);
+    }
+    return table;
+  }();
+  if (number >= small.size()) return std::to_chars(at, at + std::numeric_limits<uint64_t>::digits10 + 1, number).ptr;
+  std::memcpy(at, small[number].data(), 4);
+  return at + small[number][3];
 }
 
-TextBuffer& operator<<(TextBuffer& out, uint64_t number) {
-  out.appendUnsigned(number);
-  return out;
-}
-
-Emitter::Emitter(ModuleState& module, OpRef function, ArrayRef<Block> blocks)
+Emitter::Emitter(ModuleState& module, OpRef function, const Cfg& cfg)
     : module(module), target(module.target), function(function), body(*function.region().body),
-      values(function, blocks, target, module.symbols),
-      flushToZero(flushesDenormals(ll::FuncOp(function)) ? ".ftz" : ""), text(module.instructions),
-      functionName(module.symbols.nameOf(function).bytes()), nextLabel(body.blockCount()) {}
+      values(function, cfg, target, module.symbols), flushToZero(flushesDenormals(ll::FuncOp(function)) ? ".ftz" : ""),
+      text(module.instructions), functionName(module.symbols.nameOf(function).bytes()), nextLabel(body.blockCount()) {}
 
-Emitter& Emitter::operator<<(const Operand& operand) {
-  if (operand.isInBrackets) text.append('[');
+void Emitter::putName(const Operand& operand) {
   switch (operand.form) {
-  case Form::Register:
-    values.markRead(operand);
-    text << registerPrefix(operand.bank) << operand.number;
-    break;
-  case Form::Undefined:
-  case Form::Integer: text.appendSigned(operand.value); return *this;
-  case Form::Float: appendFloat(text, operand); return *this;
   case Form::Symbol: text << body.context().attr(operand.number).bytes(); break;
   case Form::Local: text << "$local" << operand.number; break;
   case Form::Parameter: text << functionName << "_param_" << operand.number; break;
   case Form::Argument: text << "$argument" << operand.number; break;
   case Form::Result: text << "$result"; break;
   case Form::Returned: text << "$returned"; break;
-  case Form::Label: text << "$L" << operand.number; break;
+  default: text << "$L" << operand.number;
+  }
+}
+
+/// `at` has room for an operand, and what it gives has room for punctuation.
+inline char* Emitter::put(char* at, const Operand& operand) {
+  if (operand.isLiteral()) return operand.form == Form::Float ? putFloat(at, operand) : putSigned(at, operand.value);
+  if (operand.isInBrackets) *at++ = '[';
+  if (operand.isRegister()) {
+    const std::string_view prefix = registerPrefix(operand.bank);
+    std::memcpy(at, prefix.data(), 3); // The shortest ends in a NUL.
+    at = putNumber(at + prefix.size(), values.registers.name(operand));
+  } else {
+    text.commit(at);
+    putName(operand);
+    at = text.reserve(longestOperand);
   }
   if (operand.value != 0) {
-    text.append('+');
-    text.appendSigned(operand.value);
+    *at++ = '+';
+    at = putSigned(at, operand.value);
   }
-  if (operand.isInBrackets) text.append(']');
+  if (operand.isInBrackets) *at++ = ']';
+  return at;
+}
+
+Emitter& Emitter::operator<<(const Operand& operand) {
+  text.commit(put(text.reserve(longestOperand), operand));
   return *this;
 }
 
@@ -72,22 +105,21 @@ Emitter& Emitter::operator<<(ArrayRef<Operand> operands) {
 }
 
 Emitter& Emitter::start(Mnemonic mnemonic) {
-  text.append("\t ");
-  return resume(mnemonic);
-}
-
-Emitter& Emitter::resume(Mnemonic rest) {
-  text.truncate(text.size() - 1);
-  for (const std::string_view piece : rest)
-    if (!piece.empty()) text.append(piece);
-  text.append(' ');
+  char* at = text.reserve(longestMnemonic);
+  *at = '\t';
+  text.commit(putMnemonic(at + 1, mnemonic));
   return *this;
 }
 
-void Emitter::write(Mnemonic mnemonic, std::initializer_list<Operand> operands) {
+Emitter& Emitter::resume(Mnemonic rest) {
+  text.commit(putMnemonic(text.reserve(longestMnemonic) - 1, rest));
+  return *this;
+}
+
+void Emitter::write(Mnemonic mnemonic, ArrayRef<Operand> operands) {
   start(mnemonic);
-  for (const Operand& operand : operands) *this << operand << ", ";
-  text.truncate(text.size() - (operands.size() == 0 ? 1 : 2));
+  for (const Operand& operand : operands) text.commit(copyShort(put(text.reserve(longestOperand), operand), ", "));
+  text.truncate(text.size() - (operands.empty() ? 1 : 2));
   finish();
 }
 
@@ -100,7 +132,16 @@ Operand Emitter::compute(Bank bank, Mnemonic mnemonic, std::initializer_list<Ope
 }
 
 void Emitter::move(Operand to, Operand from) {
-  if (from.form != Form::Undefined && !to.isSameRegister(from)) write({"mov", rawType(to.bank)}, {to, from});
+  if (from.form == Form::Undefined) return;
+  if (from.isRegister() && values.registers.name(from) == values.registers.name(to)) return;
+  write({"mov", rawType(to.bank)}, {to, from});
+}
+
+void Emitter::handOver(Operand to, Operand from) {
+  if (values.canMerge(block, from, to))
+    values.registers.merge(from, to);
+  else
+    move(to, from);
 }
 
 Operand Emitter::inRegister(Operand operand) {

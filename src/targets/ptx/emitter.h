@@ -4,6 +4,7 @@
 // later instruction has absorbed. Each op's own text is written forwards.
 #pragma once
 
+#include "dialects/llvm/inline_asm.h"
 #include "dialects/nvvm/plain_intrinsics.h"
 #include "targets/ptx/nvvm_form.h"
 #include "targets/ptx/values.h"
@@ -14,6 +15,22 @@ namespace skerry::ptx {
 /// The parts of an instruction's name, such as {"add", ".rn", ".f32"}.
 using Mnemonic = std::initializer_list<std::string_view>;
 
+/// Text with operands in it, taken apart once for all the ops that have it.
+struct Template {
+  /// Some text and then an operand; the last has none.
+  struct Piece {
+    std::string_view text;
+    size_t operand;
+  };
+  static constexpr size_t none = ll::uniqueNumberOperand - 1;
+
+  SmallVector<Piece, 16> pieces;
+  /// For inline assembly.
+  ll::AsmConstraints constraints;
+  /// For an intrinsic.
+  nvvm::PlainIntrinsic intrinsic;
+};
+
 /// What the functions of a module share.
 struct ModuleState {
   ModuleState(OpRef module, const Options& options, const ll::DataLayout& layout)
@@ -21,9 +38,8 @@ struct ModuleState {
 
   Target target;
   SymbolNames symbols;
-  /// The inline assembly whose needs are known.
-  DenseSet<Attr> scannedAssembly;
-  DenseMap<Attr, nvvm::PlainIntrinsic> intrinsics;
+  /// By the attributes of an llvm.inline_asm, and by the name of an intrinsic.
+  DenseMap<Attr, std::unique_ptr<Template>> templates;
   /// The source files that `.loc` names, and their numbers, from 1.
   SmallVector<Attr, 4> files;
   DenseMap<Attr, unsigned> fileNumbers;
@@ -32,11 +48,29 @@ struct ModuleState {
   nvvm::PtxForm form;
 };
 
+/// memcpy without the call, for the few characters that most pieces have. Gives the end of the copy.
+inline char* copyShort(char* to, std::string_view piece) {
+  const char* from = piece.data();
+  const size_t size = piece.size();
+  if (size < 4) {
+    if (size == 0) return to;
+    to[0] = from[0];
+    to[size / 2] = from[size / 2];
+    to[size - 1] = from[size - 1];
+  } else if (size <= 8) {
+    std::memcpy(to, from, 4);
+    std::memcpy(to + size - 4, from + size - 4, 4);
+  } else {
+    std::memcpy(to, from, size);
+  }
+  return to + size;
+}
+
 class Emitter {
 public:
-  Emitter(ModuleState& module, OpRef function, ArrayRef<Block> blocks);
+  Emitter(ModuleState& module, OpRef function, const Cfg& cfg);
 
-  void write(Mnemonic mnemonic, std::initializer_list<Operand> operands = {});
+  void write(Mnemonic mnemonic, ArrayRef<Operand> operands = {});
   /// `write`, with a new register as the first operand.
   Operand compute(Bank bank, Mnemonic mnemonic, std::initializer_list<Operand> sources);
   /// For irregular instructions: `start`, then `<<`, then `finish`. Several operands are written in braces.
@@ -44,7 +78,7 @@ public:
   /// Adds to the name that `start` has just written.
   Emitter& resume(Mnemonic rest);
   Emitter& operator<<(std::string_view piece) {
-    text.append(piece);
+    text.commit(copyShort(text.reserve(piece.size() + 1), piece));
     return *this;
   }
   Emitter& operator<<(const Operand& operand);
@@ -52,6 +86,8 @@ public:
   void finish() { text.append(";\n"); }
 
   void move(Operand to, Operand from);
+  /// A move after which nothing reads `to` but what is written already. It may be made needless instead.
+  void handOver(Operand to, Operand from);
   /// The operand itself if it is a register, or else a new one that holds it.
   Operand inRegister(Operand operand);
   Operand inRegister(Value value) { return inRegister(values[value]); }
@@ -73,10 +109,19 @@ public:
   const OpRef function;
   Body& body;
   Values values;
+  /// The one that is being written.
+  Block block;
+  /// How many loads and stores so far reach local memory through a register.
+  unsigned indexedLocalAccesses = 0;
+  /// For a load, the llvm.sext or llvm.zext that has left it to set its result.
+  DenseMap<Value, OpRef> extensionsOfLoads;
   /// ".ftz" if the function lets f32 denormals be flushed, and else empty.
   std::string_view flushToZero;
 
 private:
+  char* put(char* at, const Operand& operand);
+  void putName(const Operand& operand);
+
   TextBuffer& text;
   std::string_view functionName;
   uint32_t nextLabel;
@@ -85,7 +130,17 @@ private:
 /// Appends the definition of a function that has been legalised.
 void writeFunction(ModuleState& module, OpRef function, TextBuffer& out);
 
-TextBuffer& operator<<(TextBuffer& out, std::string_view piece);
-TextBuffer& operator<<(TextBuffer& out, uint64_t number);
+inline TextBuffer& operator<<(TextBuffer& out, std::string_view piece) {
+  out.append(piece);
+  return out;
+}
+
+inline TextBuffer& operator<<(TextBuffer& out, uint64_t number) {
+  out.appendUnsigned(number);
+  return out;
+}
+
+/// Writes up to four characters more than the number has. Gives its end.
+char* putNumber(char* at, uint64_t number);
 
 } // namespace skerry::ptx

@@ -8,6 +8,9 @@
 namespace skerry::ptx {
 namespace {
 
+/// Room that is reserved and never written costs nothing, and growing a buffer does.
+constexpr size_t typicalLineLength = 64;
+
 bool forbidsUnrolling(OpRef branch) {
   const Attr annotation = branch.attr(Common::LoopAnnotation);
   const ll::LoopUnrollAttr unroll(annotation ? ll::LoopAnnotationAttr(annotation).unroll() : Attr());
@@ -18,7 +21,7 @@ bool forbidsUnrolling(OpRef branch) {
 class FunctionWriter {
 public:
   FunctionWriter(ModuleState& module, OpRef function)
-      : module(module), cfg(function.region()), out(module, function, cfg.order()), body(out.body),
+      : module(module), cfg(function.region()), out(module, function, cfg), body(out.body),
         isRolled(body.blockCount()) {}
 
   void selectAll();
@@ -45,16 +48,17 @@ private:
   SmallVector<Span, 0> spans;
   /// That of the earliest op so far.
   std::optional<Error> error;
+  Location lastLocation;
   Attr lastLine;
+  unsigned file = 0;
 };
 
 bool FunctionWriter::isDead(OpRef op) const {
   if (op.resultType() && out.values.isAlias(op.result())) return true;
-  if (op.has(Writes | Convergent | Terminator)) return false;
-  if (op.has(Reads) && (op.number(Common::Volatile) != 0 || op.number(Common::Ordering) != 0)) return false;
   for (unsigned i = 0; i < op.resultCount(); ++i)
     if (out.values.isNeeded(op.result(i))) return false;
-  return true;
+  if (op.has(Writes | Convergent | Terminator | Allocates)) return false;
+  return !op.has(Reads) || (op.number(Common::Volatile) == 0 && op.number(Common::Ordering) == 0);
 }
 
 void FunctionWriter::select(OpRef op, Block next) {
@@ -80,6 +84,7 @@ void FunctionWriter::endSpan(Location location) {
 }
 
 void FunctionWriter::selectBlock(Block block, Block next) {
+  out.block = block;
   if (const OpRef branch = body.terminator(block); forbidsUnrolling(branch))
     for (const Successor& edge : branch.successors())
       isRolled[edge.block] |= cfg.position(edge.block) <= cfg.position(block);
@@ -98,27 +103,43 @@ void FunctionWriter::selectBlock(Block block, Block next) {
   else
     out.placeLabel(Emitter::labelOf(block));
   if (isRolled[block]) out.write({".pragma \"nounroll\""});
+  for (const Value argument : body.arguments(block))
+    for (const Operand part : out.values.parts(argument))
+      if (out.values.isNeeded(part)) out.move(part, out.values.incoming(block, part));
   endSpan({});
 }
 
 void FunctionWriter::selectAll() {
+  size_t opCount = 0;
+  for (const Block block : cfg.order()) opCount += body.ops(block).size();
+  spans.reserve(opCount + cfg.order().size());
   module.instructions.truncate(0);
+  module.instructions.reserve(opCount * typicalLineLength);
   Block next;
   for (const Block block : llvm::reverse(cfg.order())) selectBlock(block, std::exchange(next, block));
   if (error) throw Error(*error);
 }
 
 void FunctionWriter::writeLine(Location location, TextBuffer& text) {
-  const Attr line = location == Location() ? Attr() : firstFileLoc(locationAttr(body.context(), location));
+  const bool isSame = location.attr == std::exchange(lastLocation, location).attr && location.attr != 0;
+  const Attr line = isSame || location == Location() ? Attr() : firstFileLoc(locationAttr(body.context(), location));
   if (!line || line == lastLine) return;
+  if (!lastLine || line.child(0) != lastLine.child(0)) {
+    const auto [entry, isNew] = module.fileNumbers.try_emplace(line.child(0), module.files.size() + 1);
+    if (isNew) module.files.push_back(line.child(0));
+    file = entry->second;
+  }
   lastLine = line;
-  const auto [entry, isNew] = module.fileNumbers.try_emplace(line.child(0), module.files.size() + 1);
-  if (isNew) module.files.push_back(line.child(0));
-  text << "\t.loc " << entry->second << " " << lineOf(line) << " " << columnOf(line) << "\n";
+  char* at = copyShort(text.reserve(typicalLineLength), "\t.loc");
+  for (const unsigned number : {file, lineOf(line), columnOf(line)}) {
+    *at = ' ';
+    at = putNumber(at + 1, number);
+  }
+  text.commit(copyShort(at, "\n"));
 }
 
 void FunctionWriter::writeTo(TextBuffer& text) {
-  text.reserve(module.instructions.size() + 1024);
+  text.reserve(module.instructions.size() + (spans.size() + 64) * typicalLineLength);
   text << "\n";
   writeSignature(module, out.function, module.symbols.nameOf(out.function), text);
   text << "\n";
@@ -126,10 +147,8 @@ void FunctionWriter::writeTo(TextBuffer& text) {
   text << "{\n";
   for (const auto [i, local] : llvm::enumerate(out.values.locals))
     text << "\t.local .align " << local.alignment << " .b8 $local" << i << "[" << local.size << "];\n";
-  for (unsigned i = 0; i < bankCount; ++i)
-    if (const auto bank = static_cast<Bank>(i); out.values.registerCount(bank) != 0)
-      text << "\t.reg " << rawType(bank) << " " << registerPrefix(bank) << "<" << out.values.registerCount(bank)
-           << ">;\n";
+  for (const auto [names, count] : llvm::zip(bankNames, out.values.registers.counts()))
+    if (count != 0) text << "\t.reg " << names.type << " " << names.prefix << "<" << count << ">;\n";
   text << "\n";
   const bool hasLines = module.target.options.lineInfo;
   if (hasLines) writeLine(out.function.location(), text);

@@ -39,6 +39,10 @@ constexpr std::string_view qualifier(Space space) {
 enum class Bank : uint8_t { Pred, B16, B32, B64, B128 };
 inline constexpr unsigned bankCount = 5;
 
+inline constexpr struct {
+  std::string_view type, prefix;
+} bankNames[bankCount] = {{".pred", "%p"}, {".b16", "%rs"}, {".b32", "%r"}, {".b64", "%rd"}, {".b128", "%rq"}};
+
 constexpr unsigned bitsOf(Bank bank) { return bank == Bank::Pred ? 1 : 8U << static_cast<unsigned>(bank); }
 
 constexpr Bank bankOfWidth(unsigned bits) {
@@ -52,15 +56,9 @@ constexpr std::string_view sizeName(unsigned bits) {
 constexpr std::string_view sizeName(Bank bank) { return sizeName(bitsOf(bank)); }
 
 /// The type of an instruction that only moves bits.
-constexpr std::string_view rawType(Bank bank) {
-  constexpr std::string_view names[] = {".pred", ".b16", ".b32", ".b64", ".b128"};
-  return names[static_cast<unsigned>(bank)];
-}
+constexpr std::string_view rawType(Bank bank) { return bankNames[static_cast<unsigned>(bank)].type; }
 
-constexpr std::string_view registerPrefix(Bank bank) {
-  constexpr std::string_view prefixes[] = {"%p", "%rs", "%r", "%rd", "%rq"};
-  return prefixes[static_cast<unsigned>(bank)];
-}
+constexpr std::string_view registerPrefix(Bank bank) { return bankNames[static_cast<unsigned>(bank)].prefix; }
 
 struct Operand {
   enum class Form : uint8_t {
@@ -97,6 +95,8 @@ struct Operand {
     return isRegister() && other.isRegister() && bank == other.bank && number == other.number;
   }
   constexpr Operand plus(int64_t offset) const { return {value + offset, number, form, bank, space}; }
+  /// For an instruction on f32 or f64, whose literals are written another way.
+  constexpr Operand asFloat() const { return isLiteral() ? Operand{value, 0, Form::Float, bank} : *this; }
   constexpr Operand inBrackets() const { return {value, number, form, bank, space, true}; }
 };
 static_assert(sizeof(Operand) == 16);

@@ -13,8 +13,12 @@ void addTerm(Emitter& out, Operand result, Operand base, const ll::GepOffset::Te
   std::optional<NarrowSource> narrow = narrowSourceOf(out, term.index);
   if (!narrow && bitWidth(out.body.type(term.index)) <= 32) narrow = {out.converted(Bank::B32, term.index, true), true};
   const Operand scale = Operand::literal(result.bank == Bank::B32 ? static_cast<int32_t>(term.scale) : term.scale);
-  if (narrow && result.bank == Bank::B64 && term.scale != 1 && llvm::isInt<32>(term.scale))
-    return out.write({"mad.wide", narrow->isSigned ? ".s32" : ".u32"}, {result, narrow->source, scale, base});
+  // ptxas makes one instruction of these two, but several of `mad.wide`.
+  if (narrow && result.bank == Bank::B64 && term.scale > 1 && llvm::isInt<32>(term.scale)) {
+    const Operand product =
+        out.compute(Bank::B64, {"mul.wide", narrow->isSigned ? ".s32" : ".u32"}, {narrow->source, scale});
+    return out.write({"add.s64"}, {result, base, product});
+  }
 
   Operand index = narrow && result.bank == Bank::B32 ? narrow->source : out.converted(result.bank, term.index, true);
   if (!llvm::isPowerOf2_64(scale.value)) return out.write({"mad.lo.s", size}, {result, index, scale, base});
@@ -51,12 +55,13 @@ void setPointer(Emitter& out, OpRef op, Operand result, Space to, Operand addres
   const Space from = address.space;
   const int64_t offset = std::exchange(address.value, 0);
   const Bank bank = from == to ? result.bank : Bank::B64;
-  Operand value = address.isRegister() ? out.converted(bank, address, bitsOf(address.bank)) : Operand();
+  Operand value = address;
   if (!address.isRegister()) {
     value = from == to && offset == 0 ? result : out.values.newRegister(bank);
     out.write({"mov.u", sizeName(bank)}, {value, address});
   }
-  if (offset != 0) value = out.compute(bank, {"add.s", sizeName(bank)}, {value, Operand::literal(offset)});
+  if (offset != 0) value = out.compute(value.bank, {"add.s", sizeName(value.bank)}, {value, Operand::literal(offset)});
+  value = out.converted(bank, value, bitsOf(value.bank));
   const auto step = [&](std::string_view name, Space space, bool isLast) {
     requireSpace(out, op, space);
     const Operand next = isLast && result.bank == Bank::B64 ? result : out.values.newRegister(Bank::B64);
@@ -85,6 +90,14 @@ Operand inSpace(Operand operand, Space space) {
   return operand;
 }
 
+/// ptxas may move an indexed array into registers, at a compare and a select for each element at each access, and it
+/// underestimates the cost if the accesses share a pointer. A byte load that nothing uses keeps the array where it is.
+void keepInMemory(Emitter& out, Operand local) {
+  constexpr unsigned manyAccesses = 16, fewBytes = 16;
+  if (out.indexedLocalAccesses >= manyAccesses && out.values.locals[local.number].size > fewBytes)
+    out.compute(Bank::B32, {"ld.local.u8"}, {local.inBrackets()});
+}
+
 void restoreStack(Emitter& out, OpRef op) {
   out.require(op, dynamicStack);
   const Operand saved = out.values.newRegister(Bank::B64);
@@ -99,6 +112,7 @@ void selectAddress(Emitter& out, OpRef op) {
   if (op.is(ll::IntrStackrestore)) return restoreStack(out, op);
   const Operand result = out.values[op.result()];
   Operand address = out.values.address(op.result());
+  if (op.is(ll::Alloca) && !address.isRegister()) keepInMemory(out, address);
   if (!out.values.isNeeded(result)) return;
   if (op.is(ll::IntrStacksave)) {
     out.require(op, dynamicStack);

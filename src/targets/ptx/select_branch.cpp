@@ -19,15 +19,12 @@ public:
   void writeSwitch();
 
 private:
-  struct Move {
-    Operand to, from;
-  };
   struct Case {
     int64_t value;
     Operand label;
   };
 
-  SmallVector<Move, 8> movesOf(const Successor& edge) const;
+  void writeMoves(const Successor& edge, bool isOnlyEdge);
   void branchIf(Operand condition, bool isTakenIfTrue, Operand label);
   Operand labelFor(const Successor& edge);
   void writeEdges();
@@ -41,30 +38,18 @@ private:
   SmallVector<std::pair<Operand, const Successor*>, 2> splitEdges;
 };
 
-SmallVector<BranchWriter::Move, 8> BranchWriter::movesOf(const Successor& edge) const {
-  SmallVector<Move, 8> moves;
-  for (const auto [parameter, argument] : llvm::zip(out.body.arguments(edge.block), op.argumentsOf(edge)))
-    for (const auto [to, from] : llvm::zip(out.values.parts(parameter), out.values.parts(argument)))
-      if (from.form != Operand::Form::Undefined && !to.isSameRegister(from)) moves.push_back({to, from});
-  return moves;
+/// If it is the only edge from this block to that one, the ops that compute its arguments can set them directly.
+void BranchWriter::writeMoves(const Successor& edge, bool isOnlyEdge) {
+  for (const auto [parameter, argument] : llvm::zip(out.body.arguments(edge.block), op.argumentsOf(edge))) {
+    for (const auto [part, from] : llvm::zip(out.values.parts(parameter), out.values.parts(argument))) {
+      const Operand to = out.values.incoming(edge.block, part);
+      isOnlyEdge ? out.handOver(to, from) : out.move(to, from);
+    }
+  }
 }
 
-/// The moves happen at once, so a source that is also a destination is saved first.
 void BranchWriter::writeJump(const Successor& edge, bool isLast) {
-  SmallVector<Move, 8> moves = movesOf(edge);
-  // A block's arguments have consecutive numbers in each bank.
-  std::array<std::pair<uint32_t, uint32_t>, bankCount> written;
-  written.fill({~0U, 0});
-  for (const Move& move : moves) {
-    auto& [first, last] = written[static_cast<unsigned>(move.to.bank)];
-    first = std::min(first, last = move.to.number);
-  }
-  for (Move& move : moves) {
-    const auto [first, last] = written[static_cast<unsigned>(move.from.bank)];
-    if (move.from.isRegister() && move.from.number >= first && move.from.number <= last)
-      move.from = out.compute(move.from.bank, {"mov", rawType(move.from.bank)}, {move.from});
-  }
-  for (const Move& move : moves) out.move(move.to, move.from);
+  writeMoves(edge, op.successors().size() == 1);
   if (!isLast || edge.block != next) out.write({"bra"}, {Emitter::labelOf(edge.block)});
 }
 
@@ -73,7 +58,7 @@ void BranchWriter::branchIf(Operand condition, bool isTakenIfTrue, Operand label
 }
 
 Operand BranchWriter::labelFor(const Successor& edge) {
-  if (movesOf(edge).empty()) return Emitter::labelOf(edge.block);
+  if (edge.count == 0) return Emitter::labelOf(edge.block);
   if (!splitEdges.empty() && splitEdges.back().second->block == edge.block &&
       op.argumentsOf(*splitEdges.back().second) == op.argumentsOf(edge))
     return splitEdges.back().first;
@@ -87,15 +72,20 @@ void BranchWriter::writeEdges() {
   }
 }
 
+/// Moves come before the branch: ptxas peels a loop whose back edge has a block of its own.
 void BranchWriter::writeConditional() {
   const Operand condition = out.inRegister(op.operand(0));
   const Successor &ifTrue = op.successors()[0], &ifFalse = op.successors()[1];
-  const bool trueMoves = !movesOf(ifTrue).empty(), falseMoves = !movesOf(ifFalse).empty();
-  // Jump along the edge that needs no moves; and let the one to the next block come last.
-  const bool jumpsIfTrue = trueMoves != falseMoves ? falseMoves : (ifTrue.block == next) == trueMoves;
-  branchIf(condition, jumpsIfTrue, labelFor(jumpsIfTrue ? ifTrue : ifFalse));
-  writeJump(jumpsIfTrue ? ifFalse : ifTrue, splitEdges.empty());
-  writeEdges();
+  if (ifTrue.block == ifFalse.block) {
+    branchIf(condition, true, labelFor(ifTrue));
+    writeJump(ifFalse, splitEdges.empty());
+    return writeEdges();
+  }
+  writeMoves(ifTrue, true);
+  writeMoves(ifFalse, true);
+  const bool jumpsIfTrue = ifTrue.block != next;
+  branchIf(condition, jumpsIfTrue, Emitter::labelOf(jumpsIfTrue ? ifTrue.block : ifFalse.block));
+  if (jumpsIfTrue && ifFalse.block != next) out.write({"bra"}, {Emitter::labelOf(ifFalse.block)});
 }
 
 void BranchWriter::writeTable(Operand value, ArrayRef<Case> cases, Operand otherwise) {

@@ -49,8 +49,7 @@ Parameter::Parameter(Type type, Attr attrs, OpRef user, const ll::DataLayout& la
   // Lanes that share bytes in memory get whole ones here.
   if (isVector(type)) size = std::max(size, laneCount(type) * layout.storeSize(elementType(type)));
   if (size > (1 << 16)) fail(user, "passes a value of {} bytes, which is too large for a PTX parameter", size);
-  if (!isByval && hasPackedBits(type, layout))
-    fail(user, "passes {}, whose lanes are not whole bytes; PTX cannot", type);
+  if (ll::isAggregate(type) && hasPackedBits(type, layout)) failOnPackedBits(user, type);
 }
 
 void Parameter::declare(TextBuffer& out, std::string_view name, bool isOfKernel) const {

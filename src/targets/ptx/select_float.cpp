@@ -13,22 +13,17 @@ bool isHalf(Type type) { return bitWidth(scalarType(type)) == 16; }
 
 /// There are no literals of 16 bits.
 Operand source(Emitter& out, Value value) {
-  Operand operand = out.values[value];
-  if (!operand.isLiteral()) return operand;
-  if (isHalf(out.body.type(value))) return out.inRegister(operand);
-  operand.form = Operand::Form::Float;
-  return operand;
+  const Operand operand = out.values[value];
+  return operand.isLiteral() && isHalf(out.body.type(value)) ? out.inRegister(operand) : operand.asFloat();
 }
 
 std::string_view flushFor(Emitter& out, Type type) { return type == types::f32 ? out.flushToZero : ""; }
 
 void writeWithOperands(Emitter& out, OpRef op, std::string_view name, std::string_view modifier = {}) {
   const Type type = op.operandType(0);
-  SmallVector<Operand, 3> sources;
-  for (const Value operand : op.operands()) sources.push_back(source(out, operand));
-  out.start({name, flushFor(out, type), modifier, floatTypeName(type)}) << out.values[op.result()];
-  for (const Operand& operand : sources) out << ", " << operand;
-  out.finish();
+  SmallVector<Operand, 4> operands{out.values[op.result()]};
+  for (const Value operand : op.operands()) operands.push_back(source(out, operand));
+  out.write({name, flushFor(out, type), modifier, floatTypeName(type)}, operands);
 }
 
 /// sm_80 has only fma for bf16. Adding -0 to a product changes nothing, not even its sign.
@@ -64,9 +59,9 @@ void selectDivision(Emitter& out, OpRef op) {
 }
 
 void selectCompare(Emitter& out, OpRef op) {
-  constexpr std::string_view names[] = {"",         "setp.eq",  "setp.gt",  "setp.ge",  "setp.lt",  "setp.le",
-                                        "setp.ne",  "setp.num", "setp.equ", "setp.gtu", "setp.geu", "setp.ltu",
-                                        "setp.leu", "setp.neu", "setp.nan", ""};
+  static constexpr std::string_view names[] = {"",         "setp.eq",  "setp.gt",  "setp.ge",  "setp.lt",  "setp.le",
+                                               "setp.ne",  "setp.num", "setp.equ", "setp.gtu", "setp.geu", "setp.ltu",
+                                               "setp.leu", "setp.neu", "setp.nan", ""};
   const ll::FCmpPredicate predicate = ll::FCmpOp(op).predicate();
   const std::string_view name = names[static_cast<size_t>(predicate)];
   if (name.empty())
@@ -85,7 +80,7 @@ struct Number {
 };
 
 Number integerNumber(Operand operand, bool isSigned) {
-  constexpr std::string_view names[][2] = {{".u16", ".s16"}, {".u32", ".s32"}, {".u64", ".s64"}};
+  static constexpr std::string_view names[][2] = {{".u16", ".s16"}, {".u32", ".s32"}, {".u64", ".s64"}};
   return {operand, names[static_cast<unsigned>(operand.bank) - 1][isSigned]};
 }
 

@@ -33,41 +33,32 @@ void selectLogic(Emitter& out, OpRef op) {
   out.write({op.is(ll::And) ? "and" : op.is(ll::Or) ? "or" : "xor", rawType(result.bank)}, {result, a, b});
 }
 
-/// The two 32-bit factors of a 64-bit product, if it has them.
-std::optional<std::pair<NarrowSource, Operand>> wideFactors(Emitter& out, OpRef product) {
-  if (product.resultType() != types::i64) return std::nullopt;
-  const std::optional<NarrowSource> a = narrowSourceOf(out, product.operand(0));
-  if (!a) return std::nullopt;
-  Operand b = out.values[product.operand(1)];
-  if (b.isLiteral()) {
-    if (product.is(ll::Shl)) b.value = b.value >= 0 && b.value < 31 ? int64_t(1) << b.value : INT64_MAX;
-    return (a->isSigned ? llvm::isInt<32>(b.value) : llvm::isUInt<32>(b.value)) ? std::optional(std::pair(*a, b))
-                                                                                : std::nullopt;
-  }
-  const std::optional<NarrowSource> other =
-      product.is(ll::Mul) ? narrowSourceOf(out, product.operand(1)) : std::nullopt;
-  return other && other->isSigned == a->isSigned ? std::optional(std::pair(*a, other->source)) : std::nullopt;
-}
-
+/// For a product or a left shift of 64 bits whose factors have 32.
 bool selectWideProduct(Emitter& out, OpRef op) {
-  const auto factors = wideFactors(out, op);
-  if (factors)
-    out.write({"mul.wide", factors->first.isSigned ? ".s32" : ".u32"},
-              {out.values[op.result()], factors->first.source, factors->second});
-  return factors.has_value();
+  const std::optional<NarrowSource> a = narrowSourceOf(out, op.operand(0));
+  if (!a) return false;
+  Operand b = out.values[op.operand(1)];
+  if (b.isLiteral()) {
+    if (op.is(ll::Shl)) b.value = b.value >= 0 && b.value < 31 ? int64_t(1) << b.value : INT64_MAX;
+    if (!(a->isSigned ? llvm::isInt<32>(b.value) : llvm::isUInt<32>(b.value))) return false;
+  } else {
+    const std::optional<NarrowSource> other = op.is(ll::Mul) ? narrowSourceOf(out, op.operand(1)) : std::nullopt;
+    if (!other || other->isSigned != a->isSigned) return false;
+    b = other->source;
+  }
+  out.write({"mul.wide", a->isSigned ? ".s32" : ".u32"}, {out.values[op.result()], a->source, b});
+  return true;
 }
 
 bool selectMultiplyAdd(Emitter& out, OpRef add) {
   for (unsigned i = 0; i < 2; ++i) {
     const OpRef product = out.body.definition(add.operand(i));
-    if (!product.is(ll::Mul) || product.block() != add.block() || !out.values.hasOneUse(product.result())) continue;
+    if (!product.is(ll::Mul) || product.block() != add.block() || !out.values.hasOneUse(product.result()) ||
+        narrowSourceOf(out, product.operand(0)))
+      continue;
     const Operand result = out.values[add.result()], addend = out.values[add.operand(1 - i)];
-    if (const auto factors = wideFactors(out, product))
-      out.write({"mad.wide", factors->first.isSigned ? ".s32" : ".u32"},
-                {result, factors->first.source, factors->second, addend});
-    else
-      out.write({"mad.lo.s", sizeName(result.bank)},
-                {result, out.values[product.operand(0)], out.values[product.operand(1)], addend});
+    out.write({"mad.lo.s", sizeName(result.bank)},
+              {result, out.values[product.operand(0)], out.values[product.operand(1)], addend});
     return true;
   }
   return false;
@@ -85,8 +76,8 @@ void selectShift(Emitter& out, OpRef op) {
 }
 
 void selectCompare(Emitter& out, OpRef op) {
-  constexpr std::string_view predicates[] = {"eq.b", "ne.b", "lt.s", "le.s", "gt.s",
-                                             "ge.s", "lt.u", "le.u", "gt.u", "ge.u"};
+  static constexpr std::string_view predicates[] = {"eq.b", "ne.b", "lt.s", "le.s", "gt.s",
+                                                    "ge.s", "lt.u", "le.u", "gt.u", "ge.u"};
   const Operand a = out.values[op.operand(0)];
   out.write({"setp.", predicates[static_cast<size_t>(ll::ICmpOp(op).predicate())], sizeName(a.bank)},
             {out.values[op.result()], a, out.values[op.operand(1)]});

@@ -11,7 +11,7 @@ using ll::AtomicOrdering;
 enum class Scope : uint8_t { Thread, Block, Cluster, Device, System };
 
 Scope scopeOf(OpRef op) {
-  constexpr std::pair<std::string_view, Scope> names[] = {
+  static constexpr std::pair<std::string_view, Scope> names[] = {
       {"", Scope::System},         {"system", Scope::System},   {"device", Scope::Device},
       {"agent", Scope::Device},    {"cluster", Scope::Cluster}, {"block", Scope::Block},
       {"workgroup", Scope::Block}, {"wavefront", Scope::Block}, {"singlethread", Scope::Thread}};
@@ -75,6 +75,7 @@ bool isSeenByOthers(Space space) {
 
 Operand checkedAddress(Emitter& out, OpRef op, Value pointer) {
   const Operand address = out.address(pointer);
+  out.indexedLocalAccesses += address.space == Space::Local && address.isRegister();
   if (address.space == Space::Tensor) fail(op, "cannot reach tensor memory; the tcgen05 ops do");
   if (address.space == Space::Cluster) out.require(op, since(Chip::sm_90));
   if (!op.is(ll::Load) && (address.space == Space::Const || address.space == Space::Param))
@@ -82,13 +83,11 @@ Operand checkedAddress(Emitter& out, OpRef op, Value pointer) {
   return address.inBrackets();
 }
 
-/// `name` runs up to the vector size.
-void writeAccess(Emitter& out, bool isLoad, Mnemonic name, ArrayRef<Operand> parts, unsigned partBits,
-                 Operand address) {
-  out.start(name).resume({parts.size() == 1   ? ""
-                          : parts.size() == 2 ? ".v2"
-                                              : ".v4",
-                          partBits == 8 ? ".u" : ".b", sizeName(partBits)});
+/// `name` runs up to the vector size. A load fills a wider register with zeros, or with the sign.
+void writeAccess(Emitter& out, bool isLoad, Mnemonic name, ArrayRef<Operand> parts, unsigned partBits, Operand address,
+                 bool isSigned = false) {
+  const std::string_view kind = isSigned ? ".s" : partBits < bitsOf(parts[0].bank) ? ".u" : ".b";
+  out.start(name).resume({parts.size() == 1 ? "" : parts.size() == 2 ? ".v2" : ".v4", kind, sizeName(partBits)});
   (isLoad ? out << parts << ", " << address : out << address << ", " << parts).finish();
 }
 
@@ -133,7 +132,7 @@ void writeAtomic(Emitter& out, OpRef op, AtomicOrdering ordering, Mnemonic opera
 /// The operand in one register, even if it has 128 bits.
 Operand atomicOperand(Emitter& out, OpRef op, unsigned index) {
   const ArrayRef<Operand> parts = out.values.parts(op.operand(index));
-  if (parts.size() == 1) return out.inRegister(parts[0]);
+  if (parts.size() == 1) return isInteger(op.operandType(index)) ? parts[0] : out.inRegister(parts[0]);
   requireWideAtomic(out, op, Chip::sm_90);
   return packParts(out, op, Bank::B128, parts, 128);
 }
@@ -196,7 +195,8 @@ void selectAccess(Emitter& out, OpRef op) {
   const bool isLoad = op.is(ll::Load);
   const Value value = isLoad ? op.result() : op.operand(0);
   const Operand address = checkedAddress(out, op, op.operands().back());
-  const ArrayRef<Operand> parts = out.values.parts(value);
+  const OpRef extension = isLoad ? out.extensionsOfLoads.lookup(value) : OpRef();
+  const ArrayRef<Operand> parts = out.values.parts(extension ? extension.result() : value);
   const Type type = out.body.type(value);
   const auto bits = static_cast<unsigned>(out.target.layout.bits(type));
   const bool isShared = isSeenByOthers(address.space);
@@ -211,7 +211,7 @@ void selectAccess(Emitter& out, OpRef op) {
   writeAccess(
       out, isLoad,
       {isLoad ? "ld" : "st", isVolatile ? ".volatile" : "", qualifier(address.space), isNonCoherent ? ".nc" : ""},
-      parts, bits / parts.size(), address);
+      parts, bits / parts.size(), address, extension.is(ll::SExt));
 }
 
 void selectAtomic(Emitter& out, OpRef op) {

@@ -16,13 +16,27 @@ void selectPredicate(Emitter& out, Operand result, Operand condition, Operand if
 
 void selectChoice(Emitter& out, OpRef op) {
   const Operand condition = out.inRegister(op.operand(0));
+  const Type type = op.resultType();
   for (const auto [result, ifTrue, ifFalse] :
        llvm::zip(out.values.parts(op.result()), out.values.parts(op.operand(1)), out.values.parts(op.operand(2)))) {
     if (result.bank == Bank::Pred)
       selectPredicate(out, result, condition, ifTrue, ifFalse);
+    else if (type == types::f32 || type == types::f64)
+      out.write({"selp", floatTypeName(type)}, {result, ifTrue.asFloat(), ifFalse.asFloat(), condition});
     else
       out.write({"selp", rawType(result.bank)}, {result, ifTrue, ifFalse, condition});
   }
+}
+
+bool leaveToLoad(Emitter& out, OpRef extension) {
+  const Value source = extension.operand(0);
+  const auto load = out.body.definition(source).as<ll::LoadOp>();
+  if (!load || load.block() != extension.block() || !out.values.hasOneUse(source) ||
+      load.ordering() != ll::AtomicOrdering::not_atomic)
+    return false;
+  out.extensionsOfLoads[source] = extension;
+  out.values.registers.name(out.values[source]);
+  return true;
 }
 
 /// Between wide integers, only the top word changes.
@@ -31,11 +45,9 @@ void selectCast(Emitter& out, OpRef op) {
   for (size_t i = 0; i + 1 < to.size(); ++i) out.move(to[i], from[i]);
   const Type type = op.operandType(0);
   const unsigned width = isInteger(type) ? bitWidth(type) - 64 * (from.size() - 1) : bitsOf(from.back().bank);
-  out.convert(to.back(), from.back(), width, op.is(ll::SExt));
-}
-
-unsigned laneIndex(OpRef op) {
-  return ll::constantBits(op.body(), op.operands().back()).value_or(APInt()).getZExtValue();
+  // A short pointer that has strayed below zero keeps its distance from the others.
+  const bool isShortened = ll::isPointer(type) && width < out.target.layout.bits(type);
+  out.convert(to.back(), from.back(), width, op.is(ll::SExt) || isShortened);
 }
 
 void extractHalf(Emitter& out, Operand result, Operand pair, unsigned index) {
@@ -46,7 +58,7 @@ void extractHalf(Emitter& out, Operand result, Operand pair, unsigned index) {
 
 void selectExtract(Emitter& out, OpRef op) {
   const Operand result = out.values[op.result()], piece = out.values[op.operand(0)];
-  const unsigned index = laneIndex(op);
+  const unsigned index = out.values.laneIndex(op);
   if (result.bank == Bank::B16) return extractHalf(out, result, piece, index);
   if (index == 0) return out.convert(result, piece, bitsOf(piece.bank));
   out.write({"shr.u32"}, {result, out.converted(Bank::B32, piece, bitsOf(piece.bank)), Operand::literal(8 * index)});
@@ -54,10 +66,10 @@ void selectExtract(Emitter& out, OpRef op) {
 
 /// The lanes that a chain of insertions sets, and the piece that has the others.
 struct Insertions {
-  explicit Insertions(OpRef last) {
+  Insertions(Emitter& out, OpRef last) {
     OpRef op = last;
     for (unsigned step = 0; step < laneCount(last.resultType()) && op.is(ll::InsertElement); ++step) {
-      if (Value& lane = lanes[laneIndex(op)]; !lane) lane = op.operand(1);
+      if (Value& lane = lanes[out.values.laneIndex(op)]; !lane) lane = op.operand(1);
       base = op.operand(0);
       op = op.body().definition(base);
     }
@@ -118,7 +130,7 @@ void packBytes(Emitter& out, OpRef op, const Insertions& insertions) {
     const Value lane = insertions.lanes[i];
     const OpRef extract = lane ? out.body.definition(lane) : OpRef();
     if (extract.is(ll::ExtractElement) && !out.values.isAlias(lane))
-      bytes.push_back(byteOf(out, extract.operand(0), laneIndex(extract)));
+      bytes.push_back(byteOf(out, extract.operand(0), out.values.laneIndex(extract)));
     else
       bytes.push_back(lane ? byteOf(out, lane, 0) : byteOf(out, insertions.base, i));
   }
@@ -168,7 +180,12 @@ void selectMove(Emitter& out, OpRef op) {
   case ll::Select: return selectChoice(out, op);
   case ll::ExtractElement: return selectExtract(out, op);
   case ll::InsertElement:
-    return bitWidth(op.operandType(1)) == 16 ? packHalves(out, op, Insertions(op)) : packBytes(out, op, Insertions(op));
+    return bitWidth(op.operandType(1)) == 16 ? packHalves(out, op, Insertions(out, op))
+                                             : packBytes(out, op, Insertions(out, op));
+  case ll::SExt:
+  case ll::ZExt:
+    if (leaveToLoad(out, op)) return;
+    [[fallthrough]];
   default: return selectCast(out, op);
   }
 }

@@ -1,5 +1,4 @@
 // Instructions that come as text with `$N` in place of their operands: inline assembly, nvvm ops and nvvm intrinsics.
-#include "dialects/llvm/inline_asm.h"
 #include "targets/ptx/select.h"
 
 namespace skerry::ptx {
@@ -17,7 +16,9 @@ Item itemOf(Emitter& out, Value value, int member = PtxSlot::whole) {
   const Type type = out.body.type(value);
   if (member == PtxSlot::whole) return {type, out.values.parts(value)};
   if (isVector(type)) return {elementType(type), out.values.parts(value).slice(member, 1)};
-  return {ll::memberType(type, member), out.values.memberParts(value, member)};
+  const ArrayRef<uint32_t> starts = out.values.fieldStarts(type);
+  return {ll::structFields(type)[member],
+          out.values.parts(value).slice(starts[member], starts[member + 1] - starts[member])};
 }
 
 /// The results of an op whose struct stands for several.
@@ -53,32 +54,41 @@ public:
     if (!isDirect) conversions.emplace_back(item.parts, operands.back());
   }
   void addInput(const Item& item, Bank bank) {
-    operands.push_back(packParts(out, op, bank, item.parts, widthOf(item)));
+    const bool isDirect = item.parts.size() == 1 && item.parts[0].bank == bank && item.parts[0].isRegister() &&
+                          widthOf(item) == bitsOf(bank);
+    operands.push_back(isDirect ? item.parts[0] : packParts(out, op, bank, item.parts, widthOf(item)));
   }
-  void addTied(const Item& item, size_t output) {
-    const Operand reg = operands[output];
-    if (item.parts.size() == 1 && reg.bank != Bank::B128)
-      out.convert(reg, item.parts[0], widthOf(item));
-    else
-      out.move(reg, packParts(out, op, reg.bank, item.parts, widthOf(item)));
-    operands.push_back(reg);
-  }
+  void addTied(const Item& item, size_t output);
   /// False if the item is not a constant.
   bool addLiteral(const Item& item);
   void addAddress(Value pointer);
-  void write(std::string_view text);
+  void write(ArrayRef<Template::Piece> pieces);
 
 private:
   Emitter& out;
   OpRef op;
   SmallVector<Operand, 16> operands;
+  /// Each output that has a value beforehand, and that value.
+  SmallVector<std::pair<Operand, Operand>, 8> ties;
   SmallVector<std::pair<ArrayRef<Operand>, Operand>, 2> conversions;
 };
+
+void TemplateWriter::addTied(const Item& item, size_t output) {
+  const Operand reg = operands[output];
+  const bool isSingle = item.parts.size() == 1 && reg.bank != Bank::B128;
+  if (isSingle && item.parts[0].bank == reg.bank && widthOf(item) == bitsOf(reg.bank))
+    ties.emplace_back(reg, item.parts[0]);
+  else if (isSingle)
+    out.convert(reg, item.parts[0], widthOf(item));
+  else
+    out.move(reg, packParts(out, op, reg.bank, item.parts, widthOf(item)));
+  operands.push_back(reg);
+}
 
 bool TemplateWriter::addLiteral(const Item& item) {
   if (item.parts.size() != 1 || !item.parts[0].isLiteral()) return false;
   Operand& literal = operands.emplace_back(item.parts[0]);
-  if (item.type == types::f32 || item.type == types::f64) literal.form = Operand::Form::Float;
+  if (item.type == types::f32 || item.type == types::f64) literal = literal.asFloat();
   if (item.type == types::i1) literal.value &= 1;
   return true;
 }
@@ -91,18 +101,29 @@ void TemplateWriter::addAddress(Value pointer) {
   operands.push_back(hasBase ? out.address(pointer) : out.inRegister(pointer));
 }
 
-void TemplateWriter::write(std::string_view text) {
+void TemplateWriter::write(ArrayRef<Template::Piece> pieces) {
+  // A value that is also another operand must keep a register of its own.
+  for (const Operand& operand : ties.empty() ? ArrayRef<Operand>() : operands)
+    if (operand.isRegister()) out.values.registers.name(operand);
+  for (const auto& [output, value] : ties) out.handOver(output, value);
   std::optional<Operand> uniqueNumber;
-  const auto writeOperand = [&](size_t index) {
-    if (index == ll::uniqueNumberOperand && !uniqueNumber) uniqueNumber = Operand::literal(out.newLabel().number);
-    out << (index == ll::uniqueNumberOperand ? *uniqueNumber : operands[index]);
-  };
-  if (!text.empty()) {
-    out << "\t";
-    ll::expandAsmText(op, text, operands.size(), [&](std::string_view plain) { out << plain; }, writeOperand);
-    out << "\n";
+  out << "\t";
+  for (const auto [text, index] : pieces) {
+    out << text;
+    if (index < Template::none) out << operands[index];
+    if (index != ll::uniqueNumberOperand) continue;
+    if (!uniqueNumber) uniqueNumber = Operand::literal(out.newLabel().number);
+    out << *uniqueNumber;
   }
+  out << "\n";
   for (const auto& [parts, reg] : conversions) unpackParts(out, op, parts, reg);
+}
+
+SmallVector<Template::Piece, 16> piecesOf(OpRef op, std::string_view text, size_t operandCount) {
+  SmallVector<Template::Piece, 16> pieces;
+  const auto addText = [&](std::string_view plain) { pieces.push_back({plain, Template::none}); };
+  ll::expandAsmText(op, text, operandCount, addText, [&](size_t index) { pieces.back().operand = index; });
+  return pieces;
 }
 
 std::optional<Bank> bankOfConstraint(char letter) {
@@ -120,32 +141,46 @@ std::optional<Bank> bankOfConstraint(char letter) {
   }
 }
 
+bool takesLiteral(std::string_view letters) {
+  return letters.size() > 1 ? letters.find_first_of("ni") != std::string_view::npos : letters == "n" || letters == "i";
+}
+
 /// A constraint may offer several letters: the first register is taken.
 Bank bankOfConstraint(OpRef op, std::string_view letters) {
-  for (const char letter : letters.substr(0, letters.find('{')))
-    if (const std::optional<Bank> bank = bankOfConstraint(letter)) return *bank;
+  for (size_t i = 0; i < letters.size() && letters[i] != '{'; ++i)
+    if (const std::optional<Bank> bank = bankOfConstraint(letters[i])) return *bank;
   if (letters == "n" || letters == "i") fail(op, "needs a constant for its constraint '{}'", letters);
   fail(op, "has the constraint '{}'; PTX has b, c, h, r, l, q, f, d and n", letters);
 }
 
+const Template& templateOfAssembly(Emitter& out, ll::InlineAsmOp op) {
+  std::unique_ptr<Template>& known = out.module.templates[op.attrs().stored];
+  if (known) {
+    ll::checkConstraints(op, known->constraints);
+    return *known;
+  }
+  ll::AsmConstraints constraints = ll::constraintsOf(op);
+  requireForAssembly(out.target, op, op.asmString().bytes());
+  known = std::make_unique<Template>(
+      Template{piecesOf(op, op.asmString().bytes(), constraints.all.size()), std::move(constraints)});
+  return *known;
+}
+
 void selectInlineAssembly(Emitter& out, ll::InlineAsmOp op) {
-  const ll::AsmConstraints constraints = ll::constraintsOf(op);
+  const Template& assembly = templateOfAssembly(out, op);
+  const ll::AsmConstraints& constraints = assembly.constraints;
   TemplateWriter writer(out, op);
   for (const auto [item, constraint] : llvm::zip_first(outputsOf(out, op), constraints.all))
     writer.addOutput(item, bankOfConstraint(op, constraint.letters));
   for (const auto [value, constraint] :
        llvm::zip(OpRef(op).operands(), ArrayRef(constraints.all).drop_front(constraints.outputCount))) {
     const Item input = itemOf(out, value);
-    const bool takesLiteral =
-        llvm::any_of(constraint.letters, [](char letter) { return letter == 'n' || letter == 'i'; });
     if (constraint.tiedTo != ll::AsmConstraint::untied)
       writer.addTied(input, constraint.tiedTo);
-    else if (!takesLiteral || !writer.addLiteral(input))
+    else if (!takesLiteral(constraint.letters) || !writer.addLiteral(input))
       writer.addInput(input, bankOfConstraint(op, constraint.letters));
   }
-  if (out.module.scannedAssembly.insert(op.asmString()).second)
-    requireForAssembly(out.target, op, op.asmString().bytes());
-  writer.write(op.asmString().bytes());
+  writer.write(assembly.pieces);
 }
 
 void selectNvvmOp(Emitter& out, OpRef op) {
@@ -165,19 +200,24 @@ void selectNvvmOp(Emitter& out, OpRef op) {
              !writer.addLiteral(item))
       writer.addInput(item, naturalBank(item));
   }
-  writer.write(form.text.str());
+  writer.write(piecesOf(op, form.text.str(), form.slots.size()));
+}
+
+const Template& templateOfIntrinsic(Emitter& out, ll::CallIntrinsicOp op) {
+  std::unique_ptr<Template>& known = out.module.templates[op.intrin()];
+  if (known) return *known;
+  std::optional<nvvm::PlainIntrinsic> found = nvvm::findPlainIntrinsic(op.intrin().bytes());
+  if (!found) out.target.reject(op);
+  out.require(op, found->needs);
+  known = std::make_unique<Template>(Template{.intrinsic = std::move(*found)});
+  const nvvm::PlainIntrinsic& intrinsic = known->intrinsic;
+  known->pieces = piecesOf(op, intrinsic.text, intrinsic.outputs.size() + intrinsic.inputs.size());
+  return *known;
 }
 
 void selectIntrinsic(Emitter& out, ll::CallIntrinsicOp op) {
   const std::string_view name = op.intrin().bytes();
-  auto known = out.module.intrinsics.find(op.intrin());
-  if (known == out.module.intrinsics.end()) {
-    std::optional<nvvm::PlainIntrinsic> found = nvvm::findPlainIntrinsic(name);
-    if (!found) out.target.reject(op);
-    known = out.module.intrinsics.try_emplace(op.intrin(), std::move(*found)).first;
-  }
-  const nvvm::PlainIntrinsic& intrinsic = known->second;
-  out.require(op, intrinsic.needs);
+  const auto& [pieces, constraints, intrinsic] = templateOfIntrinsic(out, op);
   SmallVector<Item, 8> items = outputsOf(out, op);
   const size_t outputCount = items.size();
   for (const Value argument : op.args()) items.push_back(itemOf(out, argument));
@@ -197,7 +237,7 @@ void selectIntrinsic(Emitter& out, ll::CallIntrinsicOp op) {
     else if (!writer.addLiteral(item))
       fail(op, "needs a constant as operand {} of '{}'", i - outputCount, name);
   }
-  writer.write(intrinsic.text);
+  writer.write(pieces);
 }
 
 } // namespace

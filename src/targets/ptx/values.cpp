@@ -10,9 +10,13 @@ namespace {
 
 using Form = Operand::Form;
 
-constexpr uint32_t mostParts = 1 << 16;
+constexpr uint32_t mostParts = UINT16_MAX;
 /// What a thread has of local memory.
 constexpr uint64_t largestLocal = 512 << 10;
+
+[[noreturn]] void failOnSize(Location location, Type type) {
+  fail(location, "a value of type {} needs more than {} registers", type, mostParts);
+}
 
 bool isSharedPointer(Type type) { return ll::isPointer(type) && type.value() == static_cast<unsigned>(Space::Shared); }
 
@@ -45,33 +49,54 @@ Attr parameterAttrs(OpRef op, unsigned index) {
   return all && index < all.children().size() ? all.child(index) : Attr();
 }
 
-Values::Values(OpRef function, ArrayRef<Block> blocks, const Target& target, SymbolNames& symbols)
+Values::Values(OpRef function, const Cfg& cfg, const Target& target, SymbolNames& symbols)
     : function(function), body(*function.region().body), target(target), symbols(symbols),
-      location(function.location()), entries(body.nodeCount()) {
-  survey(blocks);
-  for (const Block block : blocks) {
-    for (const auto [i, argument] : llvm::enumerate(body.arguments(block))) {
-      allocate(argument);
-      if (block == blocks.front()) bindParameter(argument, i);
-    }
-    for (const Op op : body.ops(block)) bind(body[op]);
-  }
+      location(function.location()), entries(body.nodeCount()), blocks(body.blockCount()) {
+  survey(cfg.order());
+  for (const Block block : cfg.order()) bindBlock(cfg, block);
 }
 
-void Values::survey(ArrayRef<Block> blocks) {
+void Values::survey(ArrayRef<Block> order) {
   size_t opCount = 0;
-  for (const Value parameter : body.arguments(blocks.front()))
+  for (const Value parameter : body.arguments(order.front()))
     hasShortSharedPointers &= !isSharedPointer(body.type(parameter));
-  for (const Block block : blocks) {
+  for (const Block block : order) {
     opCount += body.ops(block).size();
     for (const Op id : body.ops(block)) {
       const OpRef op = body[id];
-      for (const Value operand : op.operands()) entries[operand].uses += entries[operand].uses < 2;
+      for (const Value operand : op.operands()) {
+        Entry& entry = entries[operand];
+        entry.isUsedAgain = entry.isUsed;
+        entry.isUsed = true;
+      }
       if ((isSharedPointer(op.resultType()) && !givesShortPointer(op)) || exposesSharedPointer(op))
         hasShortSharedPointers = false;
     }
   }
-  slots.reserve(opCount + opCount / 2);
+  slots.reserve(opCount + opCount / 4);
+}
+
+void Values::bindBlock(const Cfg& cfg, Block block) {
+  BlockEntry& entry = blocks[block];
+  entry.isHeader = llvm::any_of(cfg.predecessors(block), [&](Edge edge) {
+    return cfg.isReachable(edge.from) && cfg.position(edge.from) >= cfg.position(block);
+  });
+  entry.firstOfArguments = registers.counts();
+  for (const auto [i, argument] : llvm::enumerate(body.arguments(block))) {
+    allocate(argument, entry.isHeader);
+    if (block == cfg.order().front()) bindParameter(argument, i);
+  }
+  entry.firstOfOps = registers.counts();
+  for (const Op op : body.ops(block)) bind(body[op]);
+}
+
+bool Values::canMerge(Block block, const Operand& from, const Operand& to) {
+  if (!from.isRegister() || from.bank != to.bank || isNeeded(from)) return false;
+  const BlockEntry& entry = blocks[block];
+  const auto bank = static_cast<unsigned>(from.bank);
+  if (from.number >= entry.firstOfOps[bank]) return true;
+  return entry.isHeader && from.number >= entry.firstOfArguments[bank] &&
+         registers.name(to) == incoming(block, from).number;
 }
 
 Space Values::spaceOf(Type pointer) const {
@@ -110,7 +135,7 @@ void Values::forEachPart(Type type, uint64_t offset, function_ref<void(Part)> vi
 uint32_t Values::partCount(Type type) {
   uint64_t count = 1;
   if (type.is(ll::Struct))
-    count = firstPart(type, ll::memberCount(type));
+    count = shapeOf(type).banks.size();
   else if (type.is(ll::Array))
     count = llvm::SaturatingMultiply<uint64_t>(ll::arrayLength(type), partCount(elementType(type)));
   else if (isVector(type))
@@ -119,45 +144,47 @@ uint32_t Values::partCount(Type type) {
     count = llvm::divideCeil(bitWidth(type), 64);
   else if (ll::isVoid(type))
     count = 0;
-  if (count > mostParts) fail(location, "a value of type {} needs more than {} registers", type, mostParts);
+  if (count > mostParts) failOnSize(location, type);
   return static_cast<uint32_t>(count);
 }
 
-uint32_t Values::firstPart(Type aggregate, uint64_t member) {
-  if (aggregate.is(ll::Array)) return member * partCount(elementType(aggregate));
-  if (const auto found = fieldStarts.find(aggregate); found != fieldStarts.end()) return found->second[member];
-  SmallVector<uint32_t, 0> starts{0};
-  for (const Type field : ll::structFields(aggregate))
-    starts.push_back(std::min(starts.back() + partCount(field), mostParts + 1));
-  return (fieldStarts[aggregate] = std::move(starts))[member];
+const Values::Shape& Values::shapeOf(Type type) {
+  if (lastShape.first == type) return *lastShape.second;
+  auto found = shapes.find(type);
+  if (found == shapes.end()) {
+    auto shape = std::make_unique<Shape>();
+    uint32_t count = type.is(ll::Struct) ? 0 : partCount(type);
+    for (const Type field : type.is(ll::Struct) ? ll::structFields(type) : ArrayRef<Type>()) {
+      shape->fieldStarts.push_back(count);
+      if ((count += partCount(field)) > mostParts) failOnSize(location, type);
+    }
+    shape->fieldStarts.push_back(count);
+    if (count != 0) forEachPart(type, 0, [&](Part part) { shape->banks.push_back(part.bank); });
+    found = shapes.try_emplace(type, std::move(shape)).first;
+  }
+  lastShape = {type, found->second.get()};
+  return *found->second;
 }
 
 std::pair<uint32_t, uint32_t> Values::partsAt(Type aggregate, ArrayRef<int64_t> position) {
-  uint32_t first = 0;
-  for (const int64_t index : position)
-    first += firstPart(std::exchange(aggregate, ll::memberType(aggregate, index)), index);
-  return {first, partCount(aggregate)};
-}
-
-ArrayRef<Operand> Values::memberParts(Value aggregate, uint64_t index) {
-  const auto [first, count] = partsAt(body.type(aggregate), {static_cast<int64_t>(index)});
-  return parts(aggregate).slice(first, count);
-}
-
-Operand Values::newRegister(Bank bank) {
-  isRead[static_cast<unsigned>(bank)].push_back(false);
-  return {0, registerCount(bank) - 1, Form::Register, bank};
+  uint32_t first = 0, count = 0;
+  for (const int64_t index : position) {
+    if (aggregate.is(ll::Array)) {
+      count = partCount(elementType(aggregate));
+      first += index * count;
+    } else {
+      const ArrayRef<uint32_t> starts = fieldStarts(aggregate);
+      count = starts[index + 1] - starts[index];
+      first += starts[index];
+    }
+    aggregate = ll::memberType(aggregate, index);
+  }
+  return {first, position.empty() ? partCount(aggregate) : count};
 }
 
 Operand Values::newLocal(uint64_t size, uint64_t alignment) {
   locals.push_back({std::max<uint64_t>(size, 1), alignment});
   return Operand::named(Form::Local, locals.size() - 1, Space::Local);
-}
-
-bool Values::isNeeded(Value value) const {
-  const Entry entry = entries[value];
-  return llvm::any_of(ArrayRef(slots).slice(entry.first, entry.count + entry.hasBase),
-                      [&](const Operand& part) { return isNeeded(part); });
 }
 
 void Values::place(Value value, size_t first, size_t count, bool isAlias) {
@@ -167,16 +194,20 @@ void Values::place(Value value, size_t first, size_t count, bool isAlias) {
   entry.isAlias = isAlias;
 }
 
-void Values::allocate(Value value) {
+void Values::allocate(Value value, bool hasIncoming) {
   const Type type = body.type(value);
   const size_t first = slots.size();
+  const auto addPart = [&](Bank bank) {
+    slots.push_back(newRegister(bank));
+    if (hasIncoming) newRegister(bank);
+  };
   if (type == types::i32 || type == types::f32) {
-    slots.push_back(newRegister(Bank::B32));
+    addPart(Bank::B32);
   } else if (ll::isPointer(type)) {
-    slots.push_back(newRegister(hasShortSharedPointers && isSharedPointer(type) ? Bank::B32 : pointerBank(type)));
-    slots.back().space = spaceOf(type);
-  } else if (partCount(type) != 0) {
-    forEachPart(type, 0, [&](Part part) { slots.push_back(newRegister(part.bank)); });
+    addPart(hasShortSharedPointers && isSharedPointer(type) ? Bank::B32 : shapeOf(type).banks[0]);
+    slots.back().space = static_cast<Space>(ll::addressSpace(type));
+  } else {
+    for (const Bank bank : shapeOf(type).banks) addPart(bank);
   }
   place(value, first, slots.size() - first, false);
 }
@@ -213,8 +244,10 @@ void Values::bindConstant(OpRef op) {
   } else if (ll::isPointer(type)) {
     slots.push_back(
         {0, 0, form, hasShortSharedPointers && isSharedPointer(type) ? Bank::B32 : pointerBank(type), spaceOf(type)});
+  } else if (!value) {
+    for (const Bank bank : shapeOf(type).banks) slots.push_back({0, 0, form, bank});
   } else if (partCount(type) != 0) {
-    const ll::ConstantImage image = value ? ll::imageOf(op, target.layout) : ll::ConstantImage();
+    const ll::ConstantImage image = ll::imageOf(op, target.layout);
     if (!image.relocations.empty()) fail(op, "holds an address, which is not supported for PTX");
     // The lanes of a vector may be narrower than their bytes.
     const uint64_t laneBits = isVector(type) ? target.layout.bits(elementType(type)) : 8;
@@ -233,7 +266,7 @@ void Values::bindInsertion(OpRef op, uint32_t at) {
   const Entry source = entries[container], member = entries[op.operand(1)];
   const OpRef previous = body.definition(container);
   size_t first = source.first;
-  if (!previous.is(op.opcode()) || source.uses != 1) {
+  if (!previous.is(op.opcode()) || source.isUsedAgain) {
     first = slots.size();
     slots.reserve(first + source.count);
     slots.append(slots.begin() + source.first, slots.begin() + source.first + source.count);
@@ -242,12 +275,17 @@ void Values::bindInsertion(OpRef op, uint32_t at) {
   place(op.result(), first, source.count, true);
 }
 
+unsigned Values::laneIndex(OpRef op) const {
+  const Value index = op.operands().back();
+  return (*this)[index].value & llvm::maxUIntN(std::min(bitWidth(body.type(index)), 32U));
+}
+
 /// False for a lane that shares its register.
 bool Values::bindLane(OpRef op) {
   const Type vector = op.operandType(0);
   if (target.pieceLanes(vector) > 1) return false;
   const uint32_t count = partCount(elementType(vector));
-  const uint32_t at = count * ll::constantBits(body, op.operands().back()).value_or(APInt()).getZExtValue();
+  const uint32_t at = count * laneIndex(op);
   if (op.is(ll::InsertElement))
     bindInsertion(op, at);
   else

@@ -4,6 +4,8 @@
 // their results name the parts of their operands. A pointer may also have a base and an offset, for `[base+offset]`.
 #pragma once
 
+#include "ir/dominance.h"
+#include "targets/ptx/registers.h"
 #include "targets/ptx/symbols.h"
 #include "targets/ptx/target.h"
 
@@ -22,54 +24,78 @@ struct LocalVariable {
 
 class Values {
 public:
-  /// `blocks` are the reachable ones, each after its dominators.
-  Values(OpRef function, ArrayRef<Block> blocks, const Target& target, SymbolNames& symbols);
+  Values(OpRef function, const Cfg& cfg, const Target& target, SymbolNames& symbols);
 
   /// The first part; a scalar has no other.
   Operand operator[](Value value) const { return slots[entries[value].first]; }
   ArrayRef<Operand> parts(Value value) const {
     return ArrayRef(slots).slice(entries[value].first, entries[value].count);
   }
-  /// The parts of one member of an aggregate.
-  ArrayRef<Operand> memberParts(Value aggregate, uint64_t index);
+  /// Where the parts of each field of a struct start among its own, and then their number.
+  ArrayRef<uint32_t> fieldStarts(Type type) { return shapeOf(type).fieldStarts; }
   /// The best base and offset for a pointer. Its space may be more precise than the pointer's.
   Operand address(Value pointer) const { return slots[entries[pointer].first + entries[pointer].hasBase]; }
-  bool hasOneUse(Value value) const { return entries[value].uses == 1; }
+  bool hasOneUse(Value value) const { return !entries[value].isUsedAgain; }
   /// Whether the value only names the parts of others.
   bool isAlias(Value value) const { return entries[value].isAlias; }
 
+  /// Of an llvm.extractelement or llvm.insertelement, where the legaliser leaves only constants.
+  unsigned laneIndex(OpRef op) const;
   void forEachPart(Type type, uint64_t offset, function_ref<void(Part)> visit) const;
 
-  Operand newRegister(Bank bank);
+  Operand newRegister(Bank bank) { return registers.add(bank); }
   Operand newLocal(uint64_t size, uint64_t alignment);
-  unsigned registerCount(Bank bank) const { return isRead[static_cast<unsigned>(bank)].size(); }
-  void markRead(const Operand& reg) { isRead[static_cast<unsigned>(reg.bank)][reg.number] = true; }
-  bool isNeeded(const Operand& reg) const {
-    return reg.isRegister() && isRead[static_cast<unsigned>(reg.bank)][reg.number];
-  }
+  bool isNeeded(const Operand& reg) const { return registers.isNeeded(reg); }
   /// Whether any instruction so far has read one of the value's registers, or its base.
-  bool isNeeded(Value value) const;
+  bool isNeeded(Value value) const {
+    const Entry entry = entries[value];
+    for (uint32_t i = 0; i < entry.count + entry.hasBase; ++i)
+      if (isNeeded(slots[entry.first + i])) return true;
+    return false;
+  }
 
+  /// The register that an edge sets for a part of a block's argument. That of a loop's header is a second one, which
+  /// the header copies. So no edge's moves disturb a live register, and they may all come before the branch.
+  Operand incoming(Block block, Operand part) const {
+    part.number += blocks[block].isHeader;
+    return part;
+  }
+  /// Whether `from`, which `block` is about to move to `to`, could as well be that register from its definition on.
+  bool canMerge(Block block, const Operand& from, const Operand& to);
+
+  Registers registers;
   SmallVector<LocalVariable, 4> locals;
 
 private:
   struct Entry {
     uint32_t first = 0;
-    uint32_t count : 24 = 0;
-    uint32_t uses : 2 = 0; ///< Stops at 2.
-    uint32_t hasBase : 1 = 0;
-    uint32_t isAlias : 1 = 0;
+    uint16_t count = 0;
+    bool isUsed : 1 = false, isUsedAgain : 1 = false, hasBase : 1 = false;
+    bool isAlias = false;
   };
 
-  void survey(ArrayRef<Block> blocks);
+  struct BlockEntry {
+    /// The numbers of the first registers of its arguments, and of its ops.
+    Registers::Counts firstOfArguments, firstOfOps;
+    bool isHeader;
+  };
+  /// The registers of a type other than a scalar.
+  struct Shape {
+    SmallVector<Bank, 16> banks;
+    /// For a struct: where each field's parts start, and then their number.
+    SmallVector<uint32_t, 0> fieldStarts;
+  };
+
+  void survey(ArrayRef<Block> order);
+  void bindBlock(const Cfg& cfg, Block block);
+  const Shape& shapeOf(Type type);
   Bank pointerBank(Type pointer) const;
   Space spaceOf(Type pointer) const;
   uint32_t partCount(Type type);
-  uint32_t firstPart(Type aggregate, uint64_t member);
   std::pair<uint32_t, uint32_t> partsAt(Type aggregate, ArrayRef<int64_t> position);
 
   void place(Value value, size_t first, size_t count, bool isAlias);
-  void allocate(Value value);
+  void allocate(Value value, bool hasIncoming = false);
   void alias(Value value, Value source);
   void setBase(Value pointer, Operand base);
   void bindParameter(Value parameter, unsigned index);
@@ -92,9 +118,9 @@ private:
   bool hasShortSharedPointers = true;
   IdMap<Value, Entry> entries;
   SmallVector<Operand, 0> slots;
-  std::array<SmallVector<bool, 64>, bankCount> isRead;
-  /// For each struct: where its fields' parts start, and then their number.
-  DenseMap<Type, SmallVector<uint32_t, 0>> fieldStarts;
+  IdMap<Block, BlockEntry> blocks;
+  DenseMap<Type, std::unique_ptr<Shape>> shapes;
+  std::pair<Type, const Shape*> lastShape;
 };
 
 /// The dictionary of a parameter's attributes, on a function or a call; may be null.
