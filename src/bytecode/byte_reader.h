@@ -39,6 +39,7 @@ public:
   }
   /// The count of trailing zeros in the first byte is the count of further bytes.
   uint64_t number() {
+    if (!atEnd() && (*cursor & 1) != 0) return static_cast<uint8_t>(*cursor++) >> 1;
     // A whole word is loaded, and may reach past the range, but not past the file.
     const uint64_t word = source->text().end() - cursor >= 8 ? llvm::support::endian::read64le(cursor) : 0;
     const unsigned size = std::countr_zero(word | 0x100) + 1;

@@ -21,8 +21,9 @@ public:
   }
   /// As ByteReader::number reads it.
   void number(uint64_t value) {
+    if (value < 0x80) return byte(static_cast<uint8_t>(withSize(value, 1)));
     char* at = buffer.reserve(9);
-    const unsigned size = (std::bit_width(value | 1) + 6) / 7;
+    const unsigned size = (std::bit_width(value) + 6) / 7;
     if (size > 8) [[unlikely]] {
       *at = 0;
       llvm::support::endian::write64le(at + 1, value);

@@ -38,11 +38,7 @@ AttrReader::AttrReader(const InputFile& file)
   if (entries.size() != attributeCount + typeCount)
     sizes.fail("there are {} attributes and types, not {}", entries.size(), attributeCount + typeCount);
   entries.push_back({.start = nextStart()});
-}
-
-Attr AttrReader::optionalAttribute(ByteReader& reader) {
-  const auto [index, isPresent] = reader.flagged();
-  return isPresent ? attributeAt(index, reader) : Attr();
+  wasOpened.resize(entries.size());
 }
 
 Attr AttrReader::attribute(ByteReader& reader, Kind kind) {
@@ -65,14 +61,35 @@ Location AttrReader::placement(ByteReader& reader) {
   return {file.location.origin, id};
 }
 
+/// Debug information and call sites make chains of any length. So past some depth the calls unwind, and the entries
+/// that were open are taken up again, innermost first.
+void AttrReader::resolve(size_t index) {
+  struct Postponed {};
+  constexpr unsigned deepestRecursion = 100;
+  const auto decodeInnermost = [&] {
+    const size_t innermost = open.back();
+    ++depth;
+    entries[innermost].decodedId = decode(innermost).id();
+    --depth;
+    open.pop_back();
+  };
+  if (wasOpened[index]) readerOf(index).fail("an attribute or type holds itself");
+  wasOpened[index] = true;
+  open.push_back(index);
+  if (depth > deepestRecursion) throw Postponed();
+  if (depth != 0) return decodeInnermost();
+  while (!open.empty()) {
+    try {
+      decodeInnermost();
+    } catch (const Postponed&) {
+      depth = 0;
+    }
+  }
+}
+
 Attr AttrReader::decode(size_t index) {
   const Encoding encoding = encodings[index];
   ByteReader reader = readerOf(index);
-  const auto checkDepth = [&](unsigned levels) {
-    if (levels > limits::nesting)
-      fail(file.location, "attributes or types hold themselves, or nest more than {} deep", limits::nesting);
-  };
-  checkDepth(depth++);
   const bool isType = index >= attributeCount;
   Attr decoded;
   if (encoding == Encoding::Builtin) {
@@ -87,9 +104,10 @@ Attr AttrReader::decode(size_t index) {
          isType ? "a type" : "an attribute", encoding == Encoding::Llvm ? "llvm" : after[-1].second);
   }
   reader.expectEnd("an attribute or type");
-  --depth;
-  checkDepth(decoded.depth());
-  return decoded;
+  if (isType && decoded.depth() > limits::nesting)
+    fail(file.location, "a type nests more than {} deep", limits::nesting);
+  const bool isContainer = decoded.is(kind::Array) || decoded.is(kind::Dictionary);
+  return isContainer ? sharedParser.checkedContainer(decoded, file.location) : decoded;
 }
 
 Attr AttrReader::distinct(uint64_t number, Attr referenced) {

@@ -12,7 +12,10 @@ public:
 
   /// These read an index, and give what it stands for.
   Attr attribute(ByteReader& reader) { return attributeAt(reader.number(), reader); }
-  Attr optionalAttribute(ByteReader& reader);
+  Attr optionalAttribute(ByteReader& reader) {
+    const auto [index, isPresent] = reader.flagged();
+    return isPresent ? attributeAt(index, reader) : Attr();
+  }
   Attr attribute(ByteReader& reader, Kind kind);
   Attr location(ByteReader& reader);
   /// The same for an op or an argument. A plain file location is deferred: see Context::deferFileLoc.
@@ -35,13 +38,14 @@ private:
   };
 
   Attr entry(size_t index) {
-    if (entries[index].decodedId == 0) entries[index].decodedId = decode(index).id();
+    if (entries[index].decodedId == 0) resolve(index);
     return context.attr(entries[index].decodedId);
   }
   ByteReader readerOf(size_t index) const {
     const uint32_t start = entries[index].start;
     return {file.source, std::string_view(section.data() + start, entries[index + 1].start - start)};
   }
+  void resolve(size_t index);
   Attr decode(size_t index);
   Attr decodeText(ByteReader& reader, bool isType);
   Attr decodeLlvmAttribute(ByteReader& reader);
@@ -69,6 +73,8 @@ private:
   SmallVector<std::pair<size_t, std::string_view>, 0> unknownDialects; ///< The first entry of each such run.
   Parser sharedParser;
   std::map<uint64_t, Attr> distincts; ///< In a file that Skerry wrote: by the index of the entry.
+  SmallVector<size_t, 8> open;        ///< The entries being decoded; each waits for the next.
+  std::vector<bool> wasOpened;
   unsigned depth = 0;
 };
 

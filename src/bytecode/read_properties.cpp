@@ -3,6 +3,45 @@
 #include "ir/generic_form.h"
 
 namespace skerry::bytecode {
+namespace {
+
+/// The shape of an op that has a row, while its attributes come in.
+class ShapeDraft {
+public:
+  ShapeDraft(Context& context, Opcode opcode, Location location)
+      : context(context), opcode(opcode), def(opDef(opcode)), location(location), draft(context, opcode) {}
+
+  /// `field` is -1 for a name that is no attribute of the row. Returns whether the row has any use for it.
+  bool set(std::string_view name, int field, Attr value) {
+    if (field < 0 && !holdsSizes(def, name)) return false;
+    if (field < 0)
+      sizes = withEntry(context, sizes, name, value);
+    else if (!draft.set(static_cast<unsigned>(field), value))
+      fail(location, "'{}' cannot have {} as its '{}'", def.name, value, name);
+    return true;
+  }
+  bool set(std::string_view name, Attr value) { return set(name, def.field(name), value); }
+
+  /// Old versions keep the row's attributes among the discardable ones.
+  void takeAttributes(Attr dictionary) {
+    SmallVector<NamedAttr, 8> discardable;
+    for (const NamedAttr& entry : entries(dictionary))
+      if (!set(entry.name.bytes(), entry.value)) discardable.push_back(entry);
+    if (!discardable.empty()) draft.setDiscardable(dictionaryAttr(context, discardable));
+  }
+
+  OpShape finish() { return {opcode, def.has(OperandSegments) || !def.successors.empty(), draft.finish(), sizes}; }
+
+private:
+  Context& context;
+  Opcode opcode;
+  const OpDef& def;
+  Location location;
+  AttrDraft draft;
+  Attr sizes;
+};
+
+} // namespace
 
 ShapeReader::ShapeReader(const InputFile& file, AttrReader& attrs)
     : file(file), context(file.context), attrs(attrs), names(file.opNames.size()) {}
@@ -42,50 +81,36 @@ OpShape ShapeReader::decode(size_t index, Attr dictionary, ByteReader properties
   const Name& name = resolve(index, location);
   const bool isNative = properties && file.opNames[index].wasRegistered;
   const Attr plain = properties && !isNative ? attrs.attribute(properties) : Attr();
-  AttrDraft draft(context, name.opcode);
   if (name.text) {
     if (isNative) fail(location, "'{}' has properties in a binary form that Skerry does not know", name.text.bytes());
+    AttrDraft draft(context, name.opcode);
     draft.set(0U, name.text);
     draft.set(1U, plain);
     draft.setDiscardable(dictionary);
     return {.opcode = name.opcode, .attrs = draft.finish()};
   }
 
-  const OpDef& def = opDef(name.opcode);
-  if (plain && !plain.is(kind::Dictionary)) fail(location, "the properties of '{}' must be a dictionary", def.name);
-  SmallVector<NamedAttr, 16> all(entries(dictionary)), discardable;
-  llvm::append_range(all, entries(plain));
-  if (isNative) decodeProperties(properties, name, all);
-  Attr sizes;
-  for (const NamedAttr& entry : all) {
-    const std::string_view key = entry.name.bytes();
-    if (const int field = def.field(key); field >= 0) {
-      if (!draft.set(static_cast<unsigned>(field), entry.value))
-        fail(location, "'{}' cannot have {} as its '{}'", def.name, entry.value, key);
-    } else if (holdsSizes(def, key)) {
-      sizes = withEntry(context, sizes, key, entry.value);
-    } else if (&entry < all.begin() + entries(dictionary).size()) {
-      discardable.push_back(entry);
-    }
+  if (plain && !plain.is(kind::Dictionary)) fail(location, "an op's properties must be a dictionary, not {}", plain);
+  ShapeDraft shape(context, name.opcode, location);
+  shape.takeAttributes(dictionary);
+  for (const auto [key, value] : entries(plain)) shape.set(key.bytes(), value);
+  if (isNative) {
+    for (const Property& property : name.layout)
+      if (const Attr value = decodeProperty(properties, property, opDef(name.opcode)))
+        shape.set(property.name, property.field, value);
+    if (!properties.atEnd()) properties.fail("'{}' has more properties than in MLIR 22", opDef(name.opcode).name);
   }
-  draft.setDiscardable(dictionaryAttr(context, discardable));
-  return {name.opcode, def.has(OperandSegments) || !def.successors.empty(), draft.finish(), sizes};
+  return shape.finish();
 }
 
-void ShapeReader::decodeProperties(ByteReader& reader, const Name& name, SmallVectorImpl<NamedAttr>& decoded) {
-  const OpDef& def = opDef(name.opcode);
-  const auto decodeValue = [&](const Property& property) {
-    switch (property.form) {
-    case Property::Form::Attribute: return attrs.attribute(reader);
-    case Property::Form::OptionalAttribute: return attrs.optionalAttribute(reader);
-    case Property::Form::SegmentSizes: return decodeSegmentSizes(reader, def);
-    case Property::Form::Number: break;
-    }
-    return enumAttr(context, *def.attrs[property.field].shape, reader.number());
-  };
-  for (const Property& property : name.layout)
-    if (const Attr value = decodeValue(property)) decoded.push_back({stringAttr(context, property.name), value});
-  if (!reader.atEnd()) reader.fail("'{}' has more properties than it has in MLIR 22", def.name);
+Attr ShapeReader::decodeProperty(ByteReader& reader, const Property& property, const OpDef& def) {
+  switch (property.form) {
+  case Property::Form::Attribute: return attrs.attribute(reader);
+  case Property::Form::OptionalAttribute: return attrs.optionalAttribute(reader);
+  case Property::Form::SegmentSizes: return decodeSegmentSizes(reader, def);
+  case Property::Form::Number: break;
+  }
+  return enumAttr(context, *def.attrs[property.field].shape, reader.number());
 }
 
 /// The sparse form has only the sizes that are not 0, each with its index in its low bits.

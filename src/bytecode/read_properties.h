@@ -36,7 +36,7 @@ private:
 
   const Name& resolve(size_t name, Location location);
   OpShape decode(size_t name, Attr dictionary, ByteReader properties, Location location);
-  void decodeProperties(ByteReader& reader, const Name& name, SmallVectorImpl<NamedAttr>& decoded);
+  Attr decodeProperty(ByteReader& reader, const Property& property, const OpDef& def);
   Attr decodeSegmentSizes(ByteReader& reader, const OpDef& def);
 
   const InputFile& file;

@@ -91,7 +91,11 @@ void AttrWriter::encodeText(ByteWriter& out, Attr node) {
   const auto number = [&](Attr distinct) -> uint64_t { return attributes.indexOf(distinct); };
   printer.numberDistinct = number;
   printer.out.truncate(0);
+  constexpr size_t longestText = 1 << 28;
+  printer.limitSize(longestText);
   printer(node);
+  if (printer.out.size() > longestText)
+    fail(Location(), "bytecode has only text for {}, which takes over {} bytes without aliases", node, longestText);
   out.bytes(printer.out.text());
   out.byte(0);
   if (!context.resources.empty()) declareResources(node);

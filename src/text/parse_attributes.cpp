@@ -7,23 +7,12 @@
 namespace skerry {
 namespace {
 
-/// Code recurses on arrays and dictionaries, and aliases can nest them without nesting the text.
-Attr checkedContainer(Parser& parser, Attr container, Location location) {
-  if (container.depth() <= limits::nesting) return container;
-  DenseMap<Attr, unsigned>& depths = parser.state().containerDepths;
-  unsigned depth = 0;
-  for (const Attr child : container.children()) depth = std::max(depth, depths.lookup(child) + 1);
-  if (depth > limits::nesting) failTooDeep(location);
-  depths[container] = depth;
-  return container;
-}
-
 Attr parseArray(Parser& parser) {
   const Parser::Nested nested(parser);
   const Location location = parser.here();
   SmallVector<Attr, 8> elements;
   parser.list('[', ']', [&] { elements.push_back(parser.attribute()); });
-  return checkedContainer(parser, arrayAttr(parser.context(), elements), location);
+  return parser.checkedContainer(arrayAttr(parser.context(), elements), location);
 }
 
 Attr parseDictionary(Parser& parser) {
@@ -39,7 +28,7 @@ Attr parseDictionary(Parser& parser) {
     if (!names.insert(name).second) fail(nameLocation, "the dictionary has the key {} twice", name);
     entries.push_back({name, parser.consume('=') ? parser.attribute() : unitAttr});
   });
-  return checkedContainer(parser, dictionaryAttr(parser.context(), entries), location);
+  return parser.checkedContainer(dictionaryAttr(parser.context(), entries), location);
 }
 
 Attr parseNumber(Parser& parser, Type type) {
@@ -58,7 +47,8 @@ Attr parseDialectAttribute(Parser& parser, Type type) {
   if (atAlias(parser)) return parseSigilled(parser);
   const Parser::Nested nested(parser);
   const std::string_view key = parser.openNodes.empty() ? TextCache::keyOfWord(parser) : std::string_view();
-  const Attr attr = parser.state().cache.read(parser.context(), parser, key, '>', [&] { return parseSigilled(parser); });
+  const Attr attr =
+      parser.state().cache.read(parser.context(), parser, key, '>', [&] { return parseSigilled(parser); });
   // Any dialect's attribute may be followed by a type, but only an unknown one keeps it.
   if (!type && parser.consume(':')) type = parser.type();
   if (!type || !attr.is(kind::Opaque)) return attr;
@@ -206,6 +196,16 @@ Attr Parser::attribute(Type type) {
   }
   if (!atType()) failExpected("an attribute");
   return this->type();
+}
+
+Attr Parser::checkedContainer(Attr container, Location location) const {
+  if (container.depth() <= limits::nesting) return container;
+  DenseMap<Attr, unsigned>& depths = state().containerDepths;
+  unsigned levels = 0;
+  for (const Attr child : container.children()) levels = std::max(levels, depths.lookup(child) + 1);
+  if (levels > limits::nesting) failTooDeep(location);
+  depths[container] = levels;
+  return container;
 }
 
 Attr Parser::stringAttribute() {

@@ -77,6 +77,10 @@ public:
     Parser& parser;
   };
 
+  /// Refuses an array or a dictionary that has more than limits::nesting of those directly inside each other. Code
+  /// recurses on them, and aliases can nest them without nesting the text.
+  Attr checkedContainer(Attr container, Location location) const;
+
   /// Aliases and caches, for src/text itself.
   ParserState& state() const { return *ownState; }
 

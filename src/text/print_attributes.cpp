@@ -205,6 +205,8 @@ Printer::Printer(const PrintOptions& options) : options(options), ownState(std::
 
 Printer::~Printer() = default;
 
+void Printer::limitSize(size_t size) const { state().sizeLimit = size; }
+
 void Printer::write(Attr attr) { attr ? writeNode(*this, attr) : write("<<NULL>>"); }
 
 void Printer::write(ArrayRef<Attr> attrs) {
@@ -277,7 +279,7 @@ void Printer::optionalDictionary(ArrayRef<NamedAttr> entries) {
 
 std::string toString(Attr attr) {
   Printer printer({.elideElementsIfLarger = longestInMessage});
-  printer.state().sizeLimit = longestInMessage;
+  printer.limitSize(longestInMessage);
   printer(attr);
   const std::string_view text = printer.out.text();
   return text.size() > longestInMessage ? std::string(text.substr(0, longestInMessage)) + "..." : std::string(text);

@@ -72,6 +72,9 @@ public:
   const PrintOptions options;
   TextBuffer out;
 
+  /// Leaves out whatever is nested once `out` is longer than this. Without aliases, text can grow exponentially.
+  void limitSize(size_t size) const;
+
   /// Aliases and caches, for src/text itself.
   PrinterState& state() const { return *ownState; }
 

@@ -22,5 +22,5 @@ for path, version in itertools.product(sys.argv[1:], range(7)):
     wanted = run(["mlir-opt", path, *EXACT]) if version >= 5 else run(["mlir-opt", *EXACT], theirs)
     for reader, bytecode in ((TOOLS[0], ours), (TOOLS[0], theirs), (TOOLS[1], ours)):
         if (got := run([*reader, *EXACT], bytecode)) != wanted:
-            sys.stderr.writelines(difflib.unified_diff(*(text.decode().splitlines(True) for text in (wanted, got))))
+            print(*difflib.unified_diff(wanted.decode().splitlines(), got.decode().splitlines()), sep="\n")
             sys.exit(f"{path}: {reader[0]} misreads version {version} from {'skerry' if bytecode is ours else 'MLIR'}")
