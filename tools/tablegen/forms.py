@@ -250,6 +250,10 @@ def call_templates(op: Op) -> list[str]:
     return [intrinsic] if re.fullmatch(r"[\w.]+", intrinsic) and intrinsic != "none" else []
 
 
+def initials(template: str) -> str:
+    return ", ".join(map(repr, template[:2])) if template[:2].isalnum() else ""
+
+
 def generate(model: Model) -> dict[str, str]:
     tables = [table for table in model.tables if table.dialect == "nvvm"]
     writer = Writer([op for table in tables for op in table.ops])
@@ -258,7 +262,10 @@ def generate(model: Model) -> dict[str, str]:
         first_rows[table.number & 15] = len(rows)
         for op in table.ops:
             calls = [writer.add(op, "call", text) for text in call_templates(op)]
-            raisable += [f"{{Opcode({op.code}), {place}}}" for place in calls]
+            raisable += [
+                f"{{Opcode({op.code}), {place}, {{{initials(text)}}}}}"
+                for place, text in zip(calls, call_templates(op), strict=True)
+            ]
             ptx, chips = writer.add(op, "ptx", op.row.string("ptx")), op.row.columns.get("chips")
             is_checked = str("checked" in op.row.words("chips")).lower()
             rows.append(f"{{{ptx}, {calls[0] if calls else 0}, {writer.add(op, 'chips', chips)}, {is_checked}}}")

@@ -58,6 +58,7 @@ struct FormRow {
 struct Raisable {
   Opcode opcode;
   uint16_t call;
+  std::array<char, 2> initials; ///< Of the name; zeros if they depend on the op.
 };
 using FormHook = void (*)(OpRef, FormSink&);
 

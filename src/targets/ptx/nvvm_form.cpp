@@ -5,6 +5,8 @@
 #include "dialects/nvvm/form.h"
 #include "dialects/nvvm/matrices.ops.h"
 
+#include <charconv>
+
 namespace skerry::nvvm {
 namespace {
 
@@ -31,8 +33,8 @@ public:
 
 private:
   void refer(size_t slot) {
-    form.text.push_back('$');
-    text(std::to_string(slot));
+    std::array<char, 24> digits{'$'};
+    form.text.append(digits.begin(), std::to_chars(digits.begin() + 1, digits.end(), slot).ptr);
   }
 
   Role roleOf(Value value, Use use) const {

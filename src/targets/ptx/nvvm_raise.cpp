@@ -29,17 +29,23 @@ struct Claim {
   std::string_view spelling;
 };
 
-/// What one path of the search has read and assumed.
+/// The arguments that an operand group takes.
+struct Span {
+  uint8_t first = 0, count = 0;
+};
+
+/// What one path of the search has read and assumed. It is copied at each choice, so it is kept plain.
 struct Guess {
   std::string_view name;
-  ArrayRef<Value> arguments;
+  uint8_t nextArgument = 0;
+  /// How many of the search's claims are this path's.
+  uint8_t claimCount = 0;
   /// The cases still possible for each enum, unit and boolean, and the value of any other attribute.
   std::array<uint32_t, mostFields> cases = {};
   std::array<Attr, mostFields> attrs = {};
-  std::array<ArrayRef<Value>, mostFields> groups = {};
+  std::array<Span, mostFields> groups = {};
   /// A bit for each operand group.
   uint32_t present = 0, absent = 0;
-  SmallVector<Claim, 6> claims = {};
 };
 
 bool hasCases(const AttrField& field) {
@@ -99,13 +105,14 @@ std::optional<Opcode> castBetween(Type from, Type to) {
 
 class Search {
 public:
-  Search(OpRef call, Opcode opcode) : call(call), context(call.context()), opcode(opcode), def(opDef(opcode)) {}
+  Search(ll::CallIntrinsicOp call, Opcode opcode)
+      : call(call), arguments(call.args()), context(call.context()), opcode(opcode), def(opDef(opcode)) {}
 
-  bool run(const Step* first, std::string_view name, ArrayRef<Value> arguments) {
+  bool run(const Step* first, std::string_view name) {
     const bool fitsResult = call.resultCount() == 0 ? def.results.empty() || def.results[0].arity == Arity::Optional
                                                     : !def.results.empty() && fits(def.results[0], call.resultType());
     if (!fitsResult) return false;
-    Guess guess{name, arguments};
+    Guess guess{name};
     for (size_t i = 0; i < def.attrs.size(); ++i)
       if (hasCases(def.attrs[i])) guess.cases[i] = allCases(def.attrs[i]);
     return follow(first, guess);
@@ -115,8 +122,9 @@ public:
   Value build(Builder& builder) const {
     OpState state = builder.state(opcode);
     for (size_t i = 0; i < def.operands.size(); ++i) {
-      for (const Value value : found.groups[i]) state.operands.push_back(cast(builder, value, def.operands[i]));
-      if (def.has(OperandSegments)) state.groupSizes.push_back(static_cast<uint32_t>(found.groups[i].size()));
+      for (const Value value : valuesOf(found.groups[i]))
+        state.operands.push_back(cast(builder, value, def.operands[i]));
+      if (def.has(OperandSegments)) state.groupSizes.push_back(found.groups[i].count);
     }
     for (unsigned i = 0; i < def.attrs.size(); ++i) setAttribute(state.attrs, i);
     if (call.resultCount() != 0) state.resultTypes.push_back(typeFor(def.results[0], call.resultType()));
@@ -128,6 +136,13 @@ public:
   }
 
 private:
+  ArrayRef<Value> valuesOf(Span span) const { return arguments.slice(span.first, span.count); }
+
+  void addClaim(Guess& guess, Claim claim) {
+    claims.truncate(guess.claimCount++);
+    claims.push_back(claim);
+  }
+
   Type typeFor(const ValueField& field, Type given) const { return field.build ? field.build(context) : given; }
 
   bool fits(const ValueField& field, Type given) const {
@@ -200,26 +215,27 @@ private:
 
   bool followValues(const Step* step, Guess guess) {
     const ValueField& field = def.operands[step->field.index];
-    const ArrayRef<Value> remaining = guess.arguments;
+    const uint8_t first = guess.nextArgument;
+    const ArrayRef<Value> remaining = arguments.drop_front(first);
     const size_t most = std::min<size_t>(remaining.size(), field.arity == Arity::Variadic ? mostArguments : 1);
     for (size_t count = field.arity == Arity::Variadic ? 0 : 1; count <= most; ++count) {
       if (count != 0 && !fits(field, call.body().type(remaining[count - 1]))) break;
-      guess.groups[step->field.index] = remaining.take_front(count);
-      guess.arguments = remaining.drop_front(count);
+      guess.groups[step->field.index] = {first, static_cast<uint8_t>(count)};
+      guess.nextArgument = static_cast<uint8_t>(first + count);
       if (follow(step + 1, guess)) return true;
     }
     return false;
   }
 
   /// False if the guess has already ruled that outcome out.
-  static bool assume(const Step& test, bool outcome, Guess& guess) {
+  bool assume(const Step& test, bool outcome, Guess& guess) {
     const unsigned index = test.field.index;
     if (test.action == Action::IfAmong) return (guess.cases[index] &= outcome ? test.number : ~test.number) != 0;
     if (test.action == Action::IfPresent && test.field.part == Part::Operand) {
       (outcome ? guess.present : guess.absent) |= 1U << index;
       return (guess.present & guess.absent) == 0;
     }
-    guess.claims.push_back({&test, outcome, test.text()});
+    addClaim(guess, {&test, outcome, test.text()});
     return true;
   }
 
@@ -231,14 +247,14 @@ private:
   }
 
   /// The steps that leave no choice.
-  bool read(const Step& step, Guess& guess) const {
+  bool read(const Step& step, Guess& guess) {
     switch (step.action) {
     case Action::Text: return consume(guess.name, step.text());
     case Action::Spell: return readSpelling(step, guess);
     case Action::Count:
     case Action::Number: {
       const std::optional<int32_t> number = consumeNumber(guess.name);
-      if (number && step.action == Action::Count) guess.claims.push_back({&step, *number, {}});
+      if (number && step.action == Action::Count) addClaim(guess, {&step, *number, {}});
       return number && (step.action == Action::Count || setNumber(step.field, *number, guess));
     }
     case Action::Arguments: // The name may end in the pointer type that it is overloaded for.
@@ -249,7 +265,7 @@ private:
     }
   }
 
-  bool readSpelling(const Step& step, Guess& guess) const {
+  bool readSpelling(const Step& step, Guess& guess) {
     if (step.field.part == Part::Attribute) {
       const AttrShape& shape = *def.attrs[step.field.index].shape;
       const Attr attr = guess.attrs[step.field.index] = consumeAttribute(context, guess.name, shape);
@@ -257,13 +273,13 @@ private:
     }
     const std::string_view start = guess.name; // A scalar type.
     if (!(consume(guess.name, "i") || consume(guess.name, "f")) || !consumeNumber(guess.name)) return false;
-    guess.claims.push_back({&step, 1, start.substr(0, start.size() - guess.name.size())});
+    addClaim(guess, {&step, 1, start.substr(0, start.size() - guess.name.size())});
     return true;
   }
 
   bool readConstant(const Step& step, Guess& guess) const {
-    if (guess.arguments.empty()) return false;
-    const Value argument = guess.arguments.consume_front();
+    if (guess.nextArgument == arguments.size()) return false;
+    const Value argument = arguments[guess.nextArgument++];
     if (step.option == Option::Unused) return true;
     std::optional<int64_t> number = ll::constantInteger(call.body(), argument);
     if (!number) return false;
@@ -274,7 +290,8 @@ private:
   bool holds(const Claim& claim, const Guess& guess) const {
     const auto [part, index] = claim.step->field;
     const Value result = call.result();
-    const ArrayRef<Value> values = part == Part::Result ? ArrayRef(&result, call.resultCount()) : guess.groups[index];
+    const ArrayRef<Value> values =
+        part == Part::Result ? ArrayRef(&result, call.resultCount()) : valuesOf(guess.groups[index]);
     const bool isPresent = part == Part::Attribute ? bool(guess.attrs[index]) : !values.empty();
     if (claim.step->action == Action::IfPresent || !isPresent) return isPresent == (claim.outcome != 0);
     if (claim.step->action == Action::Count)
@@ -286,17 +303,21 @@ private:
 
   bool finish(const Guess& guess) {
     for (size_t i = 0; i < def.operands.size(); ++i)
-      if (((guess.present >> i) & 1) != 0 && guess.groups[i].empty()) return false;
-    if (!guess.arguments.empty() || !llvm::all_of(guess.claims, [&](const Claim& each) { return holds(each, guess); }))
+      if (((guess.present >> i) & 1) != 0 && guess.groups[i].count == 0) return false;
+    claims.truncate(guess.claimCount);
+    if (guess.nextArgument != arguments.size() ||
+        !llvm::all_of(claims, [&](const Claim& each) { return holds(each, guess); }))
       return false;
     found = guess;
     return true;
   }
 
   OpRef call;
+  ArrayRef<Value> arguments;
   Context& context;
   Opcode opcode;
   const OpDef& def;
+  SmallVector<Claim, 8> claims;
   Guess found;
 };
 
@@ -305,12 +326,13 @@ private:
 bool raiseIntrinsic(Builder& builder, OpRef call) {
   const ll::CallIntrinsicOp intrinsic(call);
   std::string_view name = intrinsic.intrin().bytes();
-  if (!consume(name, "llvm.nvvm.") || intrinsic.args().size() > mostArguments) return false;
-  for (const auto [opcode, start] : raisableForms) {
+  if (!consume(name, "llvm.nvvm.") || name.size() < 2 || intrinsic.args().size() > mostArguments) return false;
+  for (const auto [opcode, start, initials] : raisableForms) {
+    if (initials[0] != '\0' && (initials[0] != name[0] || initials[1] != name[1])) continue;
     const Step* first = &formSteps[start];
     if (first->action == Action::Text && !name.starts_with(first->text())) continue;
-    Search search(call, opcode);
-    if (!search.run(first, name, intrinsic.args())) continue;
+    Search search(intrinsic, opcode);
+    if (!search.run(first, name)) continue;
     Builder located(builder.body, builder.block, call.location());
     if (const Value result = search.build(located)) builder.body.replace(call.result(), result);
     return true;
