@@ -12,10 +12,8 @@ struct Flow {
 
 /// Lowers the label of `flow.to`; true if that changed it, which happens at most twice.
 bool meet(IdMap<Value, uint32_t>& labels, Flow flow) {
-  const uint32_t incoming = labels[flow.from], old = labels[flow.to];
-  if (incoming == label::any || incoming == old || old == label::mixed) return false;
-  labels[flow.to] = old == label::any ? incoming : label::mixed;
-  return true;
+  const uint32_t lowered = label::meet(labels[flow.from], labels[flow.to]);
+  return std::exchange(labels[flow.to], lowered) != lowered;
 }
 
 } // namespace

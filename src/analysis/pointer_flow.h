@@ -8,6 +8,8 @@ namespace skerry {
 namespace label {
 inline constexpr uint32_t any = ~0U;       ///< Agrees with every label: an undefined pointer's.
 inline constexpr uint32_t mixed = ~0U - 1; ///< Several labels meet here, or none is known.
+
+constexpr uint32_t meet(uint32_t a, uint32_t b) { return a == any ? b : b == any || a == b ? a : mixed; }
 } // namespace label
 
 /// Whether the op is a getelementptr or a select that gives one pointer: its result has the label of its inputs.

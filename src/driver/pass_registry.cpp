@@ -5,6 +5,7 @@
 #include "passes/dead_code.h"
 #include "passes/dead_symbols.h"
 #include "passes/forward_memory.h"
+#include "passes/hoist_accesses.h"
 #include "passes/infer_address_spaces.h"
 #include "passes/inliner.h"
 #include "passes/invariant_loads.h"
@@ -18,6 +19,7 @@
 #include "passes/standalone.h"
 #include "passes/strip_debug_info.h"
 #include "passes/tail_recursion.h"
+#include "passes/thread_jumps.h"
 #include "passes/unroll.h"
 #include "passes/vectorize_memory.h"
 
@@ -54,6 +56,8 @@ constexpr PassDef passes[] = {
     {"skerry-dead-symbols", "Remove functions and variables that nothing can need", "", "",
      [](OpRef op, Options) { runOnEachModule(op, eliminateDeadSymbols); }},
     {"skerry-forward-memory", "Reuse loaded and stored values", "", "", onFunctions<forwardMemory>},
+    {"skerry-hoist-accesses", "Take loads and stores of fixed addresses out of loops", "", "",
+     onFunctions<hoistAccesses>},
     {"skerry-infer-address-spaces", "Give generic pointers their address space", "", "",
      onFunctions<inferAddressSpaces>},
     {"skerry-inline", "Inline calls", "", "", [](OpRef op, Options) { runOnEachModule(op, inlineCalls); }},
@@ -61,6 +65,7 @@ constexpr PassDef passes[] = {
      onFunctions<markInvariantLoads>},
     {"skerry-mem2reg", "Turn scalar stack slots into values", "", "", onFunctions<promoteSlots>},
     {"skerry-optimize", "Run the whole optimiser of `skerry compile`", "", "level", optimizeAtLevel},
+    {"skerry-rotate", "Rotate the loops that have accesses to hoist", "", "", onFunctions<rotateLoops>},
     {"skerry-share-slots", "Overlay stack slots whose lifetimes never meet", "", "", onFunctions<shareSlots>},
     {"skerry-simplify", "Fold, simplify and merge ops", "", "", onFunctions<simplify>},
     {"skerry-simplify-cfg", "Merge blocks, and turn short branches into selects", "", "",
@@ -68,6 +73,7 @@ constexpr PassDef passes[] = {
     {"skerry-split-aggregates", "Replace structs and arrays by their scalars", "", "", onFunctions<splitAggregates>},
     {"skerry-sroa", "Cut stack slots into scalar ones", "", "", onFunctions<splitSlots>},
     {"skerry-tail-recursion", "Turn tail recursion into loops", "", "", onFunctions<eliminateTailRecursion>},
+    {"skerry-thread-jumps", "Send edges past the branches that they decide", "", "", onFunctions<threadJumps>},
     {"skerry-unroll", "Unroll innermost loops that have a constant trip count", "", "", onFunctions<unrollLoops>},
     {"skerry-vectorize-memory", "Merge neighbouring loads and stores", "", "", onFunctions<vectorizeMemory>},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},

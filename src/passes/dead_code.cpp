@@ -49,10 +49,7 @@ private:
     const OpRef op = body.definition(value);
     if (!op) {
       if (body.blockOf(value) == function.region.entry()) return;
-      for (const Edge edge : function.cfg().predecessors(body.blockOf(value))) {
-        const OpRef branch = body.terminator(edge.from);
-        mark(branch.argumentsOf(branch.successors()[edge.index])[body.numberOf(value)]);
-      }
+      for (const Edge edge : function.cfg().predecessors(body.blockOf(value))) mark(passedAlong(body, edge, value));
       return;
     }
     if (op.result() != value) return mark(op.result());

@@ -2,6 +2,13 @@
 
 namespace skerry {
 
+unsigned edgeTakenFor(OpRef branch, uint64_t bits) {
+  if (branch.is(ll::CondBr)) return bits != 0 ? 0 : 1;
+  for (unsigned i = 1; i < branch.successors().size(); ++i)
+    if (elementBits(ll::SwitchOp(branch).caseValues(), i - 1) == bits) return i;
+  return 0;
+}
+
 void editEdgeArguments(OpRef terminator, function_ref<void(Successor&, SmallVectorImpl<Value>&)> edit) {
   const MutableArrayRef<Successor> edges = terminator.successors();
   if (edges.empty()) return;

@@ -6,6 +6,15 @@
 
 namespace skerry {
 
+/// What the edge passes for `argument` of its target.
+inline Value passedAlong(Body& body, Edge edge, Value argument) {
+  const OpRef branch = body.terminator(edge.from);
+  return body.resolve(branch.argumentsOf(branch.successors()[edge.index])[body.numberOf(argument)]);
+}
+
+/// The number of the successor that an llvm.cond_br or an llvm.switch takes when its operand has these bits.
+unsigned edgeTakenFor(OpRef branch, uint64_t bits);
+
 /// Lets `edit` change the arguments of each of the terminator's edges, in time linear in all of them together.
 void editEdgeArguments(OpRef terminator, function_ref<void(Successor& edge, SmallVectorImpl<Value>& arguments)> edit);
 

@@ -33,8 +33,9 @@ bool takesAnySpace(OpRef op, unsigned operand) {
 /// its type, and gains a twin in its own space.
 class SpaceInference {
 public:
-  explicit SpaceInference(FunctionState& function)
-      : function(function), body(function.body), target(function.module.target), inKernel(isKernel(function.op)),
+  SpaceInference(FunctionState& function, ArgumentSpaces& passed)
+      : function(function), passed(passed), body(function.body), target(function.module.target),
+        inKernel(isKernel(function.op)),
         spaces(propagateLabels(function.cfg(), [&](Value source) { return spaceOfSource(source); })) {}
 
   bool run() {
@@ -56,7 +57,7 @@ private:
   uint32_t spaceOfSource(Value source) {
     if (!isGeneric(body.type(source))) return label::mixed;
     const OpRef op = body.definition(source);
-    if (!op) return inKernel && !isCopiedParameter(source) ? target.globalSpace : label::mixed;
+    if (!op) return spaceOfParameter(source);
     switch (op.opcode()) {
     case ll::Undef:
     case ll::Poison: return label::any;
@@ -71,6 +72,23 @@ private:
       return isUnchangedArgument(underlyingObject(body, op.operand(0))) ? target.globalSpace : label::mixed;
     default: return label::mixed;
     }
+  }
+
+  uint32_t spaceOfParameter(Value parameter) const {
+    if (isCopiedParameter(parameter)) return label::mixed;
+    if (inKernel) return target.globalSpace;
+    const auto found = passed.find(ll::FuncOp(function.op).symName());
+    const unsigned index = body.numberOf(parameter);
+    const bool isKnown = found != passed.end() && index < found->second.size() && found->second[index] != label::any;
+    return isKnown ? found->second[index] : label::mixed;
+  }
+
+  void noteArguments(OpRef call) {
+    const auto found = calleeName(call) ? passed.find(calleeName(call)) : passed.end();
+    if (found == passed.end()) return;
+    found->second.resize(call.operands().size(), label::any);
+    for (const auto [space, argument] : llvm::zip(found->second, call.operands()))
+      space = label::meet(space, spaces[argument]);
   }
 
   bool isCopiedParameter(Value value) const {
@@ -138,17 +156,19 @@ private:
     for (const Op id : body.takeOps(block)) {
       const OpRef op = body[id];
       builder.location = op.location();
+      noteArguments(op);
       for (const auto [index, operand] : llvm::enumerate(op.ordinaryOperands()))
         if (const Type wanted = wantedType(op, index)) operand = as(builder, operand, wanted);
       for (const Successor& edge : op.successors())
-        for (const auto [passed, argument] : llvm::zip(op.argumentsOf(edge), body.arguments(edge.block)))
-          passed = as(builder, passed, body.type(argument));
+        for (const auto [given, argument] : llvm::zip(op.argumentsOf(edge), body.arguments(edge.block)))
+          given = as(builder, given, body.type(argument));
       builder.keep(id);
       if (op.resultCount() == 1) addTwin(builder, op.result());
     }
   }
 
   FunctionState& function;
+  ArgumentSpaces& passed;
   Body& body;
   const TargetFacts& target;
   bool inKernel;
@@ -164,16 +184,21 @@ bool accessesGenericMemory(FunctionState& function) {
   for (const Block block : function.region.blocks())
     for (const Op id : body.ops(block))
       for (const auto [index, operand] : llvm::enumerate(body.operands(id)))
-        if (takesAnySpace(body[id], index) && isGeneric(body.type(operand))) return true;
+        if ((takesAnySpace(body[id], index) || body[id].is(ll::Call)) && isGeneric(body.type(operand))) return true;
   return false;
 }
 
 } // namespace
 
-bool inferAddressSpaces(FunctionState& function) {
+bool inferAddressSpaces(FunctionState& function, ArgumentSpaces& passed) {
   if (!function.module.target.hasGenericSpace || !accessesGenericMemory(function)) return false;
   removeUnreachableBlocks(function);
-  return SpaceInference(function).run();
+  return SpaceInference(function, passed).run();
+}
+
+bool inferAddressSpaces(FunctionState& function) {
+  ArgumentSpaces none;
+  return inferAddressSpaces(function, none);
 }
 
 } // namespace skerry

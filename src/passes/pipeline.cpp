@@ -1,5 +1,6 @@
 #include "passes/pipeline.h"
 
+#include "analysis/functions.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/interfaces.h"
@@ -7,6 +8,7 @@
 #include "passes/dead_code.h"
 #include "passes/dead_symbols.h"
 #include "passes/forward_memory.h"
+#include "passes/hoist_accesses.h"
 #include "passes/infer_address_spaces.h"
 #include "passes/inliner.h"
 #include "passes/invariant_loads.h"
@@ -18,6 +20,7 @@
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
 #include "passes/tail_recursion.h"
+#include "passes/thread_jumps.h"
 #include "passes/unroll.h"
 #include "passes/vectorize_memory.h"
 #include "support/timing.h"
@@ -33,62 +36,68 @@ bool allowContraction(FunctionState& function) {
   return true;
 }
 
-/// The passes of one function, in order. Each step that repeats does so a fixed few times at most.
+void runPass(std::string_view name, OpRef on, const PipelineOptions& options, function_ref<void()> pass) {
+  {
+    const StageTimer timer(on.context().timings, name);
+    pass();
+  }
+  if (options.afterPass) options.afterPass(name, on);
+}
+
+/// The passes of one function, in order. A step that repeats does so a fixed few times at most.
 class FunctionPipeline {
 public:
   FunctionPipeline(ModuleState& module, OpRef op, const PipelineOptions& options)
       : function(module, op), options(options), level(ll::FuncOp(op).optimizeNone() ? 0 : options.level) {}
 
-  /// What is worth doing before the function is inlined anywhere.
+  /// Callees first: what is worth doing before the function is inlined anywhere.
   void runEarly(Inliner& inliner) {
     const bool inlined = run("inline", [&](FunctionState& caller) { return inliner.inlineCalls(caller); });
     if (options.contractEverywhere) run("contract", allowContraction);
     run("split-aggregates", splitAggregates);
     if (level == 0) return;
+    if (options.legalize) runPass("legalize-early", function.op, options, [&] { options.legalize(function); });
     if (inlined) run("simplify-cfg", simplifyControlFlow);
-    if (options.legalize)
-      run("legalize", [&](FunctionState& state) {
-        options.legalize(state);
-        return true;
-      });
     promoteStack();
     cleanUp();
     if (promoteStack()) cleanUp();
-    if (level == 1) return;
-    if (inliner.isRecursive(function.op) && run("tail-recursion", eliminateTailRecursion)) cleanUp();
-    unrollNests();
+    if (level >= 2) {
+      if (run("thread-jumps", threadJumps)) cleanUpBlocks();
+      if (inliner.isRecursive(function.op) && run("tail-recursion", eliminateTailRecursion)) cleanUp();
+      unrollNests();
+    }
+    if (inliner.isCalled(function.op)) function.module.effects.summarize(function.op, function.cfg());
   }
 
-  /// What only pays in a function that stays.
-  void runLate(ParameterPromoter& parameters) {
+  /// Callees first, in a module where calls remain.
+  void runAcrossCalls(ParameterPromoter& parameters, bool hasKnownCallers) {
     const bool hasNewCalls = run("update-calls", [&](FunctionState& caller) { return parameters.updateCalls(caller); });
+    if (level < 2) return;
+    if (hasNewCalls) {
+      promoteStack();
+      cleanUp();
+    }
+    if (hasKnownCallers) run("promote-parameters", [&](FunctionState& callee) { return parameters.promote(callee); });
+  }
+
+  /// Callers first: what only pays in a function that stays.
+  void runLate(ArgumentSpaces& spaces) {
     if (level == 0) return;
-    if (hasNewCalls) promoteStack();
-    bool isUntidy = hasNewCalls;
-    if (level > 1) {
-      isUntidy |= run("forward-memory", forwardMemory);
-      run("promote-parameters", [&](FunctionState& callee) { return parameters.promote(callee); });
+    if (level >= 2) {
+      if (run("forward-memory", forwardMemory)) cleanUp();
+      if (run("rotate", rotateLoops)) cleanUpBlocks();
+      if (run("hoist-accesses", hoistAccesses)) cleanUpBlocks();
       run("invariant-loads", markInvariantLoads);
     }
-    isUntidy |= run("infer-address-spaces", inferAddressSpaces);
-    if (isUntidy) cleanUp();
-    if (level > 1 && run("vectorize-memory", vectorizeMemory)) {
-      run("simplify", simplify);
-      run("dead-code", eliminateDeadCode);
-    }
+    run("infer-address-spaces", [&](FunctionState& state) { return inferAddressSpaces(state, spaces); });
+    if (level >= 2 && run("vectorize-memory", vectorizeMemory)) cleanUpOps();
     run("share-slots", shareSlots);
   }
-
-  FunctionState function;
 
 private:
   bool run(std::string_view name, function_ref<bool(FunctionState&)> pass) {
     bool changed = false;
-    {
-      const StageTimer timer(function.context().timings, name);
-      changed = pass(function);
-    }
-    if (options.afterPass) options.afterPass(name, function.op);
+    runPass(name, function.op, options, [&] { changed = pass(function); });
     return changed;
   }
 
@@ -97,10 +106,10 @@ private:
     constexpr unsigned mostRounds = 6;
     bool anyPromoted = false;
     for (unsigned round = 0; round < mostRounds && !findSlots(function).empty(); ++round) {
-      const bool wasSplit = round > 0 && run("sroa", splitSlots);
+      if (round > 0) run("sroa", splitSlots);
       const bool wasPromoted = run("mem2reg", [](FunctionState& state) { return promoteSlots(state); });
+      if (round > 0 && !wasPromoted) break;
       anyPromoted |= wasPromoted;
-      if (round > 0 && !wasSplit && !wasPromoted) break;
     }
     return anyPromoted;
   }
@@ -109,56 +118,96 @@ private:
   void unrollNests() {
     constexpr unsigned deepestNest = 5;
     for (unsigned round = 0; round < deepestNest && run("unroll", unrollLoops); ++round) {
-      run("simplify-cfg", simplifyControlFlow);
-      cleanUp();
+      cleanUpBlocks();
       if (promoteStack()) cleanUp();
     }
   }
 
+  void cleanUpOps() {
+    run("simplify", simplify);
+    run("dead-code", eliminateDeadCode);
+  }
+
   void cleanUp() {
-    run("simplify", simplify);
-    run("dead-code", eliminateDeadCode);
+    cleanUpOps();
     if (!run("simplify-cfg", simplifyControlFlow)) return;
-    run("simplify", simplify);
-    run("dead-code", eliminateDeadCode);
+    cleanUpOps();
     run("simplify-cfg", simplifyControlFlow);
   }
 
+  /// After a pass that has added blocks.
+  void cleanUpBlocks() {
+    run("simplify-cfg", simplifyControlFlow);
+    cleanUp();
+  }
+
+  FunctionState function;
   const PipelineOptions& options;
   unsigned level;
 };
+
+void runEarly(ModuleState& module, const PipelineOptions& options) {
+  Body& body = *module.op.region().body;
+  Inliner inliner(module);
+  SmallVector<Op, 8> moving;
+  for (const Op id : inliner.order()) {
+    const OpRef function = body[id];
+    if (function.is(ll::Func) && function.region().empty()) module.effects.summarizeDeclaration(function);
+    if (!isOptimizable(function)) continue;
+    if (inliner.willMove(function))
+      moving.push_back(id);
+    else
+      FunctionPipeline(module, function, options).runEarly(inliner);
+  }
+  runPass("dead-symbols", module.op, options, [&] { eliminateDeadSymbols(module); });
+  for (const Op id : moving) // Any that is left could not be inlined after all.
+    if (body[id].is(ll::Func)) FunctionPipeline(module, body[id], options).runEarly(inliner);
+}
+
+/// Makes the function internal, as a `linkonce_odr` one may be: other modules that need it have their own copy.
+void makeInternal(ll::FuncOp function) {
+  function.setLinkage(ll::Linkage::internal);
+  function.setVisibility(ll::Visibility::default_);
+  function.setComdat({});
+}
+
+void runLate(ModuleState& module, const PipelineOptions& options) {
+  SmallVector<OpRef, 8> functions;
+  bool canSeeEveryCall = options.level >= 2;
+  forEachOp(module.op.region(), [&](OpRef op) {
+    if (!op.has(FunctionLike) || op.region().empty()) return;
+    if (isOptimizable(op)) functions.push_back(op);
+    canSeeEveryCall &= !functions.empty() && functions.back() == op && !ll::FuncOp(op).optimizeNone();
+  });
+
+  ArgumentSpaces spaces;
+  if (canSeeEveryCall && llvm::any_of(functions, isDiscardable)) {
+    const SymbolGraph graph(module.op, module.symbols, [](OpRef op) { return !isDiscardable(op); });
+    ParameterPromoter parameters;
+    functions.clear();
+    for (const Op id : graph.postOrder()) {
+      const auto function = (*module.op.region().body)[id].as<ll::FuncOp>();
+      if (!function || function.region().empty()) continue;
+      const bool hasKnownCallers = isDiscardable(function) && hasExactDefinition(function) &&
+                                   !graph.isAddressTaken(function) && !graph.isInCycle(function);
+      if (hasKnownCallers) {
+        makeInternal(function);
+        spaces.try_emplace(function.symName());
+      }
+      FunctionPipeline(module, function, options).runAcrossCalls(parameters, hasKnownCallers);
+      functions.push_back(function);
+    }
+  }
+  for (const OpRef function : llvm::reverse(functions)) FunctionPipeline(module, function, options).runLate(spaces);
+}
 
 } // namespace
 
 void optimize(OpRef op, const PipelineOptions& options) {
   if (op.region().empty()) return;
-  Body& body = *op.region().body;
   ModuleState module(op, options.target, options.level);
-  Inliner inliner(module);
-  IdMap<Op, bool> hasRunEarly(body.nodeCount());
-  for (const Op id : inliner.order()) {
-    const OpRef function = body[id];
-    if (function.is(ll::Func) && function.region().empty()) module.effects.summarizeDeclaration(function);
-    if (inliner.willMove(function) || !isOptimizable(function)) continue;
-    FunctionPipeline pipeline(module, function, options);
-    pipeline.runEarly(inliner);
-    hasRunEarly[id] = true;
-    if (inliner.isCalled(function)) module.effects.summarize(function, pipeline.function.cfg());
-  }
-
-  {
-    const StageTimer timer(op.context().timings, "dead-symbols");
-    eliminateDeadSymbols(module);
-  }
-  if (options.afterPass) options.afterPass("dead-symbols", op);
-
-  forEachOp(op.region(), [&](OpRef function) {
-    if (!hasRunEarly[function.id()] && isOptimizable(function))
-      FunctionPipeline(module, function, options).runEarly(inliner);
-  });
-  ParameterPromoter parameters(module);
-  for (const Op id : parameters.order())
-    if (isOptimizable(body[id])) FunctionPipeline(module, body[id], options).runLate(parameters);
+  runEarly(module, options);
+  if (options.level > 0) runLate(module, options);
 }
 
 } // namespace skerry

@@ -98,26 +98,13 @@ void changeSignature(FunctionState& function, Plan& plan) {
   const ll::FuncOp op(function.op);
   op.setFunctionType(ll::functionType(op.context(), ll::returnType(op.functionType()), types));
   updateArgumentAttrs(op, plan);
-  // Other modules that need a `linkonce_odr` function have their own copy.
-  op.setLinkage(ll::Linkage::internal);
-  op.setVisibility(ll::Visibility::default_);
-  op.setComdat({});
 }
 
 } // namespace
 
-ParameterPromoter::ParameterPromoter(ModuleState& module)
-    : graph(module.op, module.symbols, [](OpRef op) { return !isDiscardable(op); }) {
-  forEachOp(module.op.region(), [&](OpRef op) {
-    canChangeEveryCall &= op.is(ll::Func) ? op.region().empty() || isOptimizable(op) : !op.has(FunctionLike);
-  });
-}
-
 bool ParameterPromoter::promote(FunctionState& function) {
   const ll::FuncOp op(function.op);
-  if (!canChangeEveryCall || !isDiscardable(op) || !hasExactDefinition(op) || graph.isAddressTaken(op) ||
-      graph.isInCycle(op) || ll::isVariadic(op.functionType()) || op.optimizeNone())
-    return false;
+  if (ll::isVariadic(op.functionType())) return false;
   removeUnreachableBlocks(function);
   Plan plan = makePlan(function);
   if (llvm::none_of(plan, [](const auto& parts) { return parts.has_value(); })) return false;

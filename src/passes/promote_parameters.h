@@ -2,21 +2,16 @@
 // need no stack for them.
 #pragma once
 
-#include "analysis/symbol_graph.h"
 #include "passes/state.h"
 
 namespace skerry {
 
+/// Call both of these on each function, callees first.
 class ParameterPromoter {
 public:
-  explicit ParameterPromoter(ModuleState& module);
-
-  /// The functions in use, callees first: the order in which to call the two below on each.
-  ArrayRef<Op> order() const { return graph.postOrder(); }
-
   /// Makes its calls fit the signatures that have changed.
   bool updateCalls(FunctionState& caller);
-  /// Changes its signature, if only direct calls in this module can reach it.
+  /// Changes its signature. All its calls must be known.
   bool promote(FunctionState& function);
 
   /// A value at a fixed place behind a pointer parameter.
@@ -29,8 +24,6 @@ public:
   using Plan = SmallVector<std::optional<SmallVector<Part, 4>>, 4>;
 
 private:
-  SymbolGraph graph;
-  bool canChangeEveryCall = true;
   DenseMap<Attr, Plan> plans;
 };
 

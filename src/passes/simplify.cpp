@@ -56,17 +56,12 @@ private:
     return true;
   }
 
-  Value passedAlong(Edge edge, Value argument) {
-    const OpRef branch = body.terminator(edge.from);
-    return body.resolve(branch.argumentsOf(branch.successors()[edge.index])[body.numberOf(argument)]);
-  }
-
   void enterArgument(Value argument) {
     Value only;
     bool isAlwaysTheSame = true;
     KnownBits known{~uint64_t(0), ~uint64_t(0)};
     for (const Edge edge : edges) {
-      const Value passed = passedAlong(edge, argument);
+      const Value passed = passedAlong(body, edge, argument);
       if (passed == argument) continue;
       const bool isSimplified = progress[edge.from].state == State::Live;
       known = known.common(isSimplified ? simplifier.known[passed] : keptByStep(argument, passed));
@@ -91,24 +86,12 @@ private:
     return KnownBits::multipleOf(*by).also({onlyGrows ? ll::signBit(simplifier.width(counter)) : 0, 0});
   }
 
-  std::optional<unsigned> takenEdge(OpRef branch) {
-    if (branch.is(ll::CondBr)) {
-      const std::optional<bool> truth = simplifier.truthOf(branch.operand(0));
-      return truth ? std::optional(*truth ? 0U : 1U) : std::nullopt;
-    }
-    if (!branch.is(ll::Switch)) return std::nullopt;
-    const auto caseCount = static_cast<unsigned>(branch.successors().size() - 1);
-    const std::optional<uint64_t> value = simplifier.constantOf(branch.operand(0));
-    if (!value) return caseCount == 0 ? std::optional(0U) : std::nullopt;
-    for (unsigned i = 0; i < caseCount; ++i)
-      if (elementBits(ll::SwitchOp(branch).caseValues(), i) == *value) return i + 1;
-    return 0;
-  }
-
   void decideBranch(Block block, OpRef branch) {
-    const std::optional<unsigned> taken = takenEdge(branch);
-    if (!taken) return;
-    progress[block].onlyEdge = *taken;
+    if (!branch.is(ll::CondBr) && !branch.is(ll::Switch)) return;
+    std::optional<uint64_t> bits = simplifier.constantOf(branch.operand(0));
+    if (branch.is(ll::CondBr)) bits = simplifier.truthOf(branch.operand(0));
+    if (!bits && branch.successors().size() > 1) return;
+    progress[block].onlyEdge = edgeTakenFor(branch, bits.value_or(0));
     decided.push_back(block);
   }
 

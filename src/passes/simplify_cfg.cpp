@@ -1,6 +1,5 @@
 #include "passes/simplify_cfg.h"
 
-#include "analysis/uses.h"
 #include "passes/cost.h"
 #include "passes/edit.h"
 
@@ -26,7 +25,6 @@ public:
 
   bool run() {
     const ArrayRef<Block> order = function.cfg().order();
-    threadDecidedEdges(order);
     for (const Block block : llvm::reverse(order))
       for (bool goesOn = !body.ops(block).empty(); goesOn;) {
         skipEmptyBlocks(block);
@@ -54,30 +52,24 @@ private:
     clearBlock(body, block);
   }
 
-  /// Sends `edge` straight to where successor `index` of its target would take it.
-  void bypass(Successor& edge, SmallVectorImpl<Value>& arguments, unsigned index) {
+  /// Sends `edge` straight to where its target branches to.
+  void bypass(Successor& edge, SmallVectorImpl<Value>& arguments) {
     const Block skipped = edge.block;
     const OpRef branch = body.terminator(skipped);
     const SmallVector<Value, 8> given(std::move(arguments));
-    for (Value passed : branch.argumentsOf(branch.successors()[index])) {
+    for (Value passed : branch.operands()) {
       passed = body.resolve(passed);
       arguments.push_back(body.isArgument(passed) && body.blockOf(passed) == skipped ? given[body.numberOf(passed)]
                                                                                      : passed);
     }
-    edge.block = branch.successors()[index].block;
+    edge.block = branch.successors()[0].block;
     ++facts[edge.block].edgesIn;
     dropEdgeTo(skipped);
   }
 
-  /// The block's terminator, if that is all it holds and it may be bypassed.
-  OpRef loneBranch(Block block, Opcode opcode) {
-    const bool isLone = body.ops(block).size() == 1 && body.terminator(block).is(opcode) && !facts[block].isHeader;
-    return isLone && !isAnnotated(body.terminator(block)) ? body.terminator(block) : OpRef();
-  }
-
   bool onlyForwards(Block block) {
-    const OpRef branch = loneBranch(block, ll::Br);
-    if (!branch) return false;
+    const OpRef branch = body.terminator(block);
+    if (body.ops(block).size() != 1 || !branch.is(ll::Br) || facts[block].isHeader || isAnnotated(branch)) return false;
     // Threads rejoin at a loop's one latch. And if the block dominates its target, its arguments may be used there.
     const Facts target = facts[branch.successors()[0].block];
     if (target.isHeader && facts[block].edgesIn > 1) return false;
@@ -87,32 +79,8 @@ private:
   void skipEmptyBlocks(Block block) {
     if (llvm::none_of(body.successors(block), [&](const Successor& edge) { return onlyForwards(edge.block); })) return;
     editEdgeArguments(body.terminator(block), [&](Successor& edge, SmallVectorImpl<Value>& arguments) {
-      if (onlyForwards(edge.block)) bypass(edge, arguments, 0);
+      if (onlyForwards(edge.block)) bypass(edge, arguments);
     });
-  }
-
-  /// An edge that passes a constant to a block that only branches on it goes where that branch would.
-  void threadDecidedEdges(ArrayRef<Block> order) {
-    std::optional<IdMap<Value, uint32_t>> uses;
-    const auto decision = [&](Block target, ArrayRef<Value> passed) -> std::optional<int64_t> {
-      const OpRef branch = passed.size() == 1 ? loneBranch(target, ll::CondBr) : OpRef();
-      if (!branch || branch.operand(0) != body.arguments(target)[0]) return std::nullopt;
-      if (llvm::any_of(branch.successors(), [&](const Successor& edge) { return facts[edge.block].isHeader; }))
-        return std::nullopt;
-      if (!uses) uses = countUses(function.region);
-      return (*uses)[branch.operand(0)] == 1 ? ll::constantInteger(body, passed[0]) : std::nullopt;
-    };
-    for (const Block block : llvm::reverse(order)) {
-      const OpRef branch = body.terminator(block);
-      const auto isDecided = [&](const Successor& edge) {
-        return bool(decision(edge.block, branch.argumentsOf(edge)));
-      };
-      if (llvm::none_of(body.successors(block), isDecided)) continue;
-      editEdgeArguments(branch, [&](Successor& edge, SmallVectorImpl<Value>& arguments) {
-        if (const std::optional<int64_t> truth = decision(edge.block, arguments))
-          bypass(edge, arguments, *truth != 0 ? 0 : 1);
-      });
-    }
   }
 
   /// Of running a block that one edge reaches whether or not that edge is taken; over the budget if it must not be.
@@ -161,7 +129,7 @@ private:
     editEdgeArguments(branch, [&](Successor& edge, SmallVectorImpl<Value>& arguments) {
       if (edge.block == first.end) return;
       hoist(edge.block, block);
-      bypass(edge, arguments, 0);
+      bypass(edge, arguments);
     });
     return true;
   }

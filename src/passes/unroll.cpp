@@ -2,13 +2,10 @@
 
 #include "analysis/addresses.h"
 #include "analysis/trip_count.h"
-#include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/metadata.ops.h"
-#include "ir/clone.h"
+#include "passes/copy_blocks.h"
 #include "passes/cost.h"
-#include "passes/demote.h"
 #include "passes/edit.h"
-#include "passes/mem2reg.h"
 
 namespace skerry {
 namespace {
@@ -57,8 +54,7 @@ struct Plan {
 class Unroller {
 public:
   explicit Unroller(FunctionState& function)
-      : function(function), body(function.body), loops(function.loops()), cloner(body, body),
-        opsLeft(functionBudget + body.nodeCount()) {}
+      : function(function), body(function.body), loops(function.loops()), opsLeft(functionBudget + body.nodeCount()) {}
 
   bool run() {
     for (Loop loop(0); loop.index < loops.count(); ++loop.index)
@@ -66,16 +62,13 @@ public:
     if (plans.empty()) return false;
 
     // With one exit, only the last iteration's values are seen outside, and that iteration is the original.
-    IdMap<Loop, bool> needsSlots(loops.count());
-    for (const Plan& plan : plans) needsSlots[plan.loop] = plan.hasOtherExits;
-    const SmallVector<Value, 8> slots = demoteEscapingValues(function, [&](Block block) {
-      return loops.of(block) && needsSlots[loops.of(block)] ? loops.of(block) : Loop();
-    });
+    IdMap<Loop, BlockCopier::Group> groups(loops.count());
+    for (const Plan& plan : plans)
+      if (plan.hasOtherExits) groups[plan.loop] = BlockCopier::Group(plan.loop.index);
+    BlockCopier copier(function, [&](Block block) { return groups.lookup(loops.of(block)); });
     for (Plan& plan : plans) plan.preheader = addPreheader(function, plan.loop);
-    for (const Plan& plan : plans) unroll(plan);
-    function.controlFlowChanged();
-    removeUnreachableBlocks(function);
-    promoteSlots(function, slots);
+    for (const Plan& plan : plans) unroll(plan, copier);
+    copier.finish();
     return true;
   }
 
@@ -83,11 +76,10 @@ private:
   bool indexesSlot(OpRef op, Loop loop) {
     const auto varies = [&](Value value) { return loops.contains(loop, body.blockOf(value)); };
     if (!op.is(ll::Gep) || llvm::none_of(op.operands(), varies)) return false;
-    Value object = underlyingObject(body, op.result());
+    const Value object = underlyingObject(body, op.result());
     if (body.isArgument(object) && body.blockOf(object) == loops.header(loop))
       for (const Edge edge : function.cfg().predecessors(loops.header(loop)))
-        if (const OpRef branch = body.terminator(edge.from); !loops.contains(loop, edge.from))
-          return isSlot(branch.argumentsOf(branch.successors()[edge.index])[body.numberOf(object)]);
+        if (!loops.contains(loop, edge.from)) return isSlot(passedAlong(body, edge, object));
     return isSlot(object);
   }
 
@@ -101,7 +93,7 @@ private:
         found.cost += runningCost(op);
         found.indexesSlot = found.indexesSlot || indexesSlot(op, loop);
         found.isConvergent |= function.effectsOf(op).convergent;
-        found.canCopy &= !op.is(ll::IntrNoAliasScopeDecl) && !op.is(ll::Alloca) && !hasLabel(op);
+        found.canCopy &= canCopy(op);
       }
       found.opCount += body.ops(block).size();
       for (const Successor& edge : body.successors(block)) {
@@ -110,13 +102,6 @@ private:
       }
     }
     return found;
-  }
-
-  /// Whether the op is assembly that may define a label outside any braces, which a copy would define again.
-  static bool hasLabel(OpRef op) {
-    const std::string_view text = op.is(ll::InlineAsm) ? ll::InlineAsmOp(op).asmString().bytes() : "";
-    const size_t colon = text.find(':');
-    return colon != std::string_view::npos && text.substr(colon, 2) != "::" && text.find('{') > colon;
   }
 
   void consider(Loop loop) {
@@ -146,28 +131,17 @@ private:
     }
   }
 
-  /// So that each copy gets arguments of its own, and other loops see the original values.
-  void forgetCopies(ArrayRef<Block> blocks) {
-    for (const Block block : blocks) {
-      cloner.map(block, Block());
-      for (const Value argument : body.arguments(block)) cloner.map(argument, Value());
-      for (const Op op : body.ops(block))
-        for (unsigned i = 0; i < body[op].resultCount(); ++i) cloner.map(body[op].result(i), Value());
-    }
-  }
-
   /// Builds the iterations from the last but one back to the first.
-  void unroll(const Plan& plan) {
+  void unroll(const Plan& plan, BlockCopier& copier) {
     const ArrayRef<Block> blocks = loops.blocks(plan.loop);
     const Block header = loops.header(plan.loop);
     const Edge exit = plan.trips.exit;
     Block next = header;
     for (unsigned copies = 1; copies < plan.trips.count; ++copies) {
-      cloner.cloneBlocks(blocks, function.region.id);
-      keepOnlyEdge(body, cloner[exit.from], 1 - exit.index);
-      for (const Block block : blocks) redirect(cloner[block], cloner[header], next);
-      next = cloner[header];
-      forgetCopies(blocks);
+      const SmallVector<Block, 8> iteration = copier.copy(blocks);
+      keepOnlyEdge(body, iteration[llvm::find(blocks, exit.from) - blocks.begin()], 1 - exit.index);
+      for (const Block block : iteration) redirect(block, iteration.front(), next);
+      next = iteration.front();
     }
     redirect(plan.preheader, header, next);
     body.terminator(exit.from).setAttr(Common::LoopAnnotation, {});
@@ -177,7 +151,6 @@ private:
   FunctionState& function;
   Body& body;
   const Loops& loops;
-  Cloner cloner;
   SmallVector<Plan, 4> plans;
   size_t opsLeft;
 };
