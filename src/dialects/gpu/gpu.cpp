@@ -12,7 +12,7 @@ std::string_view kernelName(Attr kernel) { return KernelMetadataAttr(kernel).nam
 } // namespace
 
 bool isTarget(Attr attr) {
-  if (!attr || dialectOf(attr.kind()) == Dialect::builtin) return false;
+  if (!attr || !isDialectKind(attr.kind())) return attr.is(kind::Opaque);
   const std::string_view name = attrDef(attr.kind()).name;
   return name == "nvvm.target" || name == "rocdl.target" || name == "spirv.target_env";
 }

@@ -18,8 +18,11 @@ void parseFunc(OpParser& parser) {
   parser.set(Field::functionType, functionType(parser.context(), signature.inputs, signature.results));
   if (const Location start = parser.here(); parser.consume("attributes")) {
     const Attr attributes = parser.dictionary();
-    for (const std::string_view name : {"sym_name", "sym_visibility", "function_type"})
-      if (lookup(attributes, name)) fail(start, "'{}' is part of the signature, and cannot be listed here", name);
+    for (const auto [name, value] : entries(attributes)) {
+      const int field = opDef(Func).field(name.bytes());
+      if (field == Field::symVisibility || (field >= 0 && parser.attrs().get(field)))
+        fail(start, "{} is part of the signature, and cannot be listed here", name);
+    }
     parser.addAttributes(attributes);
   }
   parseFunctionBody(parser, signature);
