@@ -30,6 +30,10 @@ Source Source::fromText(std::string name, std::string_view text) {
   return fromBuffer(std::move(name), llvm::MemoryBuffer::getMemBufferCopy(text));
 }
 
+void Source::releaseMemory() const {
+  if (owner) std::const_pointer_cast<llvm::MemoryBuffer>(owner)->dontNeedIfMmap();
+}
+
 const std::vector<uint32_t>& Source::lineStarts() const {
   if (cachedLineStarts.empty()) {
     cachedLineStarts.push_back(0);

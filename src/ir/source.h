@@ -34,6 +34,9 @@ public:
   LineColumn position(uint32_t origin) const;
   std::string_view lineText(unsigned line) const;
 
+  /// Lets the system take back the memory of a mapped file. What is looked at again is read again.
+  void releaseMemory() const;
+
   /// The line that the text starts on, for a piece of a split file.
   unsigned firstLine = 1;
   /// For a reader that does not know byte offsets, such as LLVM's. It passes any numbers below `originCount` to

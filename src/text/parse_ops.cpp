@@ -80,8 +80,20 @@ void startOp(OpDraft& draft, Opcode opcode, const OpDef& def, Location location)
   draft.successorArguments.clear();
 }
 
+/// The text of a large file would otherwise be a third of the peak memory.
+void releaseReadInput(OpParser& parser) {
+  constexpr uint32_t interval = 4 << 20;
+  const auto offset = static_cast<uint32_t>(parser.position() - parser.source.text().data());
+  if (offset - parser.state().releasedAt < interval) return;
+  parser.state().releasedAt = offset;
+  parser.source.releaseMemory();
+}
+
 Op finishOp(OpParser& parser, OpState& state) {
-  if (state.inner) state.inner->settle();
+  if (state.inner) {
+    state.inner->settle();
+    releaseReadInput(parser);
+  }
   return parser.state().scopes.body().create(state);
 }
 

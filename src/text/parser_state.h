@@ -52,6 +52,8 @@ struct ParserState {
   SmallVector<Op, 0> blockOps;
   /// The op whose name last had each hash.
   std::array<Opcode, 512> recentOps = {};
+  /// Where the parser was when it last released the input's memory.
+  uint32_t releasedAt = 0;
   std::string_view defaultDialect = "builtin";
   SmallVector<AwaitedLocation, 0> awaitedLocations;
 };
