@@ -3,6 +3,7 @@
 #include "ir/diagnostics.h"
 
 #include <llvm/Support/MemoryBuffer.h>
+#include <sys/mman.h>
 
 namespace skerry {
 namespace {
@@ -31,7 +32,9 @@ Source Source::fromText(std::string name, std::string_view text) {
 }
 
 void Source::releaseMemory() const {
-  if (owner) std::const_pointer_cast<llvm::MemoryBuffer>(owner)->dontNeedIfMmap();
+  if (!owner || owner->getBufferKind() != llvm::MemoryBuffer::MemoryBuffer_MMap) return;
+  // LLVM's own dontNeedIfMmap goes through posix_madvise, which glibc ignores.
+  madvise(const_cast<char*>(owner->getBufferStart()), owner->getBufferSize(), MADV_DONTNEED);
 }
 
 const std::vector<uint32_t>& Source::lineStarts() const {

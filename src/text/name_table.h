@@ -4,6 +4,8 @@
 
 #include "text/scanner.h"
 
+#include <llvm/ADT/CachedHashString.h>
+
 namespace skerry {
 
 /// The low two bits say which of three sequences a name is in, and the rest is its place there.
@@ -39,7 +41,7 @@ private:
 
   std::string_view stem;
   uint32_t numberLimit;
-  DenseMap<llvm::StringRef, NameId> hashed;
+  DenseMap<llvm::CachedHashStringRef, NameId> hashed;
 };
 
 /// What each name stands for. A reference lasts until another name is looked up.

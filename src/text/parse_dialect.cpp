@@ -29,7 +29,8 @@ const char* skipOpaqueBody(Parser& parser) {
     else if (*next == expected.back())
       expected.pop_back();
     else if (closers.find(*next) != std::string_view::npos)
-      fail(parser.locationOf(next), "expected '{}' before this '{}'", expected.back(), *next);
+      throw Error(start, "the brackets from here on do not balance")
+          .note(parser.locationOf(next), format("expected '{}' before this '{}'", expected.back(), *next));
     ++next;
   } while (!expected.empty());
   parser.moveTo(next);

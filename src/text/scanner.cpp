@@ -182,6 +182,8 @@ std::string_view Scanner::textSince(const char* start) const {
 }
 
 void Scanner::failExpected(std::string_view what) const {
+  const bool startsToken = startsKeyword(peek()) || isDigit(peek()) || std::strchr("!\"#%()*+,-.:<=>?@[]^{|}", peek());
+  if (!startsToken) fail(here(), "expected {}, not a stray character", what);
   std::string_view before(source.text().data(), cursor);
   while (true) {
     before = before.substr(0, before.find_last_not_of(" \t") + 1);

@@ -29,7 +29,8 @@ public:
   /// The `{-#` that starts a file's resources is no brace.
   bool at(char c) const { return *cursor == c && (c != '{' || cursor[1] != '-'); }
   bool atEnd() const { return cursor == end; }
-  Location here() const { return locationOf(cursor); }
+  /// At the end, the last character, so that an error is on a line that exists.
+  Location here() const { return locationOf(cursor - (atEnd() && !source.text().empty())); }
   Location locationOf(const char* position) const { return {source.originAt(position)}; }
   /// For looking further ahead: read on from a `position`, then `moveTo` it.
   const char* position() const { return cursor; }

@@ -1,6 +1,16 @@
 #include "text/scopes.h"
 
 namespace skerry {
+namespace {
+
+/// Names are short, so this beats the general hash.
+uint32_t hashOfName(std::string_view name) {
+  uint64_t hash = 0;
+  for (const uint8_t c : name) hash = hash * 131 + c;
+  return static_cast<uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32);
+}
+
+} // namespace
 
 NameId NameTable::readWord(Scanner& scanner) {
   if (const char* word = scanner.position() + 1;
@@ -13,7 +23,7 @@ NameId NameTable::readWord(Scanner& scanner) {
   }
   const std::string_view name = scanner.nameAt(scanner.position());
   scanner.moveTo(name.end());
-  return hashed.try_emplace(name, hashed.size() << 2 | 2).first->second;
+  return hashed.try_emplace({name, hashOfName(name)}, hashed.size() << 2 | 2).first->second;
 }
 
 Scopes::Scopes(Scanner& scanner)

@@ -10,9 +10,10 @@ namespace skerry {
 namespace {
 
 std::string sanitized(std::string_view hint) {
-  std::string name = isDigit(hint[0]) ? "_" : "";
+  const auto isAllowed = [](char c) { return continuesKeyword(c) || c == '-'; };
+  std::string name = isDigit(hint[0]) || (!isAllowed(hint[0]) && hint[0] != ' ') ? "_" : "";
   for (const char c : hint) {
-    if (continuesKeyword(c) || c == '-')
+    if (isAllowed(c))
       name += c;
     else
       name += c == ' ' ? "_" : llvm::utohexstr(static_cast<uint8_t>(c));
