@@ -33,8 +33,11 @@ protected:
     if (shape.form == Form::DenseArray) return denseArrayAttr(context, shape.type(context), {});
     if (shape.form == Form::Float) return floatAttr(context, shape.type(context), APFloat(1.0));
     if (shape.form == Form::Enum) {
-      for (const EnumCase& option : llvm::reverse(shape.enumDef->cases))
-        if (const Attr value = enumAttr(context, shape, option.value); shape.matches(context, value)) return value;
+      // The first case is usually the default, and the last may be Skerry's own.
+      const std::span<const EnumCase> cases = shape.enumDef->cases;
+      for (size_t i = 1; i <= cases.size(); ++i)
+        if (const Attr value = enumAttr(context, shape, cases[i % cases.size()].value); shape.matches(context, value))
+          return value;
     }
     if (shape.type) return integerAttr(context, shape.type(context), 1);
     for (const Attr candidate : candidates.children())
