@@ -39,8 +39,7 @@ void prepare(const CompileJob& job) {
   ptx::prepare(job.module);
   linkLibdevice(job);
   const auto legalize = [&](FunctionState& function) {
-    ptx::legalizeEarly(function.op, emitterOptions(job), function.layout);
-    function.controlFlowChanged();
+    if (ptx::legalizeEarly(function.op, emitterOptions(job), function.layout)) function.controlFlowChanged();
   };
   job.optimize({.target = {.layout = ll::DataLayout::of(job.module, ptx::defaultDataLayout)}, .legalize = legalize});
 }

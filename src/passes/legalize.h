@@ -41,7 +41,8 @@ void legalize(OpRef function, const Legality& target);
 
 /// The first step of `legalize`, for an optimiser that wants to see its result: vectors become scalars and packed
 /// pieces, except where memory, a call or an instruction needs them whole.
-void splitVectors(OpRef function, const Legality& target);
+/// A function that only packs and unpacks vectors is left alone, and gives false. This may remove unreachable blocks.
+bool splitVectors(OpRef function, const Legality& target);
 
 /// Whether the op only informs an optimiser or a debugger, and has no result.
 bool isHint(OpRef op);

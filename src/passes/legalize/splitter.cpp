@@ -21,9 +21,32 @@ void checkSize(Location location, Type type) {
     fail(location, "{} is too wide: this target has integers of up to {} bits", scalar, widestInteger);
 }
 
-Splitter::Splitter(OpRef function, const Legality& target)
+Splitter::Splitter(OpRef function, const Legality& target, Kind wanted, uint64_t leastValue)
     : target(target), region(function.region()), body(*region.body), builder(body, region.entry(), function.location()),
-      entries(body.nodeCount()) {}
+      wanted(wanted), leastValue(leastValue), entries(body.nodeCount()) {}
+
+Value Splitter::laneNumber(unsigned lane) {
+  if (lane >= laneNumbers.size()) laneNumbers.resize(lane + 1);
+  if (!laneNumbers[lane]) {
+    const OpAttrs value{integerAttr(body.context(), types::i32, lane)};
+    laneNumbers[lane] = body[constants.emplace_back(body.create(ll::Constant, types::i32, {}, {}, value))].result();
+  }
+  return laneNumbers[lane];
+}
+
+Term Splitter::extract(Term vector, unsigned lane) {
+  return {builder, builder.emit(ll::ExtractElement, elementType(vector.type()), {vector.value, laneNumber(lane)})};
+}
+
+Term Splitter::insert(Term vector, unsigned lane, Term element) {
+  return {builder, builder.emit(ll::InsertElement, vector.type(), {vector.value, element.value, laneNumber(lane)})};
+}
+
+Term Splitter::assemble(Type vector, ArrayRef<Term> lanes) {
+  Term result = poison(builder, vector);
+  for (const auto [i, element] : llvm::enumerate(lanes)) result = insert(result, i, element);
+  return result;
+}
 
 uint32_t Splitter::flatten(Value value) {
   if (!entries[value].base) return entries[value].index;
@@ -124,6 +147,11 @@ void Splitter::keep(OpRef op) {
   for (unsigned i = 0; i < op.resultCount(); ++i) explodeDefinition(op.result(i));
 }
 
+bool Splitter::mayBeSplit(OpRef op) const {
+  return mayBeSplit(op.resultType()) || op.resultCount() > 1 ||
+         llvm::any_of(op.operands(), [&](Value operand) { return mayBeSplit(body.type(operand)); });
+}
+
 void Splitter::run() {
   const Cfg cfg(region);
   llvm::erase_if(body.data(region.id).blocks, [&](Block block) { return !cfg.isReachable(block); });
@@ -136,6 +164,10 @@ void Splitter::run() {
       splitArguments(block);
     for (const Op id : ops) {
       const OpRef op = body[id];
+      if (!mayBeSplit(op)) {
+        body.append(block, id);
+        continue;
+      }
       builder.location = op.location();
       if (isSplit(op.resultType())) checkSize(op.location(), op.resultType());
       if (split(op))
@@ -144,6 +176,7 @@ void Splitter::run() {
         keep(op);
     }
   }
+  body.insert(region.entry(), 0, constants);
   body.settle();
 }
 

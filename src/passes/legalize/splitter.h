@@ -7,7 +7,8 @@ namespace skerry::legal {
 
 class Splitter {
 public:
-  Splitter(OpRef function, const Legality& target);
+  /// Only ops with a type of the kind `wanted` whose value is at least `leastValue` are looked at.
+  Splitter(OpRef function, const Legality& target, Kind wanted, uint64_t leastValue);
   virtual ~Splitter() = default;
   void run();
 
@@ -31,6 +32,11 @@ protected:
   /// `value` is `base` with one part changed. Takes constant time.
   void defineChange(Value value, Value base, unsigned index, Term changed);
 
+  Term extract(Term vector, unsigned lane);
+  Term insert(Term vector, unsigned lane, Term element);
+  /// The reverse of extracting each lane.
+  Term assemble(Type vector, ArrayRef<Term> lanes);
+
   const Legality& target;
   RegionRef region;
   Body& body;
@@ -44,12 +50,20 @@ private:
     bool existsWhole = false;
   };
 
+  bool mayBeSplit(Type type) const { return type.is(wanted) && type.value() >= leastValue; }
+  bool mayBeSplit(OpRef op) const;
   void splitArguments(Block block);
   void keep(OpRef op);
   void splitEdges(OpRef terminator);
   void explodeDefinition(Value value);
+  Value laneNumber(unsigned lane);
   uint32_t flatten(Value value);
 
+  Kind wanted;
+  uint64_t leastValue;
+  /// Made once for the function, and put at its start.
+  SmallVector<Op, 16> constants;
+  SmallVector<Value, 16> laneNumbers;
   IdMap<Value, Entry> entries;
   SmallVector<Value, 0> pool;
 };

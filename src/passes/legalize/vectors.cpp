@@ -1,7 +1,6 @@
 // Splits vectors into pieces: single lanes, or as many as the target packs into one register.
 #include "dialects/llvm/constant_image.h"
 #include "dialects/llvm/intrinsics.ops.h"
-#include "ir/walk.h"
 #include "passes/legalize/splitter.h"
 
 namespace skerry::legal {
@@ -23,14 +22,9 @@ unsigned pieceCount(Type type, const Legality& target) {
   return isVector(type) ? laneCount(type) / target.pieceLanes(type) : 1;
 }
 
-bool involvesVector(OpRef op) {
-  return isVector(op.resultType()) ||
-         llvm::any_of(op.operands(), [&](Value value) { return isVector(op.body().type(value)); });
-}
-
 class VectorSplitter final : public Splitter {
 public:
-  using Splitter::Splitter;
+  VectorSplitter(OpRef function, const Legality& target) : Splitter(function, target, kind::VectorType, 0) {}
 
 private:
   bool isSplit(Type type) const override { return isSplitVector(type, target); }
@@ -70,15 +64,15 @@ Terms VectorSplitter::explode(Term whole) {
   const Type type = whole.type(), piece = partType(type);
   if (isVector(piece)) whole = whole.cast(ll::Bitcast, wordVector(type));
   Terms pieces;
-  for (unsigned i = 0; i < partCount(type); ++i) pieces.push_back(whole.lane(i).cast(ll::Bitcast, piece));
+  for (unsigned i = 0; i < partCount(type); ++i) pieces.push_back(extract(whole, i).cast(ll::Bitcast, piece));
   return pieces;
 }
 
 Term VectorSplitter::join(Type type, ArrayRef<Term> parts) {
-  if (!isVector(parts[0].type())) return makeVector(type, parts);
+  if (!isVector(parts[0].type())) return assemble(type, parts);
   Terms words;
   for (const Term piece : parts) words.push_back(piece.asBits(bitsOf(piece.type())));
-  return makeVector(wordVector(type), words).cast(ll::Bitcast, type);
+  return assemble(wordVector(type), words).cast(ll::Bitcast, type);
 }
 
 Terms VectorSplitter::explodeConstant(OpRef constant) {
@@ -99,7 +93,11 @@ Terms VectorSplitter::explodeConstant(OpRef constant) {
 }
 
 std::optional<uint64_t> VectorSplitter::knownLane(Value index) const {
-  const std::optional<APInt> bits = ll::constantBits(body, body.resolve(index));
+  index = body.resolve(index);
+  if (const Node& node = body.node(index);
+      node.opcode == ll::Constant && node.type == types::i32 && node.storedAttrs.is(kind::Integer))
+    return static_cast<uint32_t>(signedValue(node.storedAttrs));
+  const std::optional<APInt> bits = ll::constantBits(body, index);
   return bits ? std::optional(bits->getLimitedValue()) : std::nullopt;
 }
 
@@ -118,25 +116,24 @@ Term VectorSplitter::lane(Value vector, unsigned index) {
   }
   if (source.is(ll::Undef) || source.is(ll::Poison) || source.is(ll::Zero))
     return {builder, builder.emit(source.opcode(), elementType(type))};
-  return piece.lane(index);
+  return extract(piece, index);
 }
 
 /// Sees when the last lane completes a copy of another piece, which is how front ends move packed data.
 Term VectorSplitter::withLane(Term piece, unsigned index, Term element) {
   const auto sourceOf = [&](Value value, unsigned lane) {
-    const OpRef extract = body.definition(value);
-    return extract.is(ll::ExtractElement) && knownLane(extract.operand(1)) == lane ? extract.operand(0) : Value();
+    const OpRef source = body.definition(value);
+    return source.is(ll::ExtractElement) && knownLane(source.operand(1)) == lane ? source.operand(0) : Value();
   };
   const Value original = index + 1 == laneCount(piece.type()) ? sourceOf(element.value, index) : Value();
   bool isCopy = original && body.type(original) == piece.type();
   Value earlier = piece.value;
   for (unsigned i = index; isCopy && i-- > 0;) {
-    const OpRef insert = body.definition(earlier);
-    isCopy =
-        insert.is(ll::InsertElement) && knownLane(insert.operand(2)) == i && sourceOf(insert.operand(1), i) == original;
-    if (isCopy) earlier = insert.operand(0);
+    const OpRef link = body.definition(earlier);
+    isCopy = link.is(ll::InsertElement) && knownLane(link.operand(2)) == i && sourceOf(link.operand(1), i) == original;
+    if (isCopy) earlier = link.operand(0);
   }
-  return isCopy ? Term(builder, original) : piece.withLane(index, element);
+  return isCopy ? Term(builder, original) : insert(piece, index, element);
 }
 
 void VectorSplitter::defineLanes(Value vector, function_ref<Term(unsigned)> makeLane) {
@@ -231,7 +228,6 @@ bool VectorSplitter::splitAccess(OpRef op) {
 }
 
 bool VectorSplitter::split(OpRef op) {
-  if (!involvesVector(op)) return false;
   switch (op.opcode()) {
   case ll::ExtractElement: splitExtract(op); return true;
   case ll::InsertElement: splitInsert(op); return true;
@@ -277,8 +273,17 @@ bool needsVectorSplit(OpRef op, const Legality& target) {
 
 } // namespace skerry::legal
 
-void skerry::splitVectors(OpRef function, const Legality& target) {
-  bool hasVectors = false;
-  forEachOp(function.region(), [&](OpRef op) { hasVectors |= isVector(op.resultType()) || op.is(ll::ExtractElement); });
-  if (hasVectors) legal::splitAllVectors(function, target);
+bool skerry::splitVectors(OpRef function, const Legality& target) {
+  Body& body = *function.region().body;
+  const auto isSplit = [&](Value value) { return legal::isSplitVector(body.type(value), target); };
+  const auto computes = [&](Op id) {
+    const OpRef op = body[id];
+    return isVector(op.resultType()) &&
+           (op.is(ll::ShuffleVector) || (legal::isLanewise(op) && legal::needsVectorSplit(op, target)));
+  };
+  const bool isWorthwhile = llvm::any_of(function.region().blocks(), [&](Block block) {
+    return llvm::any_of(body.ops(block), computes) || llvm::any_of(body.arguments(block), isSplit);
+  });
+  if (isWorthwhile) legal::splitAllVectors(function, target);
+  return isWorthwhile;
 }

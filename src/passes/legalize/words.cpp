@@ -104,7 +104,8 @@ Term compare(ICmpPredicate predicate, ArrayRef<Term> a, ArrayRef<Term> b) {
 
 class WordSplitter final : public Splitter {
 public:
-  using Splitter::Splitter;
+  WordSplitter(OpRef function, const Legality& target)
+      : Splitter(function, target, kind::IntegerType, target.wordBits + 1) {}
 
 private:
   bool isSplit(Type type) const override { return isWide(type, target); }
@@ -125,7 +126,7 @@ private:
 
 Terms WordSplitter::wordsOf(Term vector) {
   Terms words;
-  for (unsigned i = 0; i < laneCount(vector.type()); ++i) words.push_back(vector.lane(i));
+  for (unsigned i = 0; i < laneCount(vector.type()); ++i) words.push_back(extract(vector, i));
   return words;
 }
 
@@ -134,7 +135,7 @@ Terms WordSplitter::explode(Term whole) {
 }
 
 Term WordSplitter::join(Type type, ArrayRef<Term> parts) {
-  return makeVector(wordVector(type), parts).asBits(parts.size() * target.wordBits).resize(bitWidth(type));
+  return assemble(wordVector(type), parts).asBits(parts.size() * target.wordBits).resize(bitWidth(type));
 }
 
 Terms WordSplitter::explodeConstant(OpRef constant) {
@@ -208,7 +209,7 @@ Terms WordSplitter::resultParts(OpRef op) {
   case ll::Bitcast:
     if (type == op.operandType(0)) return parts(op.operand(0));
     if (!isWordCast(op, target)) return {};
-    return isSplit(type) ? wordsOf(whole(op.operand(0))) : Terms{makeVector(type, parts(op.operand(0)))};
+    return isSplit(type) ? wordsOf(whole(op.operand(0))) : Terms{assemble(type, parts(op.operand(0)))};
   default: return {};
   }
 }

@@ -48,7 +48,7 @@ private:
   SmallVector<Span, 0> spans;
   /// That of the earliest op so far.
   std::optional<Error> error;
-  Location lastLocation;
+  uint32_t lastLocation = 0;
   Attr lastLine;
   unsigned file = 0;
 };
@@ -121,8 +121,8 @@ void FunctionWriter::selectAll() {
 }
 
 void FunctionWriter::writeLine(Location location, TextBuffer& text) {
-  const bool isSame = location.attr == std::exchange(lastLocation, location).attr && location.attr != 0;
-  const Attr line = isSame || location == Location() ? Attr() : firstFileLoc(locationAttr(body.context(), location));
+  if (location.attr == 0 || std::exchange(lastLocation, location.attr) == location.attr) return;
+  const Attr line = firstFileLoc(body.context().attr(location.attr));
   if (!line || line == lastLine) return;
   if (!lastLine || line.child(0) != lastLine.child(0)) {
     const auto [entry, isNew] = module.fileNumbers.try_emplace(line.child(0), module.files.size() + 1);

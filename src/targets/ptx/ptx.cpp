@@ -135,9 +135,9 @@ Assembly ModuleWriter::write() {
 
 } // namespace
 
-void legalizeEarly(OpRef function, const Options& options, const ll::DataLayout& layout) {
-  splitVectors(function, Target(options, layout));
+bool legalizeEarly(OpRef function, const Options& options, const ll::DataLayout& layout) {
   if (isKernel(function)) copyParameters(function, layout);
+  return splitVectors(function, Target(options, layout));
 }
 
 Assembly emit(OpRef module, const Options& options) {

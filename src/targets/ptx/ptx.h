@@ -32,7 +32,8 @@ struct Assembly {
 void prepare(OpRef module);
 
 /// The part of legalising that the optimiser should see the result of: PipelineOptions::legalize.
-void legalizeEarly(OpRef function, const Options& options, const ll::DataLayout& layout);
+/// False if the control flow is sure to be as it was.
+bool legalizeEarly(OpRef function, const Options& options, const ll::DataLayout& layout);
 
 /// Legalises the module in place, and writes it.
 Assembly emit(OpRef module, const Options& options);

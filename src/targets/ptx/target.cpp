@@ -34,7 +34,7 @@ void Target::require(OpRef op, Availability needs) {
 
 unsigned Target::pieceLanes(Type vector) const {
   const Type element = elementType(vector);
-  const unsigned lanes = laneCount(vector), width = ll::isPointer(element) ? 64 : layout.bits(element);
+  const unsigned lanes = laneCount(vector), width = isInteger(element) || isFloat(element) ? bitWidth(element) : 64;
   if (lanes % 2 != 0 || (width != 8 && width != 16)) return 1;
   return width == 8 && lanes % 4 == 0 ? 4 : 2;
 }
