@@ -22,7 +22,6 @@ std::vector<std::string_view> targets() {
 nvvm::Chip chipOf(const CompileJob& job) { return nvvm::findChip(job.target).value_or(nvvm::Chip::sm_50); }
 
 void linkLibdevice(const CompileJob& job) {
-  const StageTimer timer(job.module.context().timings, "link libdevice");
   const LinkOptions options{.reflection = nvvmReflection(job.module, nvvm::chipNumber(chipOf(job))),
                             .leak = job.options.leak};
   resolveReflection(job.module, options);

@@ -6,9 +6,11 @@
 #include "ir/symbol_table.h"
 #include "ir/walk.h"
 #include "llvm_bridge/import/bitcode_slice.h"
+#include "llvm_bridge/import/direct/library.h"
 #include "llvm_bridge/import/importer.h"
 #include "llvm_bridge/import/reader.h"
 #include "llvm_bridge/import/specialize.h"
+#include "support/timing.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -123,15 +125,22 @@ void linkLibrary(OpRef module, const std::string& path, ArrayRef<OpRef> declarat
   auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!file) fail(declarations.front().location(), "cannot read {}: {}", path, file.getError().message());
   const std::string_view whole = (*file)->getBuffer();
-  const auto names = llvm::map_to_vector(declarations, [](OpRef op) { return symbolName(op).bytes(); });
-  const std::optional<std::string> slice = sliceBitcode(whole, names);
-  if (slice && slice->empty()) return;
+  std::string slice;
+  try {
+    const StageTimer timer(module.context().timings, "link");
+    LibraryIndex library(whole);
+    const auto roots = library.find(llvm::map_to_vector(declarations, [](OpRef op) { return symbolName(op).bytes(); }));
+    if (roots.empty() || (library.version == 1 && linkDirectly(module, library, roots, options))) return;
+    slice = sliceBitcode(library, roots);
+  } catch (const GiveUp&) { // NOLINT(bugprone-empty-catch): LLVM reads the whole file.
+  }
 
+  const StageTimer timer(module.context().timings, "link through LLVM");
   Source& source = module.context().addSource(Source(path, "", nullptr));
   source.resolve = [](uint32_t) { return LineColumn(); };
   LlvmArena arena(options.leak);
   arena.run(source, [&] {
-    Linker linker(readBitcodeLazily(arena, source, slice ? *slice : whole), module, options, linked);
+    Linker linker(readBitcodeLazily(arena, source, slice.empty() ? whole : slice), module, options, linked);
     for (const OpRef declaration : declarations)
       if (!declaration.is(pseudo::Erased)) linker.link(declaration);
   });

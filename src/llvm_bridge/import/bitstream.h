@@ -2,6 +2,7 @@
 // an Expected, and takes ten times as long to pass over a library's index.
 #pragma once
 
+#include "llvm_bridge/import/give_up.h"
 #include "support/adt.h"
 
 #include <llvm/Bitstream/BitCodeEnums.h>
@@ -9,9 +10,6 @@
 #include <cstring>
 
 namespace skerry::importing {
-
-/// Thrown for a stream that is damaged, or that uses what this code does not know.
-struct UnusualBitcode {};
 
 struct Encoding {
   enum Form : uint8_t { Literal, Fixed, Vbr, Array, Char6, Blob };
@@ -68,21 +66,21 @@ public:
     case Encoding::Fixed: return fixed(encoding.value);
     case Encoding::Vbr: return vbr(encoding.value);
     case Encoding::Char6: return "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"[fixed(6)];
-    default: throw UnusualBitcode();
+    default: throw GiveUp();
     }
   }
 
   /// A count of things that follow, each of at least one bit.
   size_t count(unsigned width) {
     const uint64_t value = vbr(width);
-    if (value > bytes.size() * 8) throw UnusualBitcode();
+    if (value > bytes.size() * 8) throw GiveUp();
     return value;
   }
 
   void alignToWord() { position = llvm::alignTo(position, 32); }
   /// The next `size` bytes, at a word boundary.
   std::string_view take(size_t size) {
-    if (position / 8 + size > bytes.size()) throw UnusualBitcode();
+    if (position / 8 + size > bytes.size()) throw GiveUp();
     return bytes.substr(std::exchange(position, llvm::alignTo(position + size * 8, 32)) / 8, size);
   }
 
@@ -90,7 +88,7 @@ public:
 
 private:
   [[gnu::noinline]] uint64_t lastBytes() const {
-    if (position > bytes.size() * 8) throw UnusualBitcode();
+    if (position > bytes.size() * 8) throw GiveUp();
     uint64_t word = 0;
     std::memcpy(&word, bytes.data() + position / 8, bytes.size() - position / 8);
     return word;
@@ -134,7 +132,7 @@ public:
   }
 
   uint64_t operator[](size_t i) const {
-    if (i >= operands.size()) throw UnusualBitcode();
+    if (i >= operands.size()) throw GiveUp();
     return operands[i];
   }
 
@@ -156,7 +154,7 @@ private:
   void readBlock() {
     inner.id = reader.vbr(8);
     inner.abbreviationWidth = reader.vbr(4);
-    if (inner.abbreviationWidth < 2 || inner.abbreviationWidth > 32) throw UnusualBitcode();
+    if (inner.abbreviationWidth < 2 || inner.abbreviationWidth > 32) throw GiveUp();
     reader.alignToWord();
     inner.contents = reader.take(reader.fixed(32) * 4);
   }
@@ -168,7 +166,7 @@ private:
       const auto form = static_cast<Encoding::Form>(isLiteral ? 0 : reader.fixed(3));
       const bool hasWidth = form == Encoding::Fixed || form == Encoding::Vbr;
       const uint64_t value = isLiteral ? reader.vbr(8) : hasWidth ? reader.vbr(5) : 6;
-      if (hasWidth && (value > 32 || (form == Encoding::Vbr && value == 1))) throw UnusualBitcode();
+      if (hasWidth && (value > 32 || (form == Encoding::Vbr && value == 1))) throw GiveUp();
       fields.push_back({hasWidth && value == 0 ? Encoding::Literal : form, value});
     }
   }
@@ -196,9 +194,9 @@ private:
       return reader.skipVbr6(size - wanted);
     }
     const size_t index = id - llvm::bitc::FIRST_APPLICATION_ABBREV;
-    if (index >= inherited.size() + defined.size()) throw UnusualBitcode();
+    if (index >= inherited.size() + defined.size()) throw GiveUp();
     const ArrayRef<Encoding> fields = index < inherited.size() ? inherited[index] : defined[index - inherited.size()];
-    if (fields.empty()) throw UnusualBitcode();
+    if (fields.empty()) throw GiveUp();
     code = reader.scalar(fields[0]);
     for (size_t i = 1; i < fields.size(); ++i) {
       if (fields[i].form == Encoding::Array && i + 2 == fields.size()) return readArray(reader.count(6), fields.back());
@@ -248,12 +246,10 @@ public:
     leave(start);
   }
 
-  /// Returns the offset of its contents.
-  size_t copy(const BlockSpan& block) {
+  void copy(const BlockSpan& block) {
     const size_t start = enter(block.id, block.abbreviationWidth);
     bytes += block.contents;
     leave(start);
-    return start;
   }
 
   std::string bytes;

@@ -54,6 +54,12 @@ Attr tbaaType(Rules& rules, Attr node) {
   });
 }
 
+/// In the newer format, a type starts with its parent. Only a root, which has nothing else, may name itself.
+bool isOwnAncestor(Attr node) {
+  while (operandOf(node, 0) && operandOf(node, 0) != extensions::itself) node = operandOf(node, 0);
+  return operandsOf(node).size() > 2;
+}
+
 Attr tbaaTags(Rules& rules, Attr node) {
   return readAs(rules, node, ll::TbaaTag, [&]() -> Attr {
     using Field = ll::TbaaTagAttr::Field;
@@ -282,7 +288,8 @@ Attr Rules::aliasScope(Attr scope) {
 void Rules::addMetadata(ArrayRef<Attachment> attachments, OpState& state) {
   SmallVector<NamedAttr, 4> kept;
   for (const auto& [kind, node] : attachments) {
-    if (!node && kind == "tbaa") fail(here, "the TBAA metadata has a cycle, or nests too deeply");
+    if (kind == "tbaa" && (!node || isOwnAncestor(node)))
+      fail(here, "the TBAA metadata has a cycle, or nests too deeply");
     if (node && (state.opcode == ll::Func ? addToFunction(context, kind, node, state.attrs)
                                           : addToInstruction(*this, kind, node, state)))
       continue;

@@ -90,35 +90,6 @@ constexpr Flag flags[] = {
     {"afn", Common::FastMath, uint64_t(ll::FastMath::afn)},
 };
 
-void setCommon(OpState& state, Common which, uint64_t value) {
-  const int field = opDef(state.opcode).field(which);
-  require(field >= 0);
-  state.attrs.setNumber(field, value);
-}
-
-void become(Context& context, OpState& state, Opcode opcode) {
-  state.opcode = opcode;
-  state.attrs = AttrDraft(context, opcode);
-}
-
-/// From a call whose operands are all the intrinsic's arguments.
-void becomeIntrinsicOp(Body& body, const IntrinsicVariant& variant, Attr range, OpState& state) {
-  become(body.context(), state, variant.opcode);
-  const OpDef& def = opDef(variant.opcode);
-  const SmallVector<Value, 8> arguments = std::exchange(state.operands, {});
-  require(variant.arguments.size() == arguments.size());
-  for (const auto [wanted, given] : llvm::zip(variant.arguments, arguments)) {
-    if (wanted.field.part == FieldRef::Part::Operand) {
-      require(wanted.field.index == state.operands.size());
-      state.operands.push_back(given);
-    } else {
-      const auto immediate = body.definition(given).as<ll::ConstantOp>();
-      require(immediate && state.attrs.set(wanted.field.index, immediate.value()));
-    }
-  }
-  if (def.field(Common::Range) >= 0) state.attrs.set(def.field(Common::Range), range);
-}
-
 /// A vector of `lanes`' length, if that is a vector, or else the scalar.
 Type withLanesOf(Context& context, Type lanes, Type scalar) {
   return isVector(lanes) ? withElementType(context, lanes, scalar) : scalar;
@@ -271,11 +242,10 @@ void DirectReader::readCall(OpState& state, uint64_t tailKind) {
   });
   require(!signature || (state.opcode == ll::Call && ll::isVariadic(signature)));
   const Attributes callAttrs = readFunctionAttributes();
-  const Attr intrinsic =
-      state.opcode == ll::CallIntrinsic ? state.attrs.get(ll::CallIntrinsicOp::Field::intrin) : Attr();
-  if (const IntrinsicVariant* variant =
-          intrinsic ? findIntrinsic(intrinsic, ll::functionType(context, result, argumentTypes)) : nullptr) {
-    becomeIntrinsicOp(locals->body, *variant, lookup(resultAttrs, "llvm.range"), state);
+  const bool isIntrinsic = state.opcode == ll::CallIntrinsic;
+  if (isIntrinsic && intrinsics.raise(locals->body, ll::functionType(context, result, argumentTypes), state)) {
+    if (const int field = opDef(state.opcode).field(Common::Range); field >= 0)
+      state.attrs.set(field, lookup(resultAttrs, "llvm.range"));
     argumentAttrs.truncate(state.operands.size());
   } else {
     addCallSiteAttrs(callAttrs, state);
@@ -284,7 +254,7 @@ void DirectReader::readCall(OpState& state, uint64_t tailKind) {
   addParameterAttrs(argumentAttrs, resultAttrs, state);
   if (fastMath.bits != 0 && opDef(state.opcode).field(Common::FastMath) >= 0)
     setCommon(state, fastMath.field, fastMath.bits);
-  if (intrinsic) return;
+  if (isIntrinsic) return;
   if (state.opcode == ll::InlineAsm) return state.attrs.setNumber(ll::InlineAsmOp::Field::tailCallKind, tailKind);
   state.attrs.set(ll::CallOp::Field::varCalleeType, signature);
   state.attrs.setNumber(ll::CallOp::Field::cConv, convention);

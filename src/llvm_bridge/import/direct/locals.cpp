@@ -1,4 +1,4 @@
-// Naming a function's values and blocks, and turning its phis into the arguments of edges.
+// The names of a function's values and blocks.
 #include "llvm_bridge/import/direct/reader.h"
 
 namespace skerry::importing {
@@ -62,31 +62,9 @@ Block Locals::block(std::string_view name) {
   return entry.block;
 }
 
-Value Locals::constant(Opcode opcode, Type type, Location location, Attr attr) {
-  // Without an attribute of its own, a constant is known by its type.
-  Value& known = knownConstants[attr ? attr : type];
-  if (!known || body.definition(known).opcode() != opcode || body.type(known) != type)
-    known = addConstant(body.create(opcode, type, {}, location, {attr}));
-  return known;
-}
-
-void Locals::addIncoming(Value phi, Block from, Value value) {
-  SmallVector<Value, 4>& arguments = edgeArguments[{from, body.blockOf(phi)}];
-  if (arguments.size() == body.numberOf(phi)) arguments.push_back(value);
-  require(arguments.size() == body.numberOf(phi) + 1 && arguments.back() == value);
-}
-
 void Locals::finish() {
   require(undefined == 0 && !body.blocks(region).empty());
-  for (auto& [from, state] : branches) {
-    for (const Successor& edge : std::exchange(state.successors, {})) {
-      const auto found = edgeArguments.find({from, edge.block});
-      state.addSuccessor(edge.block, found != edgeArguments.end() ? found->second : ArrayRef<Value>());
-    }
-    body.append(from, body.create(state));
-  }
-  body.insert(body.blocks(region).front(), 0, constants);
-  body.settle();
+  BodyDraft::finish();
 }
 
 } // namespace skerry::importing

@@ -4,77 +4,7 @@
 #include "llvm_bridge/import/direct/direct.h"
 #include "llvm_bridge/import/direct/reader.h"
 
-#include <llvm/IR/Intrinsics.h>
-
 namespace skerry::importing {
-namespace {
-
-/// Matches a type against LLVM's description of an intrinsic's signature, without the context that LLVM would need.
-class SignatureMatcher {
-public:
-  explicit SignatureMatcher(llvm::Intrinsic::ID id) : name(llvm::Intrinsic::getBaseName(id)) {
-    llvm::Intrinsic::getIntrinsicInfoTableEntries(id, table);
-  }
-
-  /// A call that does not fit is wrong, or has a retired form that LLVM upgrades.
-  bool fits(std::string_view fullName, Type function) {
-    rest = table;
-    return llvm::all_of(asTypes(function.children()), [&](Type type) { return take(type); }) && rest.empty() &&
-           name == fullName;
-  }
-
-private:
-  using Descriptor = llvm::Intrinsic::IITDescriptor;
-
-  bool take(Type type) {
-    if (rest.empty()) return false;
-    switch (const Descriptor next = rest.consume_front(); next.Kind) {
-    case Descriptor::Void: return ll::isVoid(type);
-    case Descriptor::Half: return type == types::f16;
-    case Descriptor::BFloat: return type == types::bf16;
-    case Descriptor::Float: return type == types::f32;
-    case Descriptor::Double: return type == types::f64;
-    case Descriptor::Integer: return isInteger(type) && bitWidth(type) == next.Integer_Width;
-    case Descriptor::Pointer: return ll::isPointer(type) && ll::addressSpace(type) == next.Pointer_AddressSpace;
-    case Descriptor::Vector:
-      return isVector(type) && next.Vector_Width == llvm::ElementCount::getFixed(laneCount(type)) &&
-             take(elementType(type));
-    case Descriptor::SameVecWidthArgument: return !isVector(type) && take(type);
-    case Descriptor::Struct:
-      return type.is(ll::Struct) && !type.isNamed() && ll::memberCount(type) == next.Struct_NumElements &&
-             llvm::all_of(ll::structFields(type), [&](Type field) { return take(field); });
-    case Descriptor::Argument:
-      if (next.getArgumentNumber() < overloads.size()) return type == overloads[next.getArgumentNumber()];
-      name += "." + typeKey(type);
-      return next.getArgumentNumber() == overloads.size() &&
-             isOfKind(overloads.emplace_back(type), next.getArgumentKind());
-    default: return false;
-    }
-  }
-
-  static bool isOfKind(Type type, Descriptor::ArgKind kind) {
-    return kind == Descriptor::AK_Any || (kind == Descriptor::AK_AnyInteger && isInteger(scalarType(type))) ||
-           (kind == Descriptor::AK_AnyFloat && isFloat(scalarType(type))) ||
-           (kind == Descriptor::AK_AnyVector && isVector(type)) ||
-           (kind == Descriptor::AK_AnyPointer && ll::isPointer(type));
-  }
-
-  std::string name;
-  SmallVector<Descriptor, 8> table;
-  ArrayRef<Descriptor> rest;
-  SmallVector<Type, 4> overloads;
-};
-
-} // namespace
-
-const IntrinsicVariant* DirectReader::findIntrinsic(Attr name, Type type) {
-  const auto [known, isNew] = intrinsics.try_emplace({name, type});
-  if (!isNew) return known->second;
-  const llvm::Intrinsic::ID id = llvm::Intrinsic::lookupIntrinsicID(name.bytes());
-  require(id != llvm::Intrinsic::not_intrinsic && SignatureMatcher(id).fits(name.bytes(), type));
-  return known->second = importedVariant(llvm::Intrinsic::getBaseName(id));
-}
-
 /// Finds where everything starts, since attributes and metadata are defined after their uses.
 DirectReader::Outline DirectReader::readOutline() {
   Outline outline;
@@ -230,7 +160,7 @@ void DirectReader::readFunction() {
   const Attributes attributes = readFunctionAttributes();
   // An intrinsic needs no declaration.
   if (symbol.bytes().starts_with("llvm.")) {
-    if (symbol.bytes() != scopeDeclaration) findIntrinsic(symbol, type);
+    if (symbol.bytes() != scopeDeclaration) intrinsics.find(symbol, type);
     return;
   }
   require(llvm::none_of(type.children(), [](Attr part) { return part.is(ll::Metadata); }));

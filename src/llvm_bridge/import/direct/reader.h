@@ -1,16 +1,15 @@
-// The state that the parts of the direct reader share.
+// The state that the parts of the direct reader of text share.
 #pragma once
 
-#include "dialects/llvm/build.h"
+#include "llvm_bridge/import/direct/drafts.h"
 #include "llvm_bridge/import/direct/tokens.h"
-#include "llvm_bridge/import/rules.h"
 
 namespace skerry::importing {
 
 /// The values and blocks of one function or initialiser, which the text may name before it defines them.
-class Locals {
+class Locals : public BodyDraft {
 public:
-  explicit Locals(RegionRef region) : body(*region.body), region(region.id) {}
+  using BodyDraft::BodyDraft;
 
   /// It exists once anyone has asked for it, and is the first to be started.
   Block entry() { return entryBlock ? entryBlock : entryBlock = body.createBlock(); }
@@ -20,15 +19,7 @@ public:
   Value use(std::string_view name, Type type);
   Block startBlock(std::string_view name);
   Block block(std::string_view name);
-  /// An op at the start of the entry block; the same one each time, if it has no operands.
-  Value constant(Opcode opcode, Type type, Location location, Attr attr = {});
-  Value addConstant(Op op) { return Value(constants.emplace_back(op).index); }
-  void addIncoming(Value phi, Block from, Value value);
-  /// The op is made once every phi is known.
-  void addBranch(Block from, OpState&& state) { branches.emplace_back(from, std::move(state)); }
   void finish();
-
-  Body& body;
 
 private:
   struct Entry {
@@ -40,17 +31,12 @@ private:
   Entry& find(std::string_view name);
   Entry& declare(std::string_view name);
 
-  Region region;
   Block entryBlock;
   SmallVector<Entry, 0> numbered;
   DenseMap<llvm::StringRef, Entry> named;
   uint32_t nextNumber = 0;
   /// How many names have been used but not yet defined.
   size_t undefined = 0;
-  SmallVector<Op, 32> constants;
-  DenseMap<Attr, Value> knownConstants;
-  DenseMap<std::pair<Block, Block>, SmallVector<Value, 4>> edgeArguments;
-  std::vector<std::pair<Block, OpState>> branches;
 };
 
 class DirectReader : public Rules, public Tokens {
@@ -102,8 +88,6 @@ private:
   void readLinkage(OpState& state);
   void readUnnamedAddress(OpState& state);
   bool readPlacement(Attr symbol, OpState& state);
-  /// Null if it has no op.
-  const IntrinsicVariant* findIntrinsic(Attr name, Type type);
 
   // annotations.cpp
   uint64_t readCase(const EnumDef& choices);
@@ -160,7 +144,7 @@ private:
   std::string_view currentName;
   /// By their text.
   DenseMap<llvm::StringRef, Attr> parameterSets;
-  DenseMap<std::pair<Attr, Type>, const IntrinsicVariant*> intrinsics;
+  IntrinsicCalls intrinsics;
   Type genericPointer = ll::pointerType(context);
   unsigned depth = 0;
 

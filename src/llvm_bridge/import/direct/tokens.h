@@ -1,19 +1,13 @@
 // The tokens of LLVM's text. The cursor rests at the start of the next one, and the text ends in a NUL.
 #pragma once
 
+#include "llvm_bridge/import/give_up.h"
 #include "support/adt.h"
 #include "text/characters.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 namespace skerry::importing {
-
-/// Thrown to leave the file to LLVM.
-struct GiveUp {};
-
-inline void require(bool holds) {
-  if (!holds) throw GiveUp();
-}
 
 class Tokens {
 public:

@@ -1,0 +1,385 @@
+// A library function's body, in two passes. The first finds the blocks, and answers `__nvvm_reflect` and the branches
+// on it. The second converts the blocks that remain, each after one that leads to it, and joins those that form a
+// chain.
+#include "llvm_bridge/import/direct/library_reader.h"
+#include "llvm_bridge/import/specialize.h"
+#include "llvm_bridge/mappings.h"
+
+namespace skerry::importing {
+namespace {
+
+using namespace llvm::bitc;
+
+// By LLVM's codes.
+constexpr Opcode integerOps[] = {ll::Add, ll::Sub,  ll::Mul,  ll::UDiv, ll::SDiv, ll::URem, ll::SRem,
+                                 ll::Shl, ll::LShr, ll::AShr, ll::And,  ll::Or,   ll::Xor};
+constexpr Opcode floatOps[] = {ll::FAdd, ll::FSub, ll::FMul, pseudo::Erased, ll::FDiv};
+constexpr Opcode casts[] = {ll::Trunc,    ll::ZExt,    ll::SExt,         ll::FPToUI, ll::FPToSI,
+                            ll::UIToFP,   ll::SIToFP,  ll::FPTrunc,      ll::FPExt,  ll::PtrToInt,
+                            ll::IntToPtr, ll::Bitcast, ll::AddrSpaceCast};
+
+/// Intrinsics that LLVM has renamed since.
+constexpr std::pair<std::string_view, std::string_view> newNames[] = {
+    {"llvm.nvvm.ex2.approx.f", "llvm.nvvm.ex2.approx.f32"},
+    {"llvm.nvvm.ex2.approx.ftz.f", "llvm.nvvm.ex2.approx.ftz.f32"},
+    {"llvm.nvvm.fabs.f", "llvm.nvvm.fabs.f32"},
+    {"llvm.nvvm.fabs.ftz.f", "llvm.nvvm.fabs.ftz.f32"},
+    {"llvm.nvvm.fabs.d", "llvm.nvvm.fabs.f64"}};
+
+template <class T, size_t N>
+T choose(const T (&table)[N], uint64_t code) {
+  require(code < N);
+  return table[code];
+}
+
+class BodyReader {
+public:
+  BodyReader(LibraryReader& reader, const BlockSpan& block, Type function, RegionRef region)
+      : reader(reader), context(reader.context), record(reader.library.open(block)), draft(region), body(draft.body),
+        parameterTypes(ll::parameterTypes(function)), globalCount(reader.library.globals.size()),
+        firstParameter(globalCount + reader.constants.size()), firstConstant(firstParameter + parameterTypes.size()) {}
+
+  void read() {
+    survey();
+    countEdges();
+    values.resize(next - firstParameter);
+    current = blocks[0].converted = body.addBlock(draft.region);
+    for (const auto [i, type] : llvm::enumerate(parameterTypes))
+      values[i] = body.addArgument(current, type, reader.here);
+    for (pending.push_back(0); !pending.empty();) convertChain(pending.pop_back_val());
+    for (const auto& [phi, from, value] : incoming) draft.addIncoming(phi, blocks[from].converted, valueOf(value));
+    draft.finish();
+  }
+
+private:
+  struct SourceBlock {
+    uint64_t position, firstValue, firstInstruction;
+    SmallVector<uint32_t, 2> successors = {}; ///< Those that reflection leaves.
+    uint32_t predecessorCount = 0;
+    Block converted = {};
+  };
+  struct Incoming {
+    Value phi;
+    uint32_t from;
+    uint64_t value;
+  };
+
+  // The first pass.
+
+  void survey() {
+    next = firstConstant;
+    uint64_t instructionCount = 0;
+    for (bool startsBlock = true; record.next();) {
+      if (record.isBlock) {
+        surveyInnerBlock();
+      } else if (record.code != FUNC_CODE_DECLAREBLOCKS) {
+        if (startsBlock) blocks.push_back({record.start, next, instructionCount});
+        startsBlock = surveyInstruction();
+        next += reader.library.definesValue(record) ? 1 : 0;
+        ++instructionCount;
+      }
+    }
+  }
+
+  void surveyInnerBlock() {
+    if (record.inner.id == CONSTANTS_BLOCK_ID) {
+      require(blocks.empty() && constants.empty());
+      reader.readConstants(record.inner, constants);
+      next += constants.size();
+    } else if (record.inner.id == METADATA_ATTACHMENT_ID) {
+      for (BlockCursor attachment = reader.library.open(record.inner); attachment.next();)
+        if (attachment.operands.size() == 3) attachments[uint32_t(attachment[0])] = attachment[2];
+    }
+  }
+
+  /// Returns whether it ends its block.
+  bool surveyInstruction() {
+    require(record.code != FUNC_CODE_DEBUG_LOC && record.code != FUNC_CODE_INST_SWITCH);
+    if (record.code == FUNC_CODE_INST_CALL) {
+      const size_t callee = LibraryIndex::callTypeField(record) + 1;
+      if (isReflectionFunction(idAt(callee))) decided[next] = reader.reflect(variableUnder(idAt(callee + 1)));
+    } else if (record.code == FUNC_CODE_INST_CMP2 && decided.contains(idAt(0))) {
+      surveyComparison();
+    } else if (record.code == FUNC_CODE_INST_BR) {
+      const auto condition = record.operands.size() == 3 ? decided.find(idAt(2)) : decided.end();
+      for (size_t i = 0; i < std::min<size_t>(2, record.operands.size()); ++i)
+        if (condition == decided.end() || (condition->second != 0) == (i == 0))
+          blocks.back().successors.push_back(record[i]);
+    }
+    return llvm::is_contained({FUNC_CODE_INST_BR, FUNC_CODE_INST_RET, FUNC_CODE_INST_UNREACHABLE}, record.code);
+  }
+
+  void surveyComparison() {
+    const ConstantRecord* other = constantAt(idAt(1));
+    const Attr bound = other ? reader.constantAttr(*other) : Attr();
+    require(bound.is(kind::Integer));
+    const auto predicate = static_cast<llvm::CmpInst::Predicate>(record[2]);
+    require(llvm::CmpInst::isIntPredicate(predicate));
+    const APInt answer(bitsOf(bound).getBitWidth(), decided.lookup(idAt(0)), /*isSigned=*/true, /*implicitTrunc=*/true);
+    decided[next] = llvm::ICmpInst::compare(answer, bitsOf(bound), predicate) ? 1 : 0;
+  }
+
+  bool isReflectionFunction(uint64_t id) {
+    if (id >= globalCount || reader.library.globals[id].bodyWord != 0) return false;
+    return id == reflection || (isReflection(reader.use(id).bytes()) && (reflection = id, true));
+  }
+
+  /// Looks through a cast, or a getelementptr that points at the start.
+  uint64_t variableUnder(uint64_t id) const {
+    const ConstantRecord* expression = constantAt(id);
+    return expression && expression->operands.size() >= 3 ? expression->operands[2] : id;
+  }
+
+  void countEdges() {
+    require(!blocks.empty());
+    for (pending.push_back(0); !pending.empty();)
+      for (const uint32_t successor : blocks[pending.pop_back_val()].successors) {
+        require(successor != 0 && successor < blocks.size());
+        if (blocks[successor].predecessorCount++ == 0) pending.push_back(successor);
+      }
+  }
+
+  // Values.
+
+  /// An operand is its distance from the next value to be defined. None here refers forwards, but for a phi's.
+  uint64_t idAt(size_t field) const {
+    return require(record[field] != 0 && record[field] <= next), next - record[field];
+  }
+  Value operand(size_t field) { return valueOf(idAt(field)); }
+
+  const ConstantRecord* constantAt(uint64_t id) const {
+    if (id >= globalCount && id < firstParameter) return &reader.constants[id - globalCount];
+    return id >= firstConstant && id - firstConstant < constants.size() ? &constants[id - firstConstant] : nullptr;
+  }
+
+  Value valueOf(uint64_t id) {
+    if (id >= firstParameter && id - firstParameter < values.size() && values[id - firstParameter])
+      return values[id - firstParameter];
+    if (id < globalCount) {
+      const LibraryIndex::Global& variable = reader.library.globals[id];
+      require(variable.code == MODULE_CODE_GLOBALVAR);
+      const Type pointer = ll::pointerType(context, reader.library.fieldsOf(variable)[1] >> 2);
+      return draft.constant(ll::AddressOf, pointer, reader.here, symbolRefAttr(context, reader.use(id)));
+    }
+    const ConstantRecord* constant = constantAt(id);
+    require(constant);
+    const Type type = reader.type(constant->type);
+    if (const Attr attr = reader.constantAttr(*constant)) return draft.constant(ll::Constant, type, reader.here, attr);
+    require(constant->code == CST_CODE_NULL || constant->code == CST_CODE_UNDEF);
+    return draft.constant(constant->code == CST_CODE_NULL ? ll::Zero : ll::Undef, type, reader.here);
+  }
+
+  // The second pass.
+
+  void convertChain(uint32_t number) {
+    current = blocks[number].converted;
+    for (bool isJoined = false;; isJoined = true) {
+      SourceBlock& source = blocks[number];
+      source.converted = current;
+      record.reader.position = source.position;
+      next = source.firstValue;
+      uint64_t instruction = source.firstInstruction;
+      for (; record.next() && record.code != FUNC_CODE_INST_BR; ++instruction) {
+        require(!record.isBlock);
+        if (const Value result =
+                record.code == FUNC_CODE_INST_PHI ? convertPhi(number, isJoined) : convertInstruction())
+          values[next - firstParameter] = result;
+        next += reader.library.definesValue(record) ? 1 : 0;
+        if (record.code == FUNC_CODE_INST_RET || record.code == FUNC_CODE_INST_UNREACHABLE) return;
+      }
+      if (source.successors.size() != 1 || blocks[source.successors[0]].predecessorCount != 1)
+        return convertBranch(source, instruction);
+      number = source.successors[0];
+    }
+  }
+
+  void convertBranch(const SourceBlock& source, uint64_t instruction) {
+    OpState state(context, source.successors.size() == 2 ? ll::CondBr : ll::Br, reader.here);
+    if (state.opcode == ll::CondBr) state.operands.push_back(operand(2));
+    for (const uint32_t successor : source.successors) {
+      Block& converted = blocks[successor].converted;
+      if (!converted) pending.push_back(successor);
+      state.successors.push_back({converted ? converted : converted = body.addBlock(draft.region)});
+    }
+    // Of all metadata, only a loop's is worth keeping; a node of any other kind is not read as one.
+    if (const auto found = attachments.find(instruction); found != attachments.end())
+      reader.addMetadata({{"llvm.loop", reader.metadataNode(found->second)}}, state);
+    draft.addBranch(current, std::move(state));
+  }
+
+  Value convertPhi(uint32_t block, bool isJoined) {
+    const Value phi = isJoined ? Value() : body.addArgument(current, reader.type(record[0]), reader.here);
+    for (size_t i = 1; i + 1 < record.operands.size(); i += 2) {
+      const uint64_t from = record[i + 1], value = next - signedField(record[i]);
+      require(from < blocks.size());
+      if ((from != 0 && blocks[from].predecessorCount == 0) || !llvm::is_contained(blocks[from].successors, block))
+        continue;
+      if (isJoined) return valueOf(value);
+      incoming.push_back({phi, static_cast<uint32_t>(from), value});
+    }
+    return phi;
+  }
+
+  /// What is decided has no value: only a branch may use it.
+  Value convertInstruction() {
+    if (decided.contains(next) && reader.library.definesValue(record)) return {};
+    OpState state(context, ll::Unreachable, reader.here);
+    const Type type = record.code == FUNC_CODE_INST_CALL ? describeCall(state) : describe(state);
+    if (state.opcode == ll::Bitcast && type == body.type(state.operands[0])) return state.operands[0];
+    if (type && !ll::isVoid(type)) state.resultTypes.push_back(type);
+    const OpRef op = Builder(body, current).add(state);
+    return op.resultType() ? op.result() : Value();
+  }
+
+  /// Starts an op with the operands in these fields, and returns the first one's type.
+  Type start(OpState& state, Opcode opcode, std::initializer_list<size_t> fields) {
+    require(opcode != pseudo::Erased);
+    become(context, state, opcode);
+    for (const size_t field : fields) state.operands.push_back(operand(field));
+    return body.type(state.operands[0]);
+  }
+
+  void setAlignment(OpState& state, uint64_t encoded) {
+    setCommon(state, Common::Alignment, (uint64_t(1) << (encoded & 31)) >> 1);
+  }
+
+  /// Returns the result's type.
+  Type describe(OpState& state) {
+    const size_t size = record.operands.size();
+    switch (record.code) {
+    case FUNC_CODE_INST_BINOP: return describeArithmetic(state);
+    case FUNC_CODE_INST_CAST: return start(state, choose(casts, record[2]), {0}), reader.type(record[1]);
+    case FUNC_CODE_INST_VSELECT: return start(state, ll::Select, {2, 0, 1}), body.type(state.operands[1]);
+    case FUNC_CODE_INST_CMP2: {
+      const auto predicate = static_cast<llvm::CmpInst::Predicate>(record[2]);
+      const auto integer = fromLlvm(mappings::integerPredicates, predicate);
+      const auto floating = fromLlvm(mappings::floatPredicates, predicate);
+      require(size == 3 && (integer || floating));
+      start(state, integer ? ll::ICmp : ll::FCmp, {0, 1});
+      if (integer) state.attrs.setNumber(ll::ICmpOp::Field::predicate, static_cast<uint64_t>(*integer));
+      if (floating) state.attrs.setNumber(ll::FCmpOp::Field::predicate, static_cast<uint64_t>(*floating));
+      return types::i1;
+    }
+    case FUNC_CODE_INST_EXTRACTVAL:
+    case FUNC_CODE_INST_INSERTVAL: {
+      const bool inserts = record.code == FUNC_CODE_INST_INSERTVAL;
+      const Type whole = inserts ? start(state, ll::InsertValue, {0, 1}) : start(state, ll::ExtractValue, {0});
+      const auto position = static_cast<int64_t>(record[size - 1]);
+      require(size == state.operands.size() + 1 && ll::isAggregate(whole) && record[size - 1] < ll::memberCount(whole));
+      state.attrs.set(opDef(state.opcode).field("position"), denseArrayAttr(context, ArrayRef(position)));
+      return inserts ? whole : ll::memberType(whole, position);
+    }
+    case FUNC_CODE_INST_GEP: return describeGep(state);
+    case FUNC_CODE_INST_LOAD:
+      require(size == 4 && record[3] == 0);
+      return start(state, ll::Load, {0}), setAlignment(state, record[2]), reader.type(record[1]);
+    case FUNC_CODE_INST_STORE:
+      require(size == 4 && record[3] == 0);
+      return start(state, ll::Store, {1, 0}), setAlignment(state, record[2]), Type();
+    case FUNC_CODE_INST_ALLOCA:
+      // The count is not relative, and the bit above `inalloca` says that the type is the element's.
+      require(record[3] >> 5 == 2);
+      become(context, state, ll::Alloca);
+      state.operands.push_back(valueOf(record[2]));
+      state.attrs.set(ll::AllocaOp::Field::elemType, reader.type(record[0]));
+      return setAlignment(state, record[3]), ll::pointerType(context);
+    case FUNC_CODE_INST_RET:
+      return size == 0 ? become(context, state, ll::Return) : void(start(state, ll::Return, {0})), Type();
+    default: return require(record.code == FUNC_CODE_INST_UNREACHABLE), Type();
+    }
+  }
+
+  Type describeArithmetic(OpState& state) {
+    const bool isFloating = isFloat(body.type(operand(0)));
+    const Type type = start(state, isFloating ? choose(floatOps, record[2]) : choose(integerOps, record[2]), {0, 1});
+    if (record.operands.size() == 3) return type;
+    if (opDef(state.opcode).field(Common::Overflow) < 0)
+      setCommon(state, Common::Exact, record[3] >> PEO_EXACT & 1);
+    else
+      setCommon(state, Common::Overflow,
+                (record[3] >> OBO_NO_SIGNED_WRAP & 1) | (record[3] >> OBO_NO_UNSIGNED_WRAP & 1) << 1);
+    return type;
+  }
+
+  Type describeGep(OpState& state) {
+    const Type type = start(state, ll::Gep, {2});
+    SmallVector<int32_t, 4> indices;
+    for (size_t i = 3; i < record.operands.size(); ++i) {
+      const std::optional<int64_t> number = ll::constantInteger(body, operand(i));
+      const bool isInline = number && llvm::isIntN(constantIndexBits, *number);
+      indices.push_back(isInline ? static_cast<int32_t>(*number) : ll::dynamicIndex);
+      if (!isInline) state.operands.push_back(operand(i));
+    }
+    state.attrs.set(ll::GepOp::Field::rawConstantIndices, denseArrayAttr(context, indices));
+    state.attrs.set(ll::GepOp::Field::elemType, reader.type(record[1]));
+    state.attrs.setNumber(ll::GepOp::Field::noWrapFlags, record[0] != 0 ? uint64_t(ll::GepFlags::inbounds) : 0);
+    return type;
+  }
+
+  /// Its flags, then the text and the constraints, each after its length.
+  void describeAssembly(ArrayRef<uint64_t> fields, OpState& state) {
+    require(!fields.empty() && fields[0] <= 1);
+    become(context, state, ll::InlineAsm);
+    state.attrs.setNumber(ll::InlineAsmOp::Field::hasSideEffects, fields.consume_front());
+    for (const unsigned field : {ll::InlineAsmOp::Field::asmString, ll::InlineAsmOp::Field::constraints}) {
+      require(!fields.empty() && fields[0] < fields.size());
+      const ArrayRef<uint64_t> text = fields.slice(1, fields[0]);
+      state.attrs.set(field, reader.string(std::string(text.begin(), text.end())));
+      fields = fields.drop_front(1 + text.size());
+    }
+  }
+
+  Type describeCall(OpState& state) {
+    // Nothing but the bit for an explicit type, and perhaps the one for `tail`, which is a hint.
+    require((record[1] | 1 << CALL_TAIL) == (1 << CALL_EXPLICIT_TYPE | 1 << CALL_TAIL));
+    reader.attributes(record[0]);
+    const Type type = reader.type(record[2]);
+    const uint64_t callee = idAt(3);
+    for (size_t i = 4; i < record.operands.size(); ++i) state.operands.push_back(operand(i));
+    if (const ConstantRecord* assembly = constantAt(callee)) {
+      require(assembly->code == CST_CODE_INLINEASM_OLD2);
+      describeAssembly(assembly->operands, state);
+    } else if (Attr name = reader.use(callee); reader.library.globals[callee].bodyWord != 0) {
+      become(context, state, ll::Call);
+      state.attrs.set(ll::CallOp::Field::callee, symbolRefAttr(context, name));
+    } else {
+      for (const auto& [retired, renamed] : newNames)
+        if (name.bytes() == retired) name = reader.string(renamed);
+      become(context, state, ll::CallIntrinsic);
+      state.attrs.set(ll::CallIntrinsicOp::Field::intrin, name);
+      reader.intrinsics.raise(body, type, state);
+    }
+    state.groupSizes = {static_cast<uint32_t>(state.operands.size()), 0};
+    return ll::returnType(type);
+  }
+
+  LibraryReader& reader;
+  Context& context;
+  BlockCursor record;
+  BodyDraft draft;
+  Body& body;
+  ArrayRef<Type> parameterTypes;
+  const uint64_t globalCount, firstParameter, firstConstant;
+  std::vector<ConstantRecord> constants;
+  std::vector<SourceBlock> blocks;
+  /// The answers of reflection, and of the comparisons with them.
+  DenseMap<uint64_t, int64_t> decided;
+  /// By instruction.
+  DenseMap<uint64_t, uint64_t> attachments;
+  uint64_t reflection = UINT64_MAX;
+  /// The number of the next value to be defined.
+  uint64_t next = 0;
+  /// From the first parameter on.
+  SmallVector<Value, 0> values;
+  SmallVector<uint32_t, 16> pending;
+  SmallVector<Incoming, 16> incoming;
+  Block current;
+};
+
+} // namespace
+
+void readLibraryBody(LibraryReader& reader, const BlockSpan& block, Type function, RegionRef region) {
+  BodyReader(reader, block, function, region).read();
+}
+
+} // namespace skerry::importing
