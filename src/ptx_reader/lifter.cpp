@@ -136,6 +136,7 @@ void Lifter::closeScope() {
     if (used.isDefined) continue;
     if (scopes.empty()) fail(used.firstUse, "malformed PTX: the label '{}' is not defined", name);
     Builder forwarder(builder.body, used.block, used.firstUse);
+    builder.location = used.firstUse;
     ll::branch(forwarder, label(name).block);
   }
 }

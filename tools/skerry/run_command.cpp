@@ -147,10 +147,6 @@ int runCommand(Arguments arguments) {
   call.options.cpu.checks = !call.unchecked;
   call.options.cpu.print = show;
   call.options.cpu.stop.interrupt = &interrupted;
-  std::signal(SIGINT, [](int) {
-    interrupted = true;
-    std::signal(SIGINT, SIG_DFL);
-  });
 
   Context& context = keepUntilExit(new Context());
   Timings timings;
@@ -159,6 +155,7 @@ int runCommand(Arguments arguments) {
     KernelArguments first(context, call.words);
     std::optional<KernelArguments> second = executors.size() > 1 ? std::optional(first) : std::nullopt;
     const Source source = Source::read(call.inputPath);
+    std::signal(SIGINT, [](int) { interrupted = true; });
     runOn(context, source, call, executors[0], first);
     if (second) runOn(context, source, call, executors[1], *second);
     if (const std::string difference = second ? first.firstDifference(*second, call.relative, call.absolute) : "";

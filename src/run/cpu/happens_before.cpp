@@ -5,11 +5,14 @@ namespace {
 
 constexpr size_t mostHistories = 128;
 
-/// Drops each history that a kept one covers. Ranges are threads, warps and work-groups, so they nest.
+/// Ranges are threads, warps and work-groups, so they nest. In this order, each follows those around it.
+bool outermostFirst(const History& a, const History& b) {
+  return std::tie(a.first, b.count, b.before) < std::tie(b.first, a.count, a.before);
+}
+
+/// Drops each history that a kept one covers.
 void normalise(SmallVectorImpl<History>& histories) {
-  llvm::sort(histories, [](const History& a, const History& b) {
-    return std::tie(a.first, b.count, b.before) < std::tie(b.first, a.count, a.before);
-  });
+  if (!llvm::is_sorted(histories, outermostFirst)) llvm::sort(histories, outermostFirst);
   SmallVector<History, 3> around;
   llvm::erase_if(histories, [&](const History& next) {
     while (!around.empty() && next.first - around.back().first >= around.back().count) around.pop_back();
@@ -25,7 +28,11 @@ bool Knowledge::has(ThreadId thread, Time time) const {
   return data && llvm::any_of(data->histories, [&](const History& history) { return history.has(thread, time); });
 }
 
-void Knowledge::add(ArrayRef<History> histories, uint32_t groupSpan) { merge(histories, false, groupSpan); }
+void Knowledge::add(ArrayRef<History> histories, uint32_t groupSpan) {
+  SmallVector<History, 4> sorted(histories);
+  normalise(sorted);
+  merge(sorted, false, groupSpan);
+}
 
 void Knowledge::add(const Knowledge& other, uint32_t groupSpan) {
   if (!data)
@@ -35,9 +42,9 @@ void Knowledge::add(const Knowledge& other, uint32_t groupSpan) {
 }
 
 void Knowledge::merge(ArrayRef<History> more, bool unbounded, uint32_t groupSpan) {
-  Data merged = data ? *data : Data();
-  merged.unbounded |= unbounded;
-  llvm::append_range(merged.histories, more);
+  Data merged{{}, unbounded || isUnbounded()};
+  std::ranges::merge(data ? ArrayRef(data->histories) : ArrayRef<History>(), more, std::back_inserter(merged.histories),
+                     outermostFirst);
   normalise(merged.histories);
   if (merged.histories.size() > mostHistories) {
     for (History& history : merged.histories)

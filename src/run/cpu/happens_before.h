@@ -25,6 +25,8 @@ struct History {
 /// missed, but none is made up.
 class Knowledge {
 public:
+  /// Whether they are the very same copy.
+  bool operator==(const Knowledge&) const = default;
   bool empty() const { return !data; }
   /// It has lost track, and stands for every access of every other work-group.
   bool isUnbounded() const { return data && data->unbounded; }
@@ -38,6 +40,8 @@ private:
   struct Data {
     SmallVector<History, 4> histories;
     bool unbounded = false;
+
+    bool operator==(const Data&) const = default;
   };
 
   void merge(ArrayRef<History> more, bool unbounded, uint32_t groupSpan);

@@ -79,12 +79,14 @@ Place MemoryPort::locate(unsigned lane, Word address, std::string_view verb) con
 void MemoryPort::faultRace(unsigned lane, const Place& place, const Race& race, std::string_view verb) const {
   const Device& device = warp.device;
   const Word address = place.buffer ? place.address - Device::offsetInBuffer(place.address) + race.offset : race.offset;
-  throw Error(device.program.sites[site].location,
-              format("data race on {} memory at {}: {} {} here", place.buffer ? "global" : "shared",
-                     describe(device, place.space, address), device.describe(warp.threadId(lane)), verb))
-      .note(device.program.sites[race.earlier.site].location,
-            format("{} {} it here, and nothing orders the two", device.describe(race.earlier.thread),
-                   race.earlierWrote ? "wrote" : "read"));
+  DataRace error(device.program.sites[site].location,
+                 format("data race on {} memory at {}: {} {} here", place.buffer ? "global" : "shared",
+                        describe(device, place.space, address), device.describe(warp.threadId(lane)), verb));
+  error.diagnostic.notes.push_back(
+      {Severity::Note, device.program.sites[race.earlier.site].location,
+       format("{} {} it here, and nothing orders the two", device.describe(race.earlier.thread),
+              race.earlierWrote ? "wrote" : "read")});
+  throw error;
 }
 
 Releases& MemoryPort::releasesAt(const Place& place) const {

@@ -72,16 +72,17 @@ private:
     Resident& resident = residents[at];
     WorkGroup& group = *resident.group;
     if (stopping) group.faultWhereRunning(stopReason);
-    if (const uint64_t now = progress;
-        std::exchange(resident.idleSince, now) != now && std::exchange(resident.stuck, false))
+    if (const uint64_t now = progress; std::exchange(resident.idleSince, now) != now) {
+      resident.stuck = false;
       group.forgetStates();
+    }
     const uint64_t changes = group.changes;
     const WorkGroup::Status status = group.runRound();
     if (status == WorkGroup::Status::Finished || group.changes != changes) ++progress;
     if (status == WorkGroup::Status::Finished) return ++finished != 0;
     if (status == WorkGroup::Status::Running) return false;
 
-    resident.stuck = status == WorkGroup::Status::Stuck;
+    resident.stuck |= status == WorkGroup::Status::Stuck;
     const uint64_t since = resident.idleSince;
     if (at + 1 < residents.size() || (residents.size() < mostResidents && startNext(residents, nullptr))) return false;
     if (llvm::all_of(residents, [&](const Resident& each) { return each.stuck && each.idleSince == since; }) &&

@@ -96,9 +96,9 @@ void Warp::takeBestPath() {
 
 void Warp::runSlice() {
   budget = sliceBudget;
-  polled = false;
+  polled = isTimeUp = false;
   changesAtStart = group.changes;
-  while (!ready.empty() && budget > 0) {
+  while (!ready.empty() && !isTimeUp) {
     takeBestPath();
     while (active != 0) {
       const Instruction& instruction = *next++;
@@ -114,7 +114,7 @@ void Warp::poll() {
 
 void Warp::jump(uint32_t label) {
   const Instruction* target = frame->function->code.data() + frame->function->labels[label];
-  const bool isTimeUp = target < next && --budget <= 0;
+  isTimeUp = target < next && --budget <= 0;
   next = target;
   if (ready.empty() && !isTimeUp) return;
   // AMD's lanes cannot overtake each other, so a wave that waits for itself hangs there too.
@@ -140,7 +140,7 @@ void Warp::call(const Function& callee, const Instruction& instruction, ArrayRef
     copyLanes(registerIn(inner, parameter), (*this)[argument], lanes);
   addPath({&inner, callee.code.data(), lanes});
   active &= ~lanes;
-  --budget;
+  isTimeUp = --budget <= 0;
 }
 
 void Warp::returnValues(ArrayRef<Reg> values) {
@@ -239,10 +239,11 @@ void Warp::fault(uint32_t site, unsigned lane, const std::string& message) const
 
 void Warp::faultUndefined(uint32_t site, unsigned lane, Origin origin, std::string_view use) const {
   const Site& source = device.program.sites[origin / 2];
-  throw Error(device.program.sites[site].location,
-              format("{} reaches {}, in {}", isPoison(origin) ? "poison" : "an uninitialised value", use,
-                     device.describe(threadId(lane))))
-      .note(source.location, format("it comes from this '{}'", source.name));
+  UndefinedUse error(device.program.sites[site].location,
+                     format("{} reaches {}, in {}", isPoison(origin) ? "poison" : "an uninitialised value", use,
+                            device.describe(threadId(lane))));
+  error.diagnostic.notes.push_back({Severity::Note, source.location, format("it comes from this '{}'", source.name)});
+  throw error;
 }
 
 Word Exchange::defined(size_t i, unsigned lane, std::string_view use) const {

@@ -12,6 +12,14 @@ namespace skerry::cpu {
 class WorkGroup;
 class Exchange;
 
+// The faults that the work-group tells apart.
+struct UndefinedUse : Error {
+  using Error::Error;
+};
+struct DataRace : Error {
+  using Error::Error;
+};
+
 /// What is known of each byte of shared and local memory.
 enum ByteState : char { Defined, Uninitialised, Poison, Unallocated };
 
@@ -144,7 +152,6 @@ private:
 
   void addPath(Path path);
   void takeBestPath();
-  void endSlice();
   Frame& newFrame(const Function& function, LaneMask lanes);
   Register registerIn(Frame& owner, Reg reg) const;
   void completeCollectives();
@@ -161,7 +168,7 @@ private:
   std::vector<std::unique_ptr<Frame>> frames;
   std::vector<Frame*> spareFrames;
   int budget = 0;
-  bool polled = false;
+  bool polled = false, isTimeUp = false;
   uint64_t changesAtStart = 0;
 };
 

@@ -16,7 +16,7 @@ void WorkGroup::start(uint32_t groupIndex) {
   everyone = {index * device.groupSpan(), device.groupSpan(), 0};
   time = 0;
   cycles = 0;
-  idleRounds = 0;
+  idleRounds = samples = 0;
   knowledge = {};
   sharedReleases.clear();
   memoryBarriers.clear();
@@ -33,11 +33,32 @@ WorkGroup::Status WorkGroup::runRound() {
   const uint64_t changesBefore = changes;
   polled = false;
   if (llvm::none_of(warps, [](const Warp& warp) { return warp.canRun(); })) faultDeadlock();
-  for (Warp& warp : warps) warp.runSlice();
+  try {
+    for (Warp& warp : warps) warp.runSlice();
+  } catch (const UndefinedUse&) {
+    lookForRace();
+    throw;
+  }
   if (liveWarps == 0) return Status::Finished;
   if (changes == changesBefore) return polled ? judgeIdleRound() : Status::Running;
-  idleRounds = 0;
+  idleRounds = samples = 0;
   return Status::Running;
+}
+
+/// Memory is often uninitialised only because its writer has not run yet, and then the race is the real fault.
+/// So the other threads go on for a while; those that fault in other ways just stop.
+void WorkGroup::lookForRace() {
+  constexpr unsigned mostRounds = 64;
+  for (unsigned round = 0; round < mostRounds; ++round)
+    for (Warp& warp : warps) {
+      try {
+        warp.runSlice();
+      } catch (const DataRace&) {
+        throw;
+      } catch (const Error&) {
+        continue;
+      }
+    }
 }
 
 /// Looks for a cycle among samples of its state, by Brent's method.
@@ -46,8 +67,8 @@ WorkGroup::Status WorkGroup::judgeIdleRound() {
   if (++idleRounds % roundsPerSample != 0) return Status::Running;
   llvm::hash_code state(0);
   for (const Warp& warp : warps) state = llvm::hash_combine(state, warp.stateHash());
-  if (idleRounds > roundsPerSample && state == llvm::hash_code(savedState)) return Status::Stuck;
-  if (std::has_single_bit(idleRounds)) savedState = state;
+  if (++samples > 1 && state == llvm::hash_code(savedState)) return Status::Stuck;
+  if (std::has_single_bit(samples)) savedState = state;
   return idleRounds % patience == 0 ? Status::Waiting : Status::Running;
 }
 
@@ -110,7 +131,14 @@ void WorkGroup::acquire(Warp& warp, LaneMask lanes, const Knowledge& released) {
   if (released.empty()) return;
   Knowledge gained = released;
   if (released.isUnbounded()) gained.add({{everyone.first, everyone.count, tick()}}, everyone.count);
-  for (const unsigned lane : Lanes(lanes)) warp.threads[lane].knowledge.add(gained, everyone.count);
+  for (const unsigned lane : Lanes(lanes)) {
+    Knowledge& own = warp.threads[lane].knowledge;
+    if (lastAcquire.own != own || lastAcquire.gained != gained) {
+      lastAcquire = {own, gained, own};
+      lastAcquire.sum.add(gained, everyone.count);
+    }
+    own = lastAcquire.sum;
+  }
 }
 
 void WorkGroup::synchronise(Warp& warp, LaneMask lanes) {

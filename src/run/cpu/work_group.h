@@ -42,7 +42,7 @@ public:
   /// Gives each warp that can run a slice. Throws if none can.
   Status runRound();
   /// Memory may have changed, so what it showed of being stuck no longer counts.
-  void forgetStates() { idleRounds = 0; }
+  void forgetStates() { samples = 0; }
   /// Throws an Error that says where its first thread that can run is.
   [[noreturn]] void faultWhereRunning(std::string_view message) const;
 
@@ -96,14 +96,19 @@ private:
   void checkWholeGroupArrived(const Barrier& barrier) const;
   void synchroniseEveryone();
   [[noreturn]] void faultDeadlock() const;
+  void lookForRace();
   Status judgeIdleRound();
 
   std::deque<Warp> warps;
   unsigned liveWarps = 0;
   Time time = 0;
   Knowledge knowledge;
+  /// Lanes that spin on one address all learn the same.
+  struct {
+    Knowledge own, gained, sum;
+  } lastAcquire;
   std::array<Barrier, 16> barriers;
-  uint64_t idleRounds = 0, savedState = 0;
+  uint64_t idleRounds = 0, samples = 0, savedState = 0;
 };
 
 } // namespace skerry::cpu
