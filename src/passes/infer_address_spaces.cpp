@@ -13,6 +13,11 @@ namespace {
 
 bool isGeneric(Type type) { return ll::isPointer(type) && ll::addressSpace(type) == 0; }
 
+constexpr unsigned sharedSpace = 3;
+
+/// Global, shared, constant or private memory. Other spaces may allow less than a generic pointer into them does.
+bool isOrdinary(unsigned space) { return space == 1 || (space >= sharedSpace && space <= 5); }
+
 /// Whether the operand is an address that the op takes in any space.
 bool takesAnySpace(OpRef op, unsigned operand) {
   switch (op.opcode()) {
@@ -62,7 +67,8 @@ private:
     case ll::Undef:
     case ll::Poison: return label::any;
     case ll::Alloca: return target.privateSpace;
-    case ll::AddrSpaceCast: return isGeneric(op.operandType(0)) ? label::mixed : ll::addressSpace(op.operandType(0));
+    case ll::AddrSpaceCast:
+      return isOrdinary(ll::addressSpace(op.operandType(0))) ? ll::addressSpace(op.operandType(0)) : label::mixed;
     case ll::AddressOf: {
       const OpRef symbol = function.module.symbols.find(leafName(ll::AddressOfOp(op).globalName()));
       return symbol.is(ll::Global) ? target.globalSpace : label::mixed;
@@ -146,7 +152,8 @@ private:
     if (passesPointerOn(op) && twinOf(op.result())) return ll::isPointer(body.type(operand)) ? op.resultType() : Type();
     if (!twin) return {};
     const bool isAtomic = op.is(ll::AtomicRmw) || op.is(ll::CmpXchg) || op.number(Common::Ordering) != 0;
-    const bool needsGeneric = (isAtomic || op.number(Common::Volatile) != 0) && spaces[operand] == target.privateSpace;
+    const bool needsGeneric = (isAtomic || op.number(Common::Volatile) != 0) && spaces[operand] != target.globalSpace &&
+                              spaces[operand] != sharedSpace;
     if (takesAnySpace(op, index) && !needsGeneric) return body.type(twin);
     return ll::pointerType(body.context());
   }

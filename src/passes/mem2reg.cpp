@@ -51,7 +51,7 @@ private:
     };
     const Value address = addressOf(op);
     llvm::for_each(op.operands().drop_back(address && !op.is(ll::Alloca) ? 1 : 0), escape);
-    forEachNestedOperand(op, escape);
+    if (op.regionCount() != 0) forEachNestedOperand(op, escape);
     if (!address || !slotIds[address]) return;
 
     Slot& slot = slots[slotIds[address].index];

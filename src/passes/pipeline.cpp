@@ -58,6 +58,7 @@ public:
     if (level == 0) return;
     if (options.legalize) runPass("legalize-early", function.op, options, [&] { options.legalize(function); });
     if (inlined) run("simplify-cfg", simplifyControlFlow);
+    if (hasSlots()) promoteScalars();
     promoteStack();
     cleanUp();
     if (promoteStack()) cleanUp();
@@ -101,18 +102,20 @@ private:
     return changed;
   }
 
+  bool promoteScalars() {
+    return run("mem2reg", [](FunctionState& state) { return promoteSlots(state); });
+  }
+
   /// A slot whose address was kept in another can only go after that one has.
   bool promoteStack() {
-    constexpr unsigned mostRounds = 6;
-    bool anyPromoted = false;
-    for (unsigned round = 0; round < mostRounds && !findSlots(function).empty(); ++round) {
-      if (round > 0) run("sroa", splitSlots);
-      const bool wasPromoted = run("mem2reg", [](FunctionState& state) { return promoteSlots(state); });
-      if (round > 0 && !wasPromoted) break;
-      anyPromoted |= wasPromoted;
-    }
-    return anyPromoted;
+    constexpr unsigned mostRounds = 5;
+    unsigned round = 0;
+    while (round < mostRounds && hasSlots() && run("sroa", splitSlots) && promoteScalars()) ++round;
+    return round > 0;
   }
+
+  /// No pass after inlining leaves a slot in a function that had none.
+  bool hasSlots() { return mayHaveSlots = mayHaveSlots && !findSlots(function).empty(); }
 
   /// Each round takes the loops that the last one left innermost.
   void unrollNests() {
@@ -144,6 +147,7 @@ private:
   FunctionState function;
   const PipelineOptions& options;
   unsigned level;
+  bool mayHaveSlots = true;
 };
 
 void runEarly(ModuleState& module, const PipelineOptions& options) {

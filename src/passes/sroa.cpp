@@ -95,7 +95,7 @@ private:
   }
 
   void examine(OpRef op) {
-    forEachNestedOperand(op, [&](Value operand) { escape(operand); });
+    if (op.regionCount() != 0) forEachNestedOperand(op, [&](Value operand) { escape(operand); });
     if (llvm::none_of(op.operands(), [&](Value operand) { return bool(pointers[operand].slot); })) return;
     if (op.is(ll::Gep) || op.is(ll::AddrSpaceCast)) return derive(op);
     if (isLifetimeMarker(op) || op.is(ll::IntrDbgDeclare)) return;
@@ -268,9 +268,9 @@ private:
 } // namespace
 
 bool splitSlots(FunctionState& function) {
-  if (findSlots(function).empty()) return false;
   const bool hadUnreachable = removeUnreachableBlocks(function);
-  return Splitter(function, findSlots(function)).run() || hadUnreachable;
+  const SmallVector<Value, 16> allocas = findSlots(function);
+  return (!allocas.empty() && Splitter(function, allocas).run()) || hadUnreachable;
 }
 
 } // namespace skerry

@@ -129,15 +129,21 @@ Value rebuild(Simplifier& simplifier, OpRef op, Value base, ArrayRef<ll::GepOffs
   return {};
 }
 
-Value loadConstant(Simplifier& simplifier, OpRef load) {
+/// The variable that the pointer points into, if nothing ever writes it.
+ll::GlobalOp constantVariable(Simplifier& simplifier, Value pointer) {
+  const OpRef source = simplifier.definedBy(underlyingObject(simplifier.body, pointer), ll::AddressOf);
+  const OpRef symbol =
+      source ? simplifier.function.module.symbols.find(leafName(ll::AddressOfOp(source).globalName())) : OpRef();
+  return (symbol.is(ll::Global) && ll::GlobalOp(symbol).constant() ? symbol : OpRef()).as<ll::GlobalOp>();
+}
+
+Value loadConstant(Simplifier& simplifier, OpRef load, ll::GlobalOp global) {
   const Type type = load.resultType();
-  if (!ll::fitsInWord(type)) return {};
   const Address address = splitAddress(simplifier.body, load.operand(0), simplifier.function.layout);
-  const OpRef source = simplifier.definedBy(address.base, ll::AddressOf);
-  if (!source) return {};
-  const auto global =
-      simplifier.function.module.symbols.find(leafName(ll::AddressOfOp(source).globalName())).as<ll::GlobalOp>();
-  if (!global || !global.constant() || global.externallyInitialized() || !hasExactDefinition(global)) return {};
+  const OpRef cast = simplifier.definedBy(address.base, ll::AddrSpaceCast);
+  if (!ll::fitsInWord(type) || !simplifier.definedBy(cast ? cast.operand(0) : address.base, ll::AddressOf) ||
+      global.externallyInitialized() || !hasExactDefinition(global))
+    return {};
   const Attr value = global.value();
   if ((value.is(kind::Integer) || value.is(kind::Float)) && typeOf(value) == type && global.globalType() == type)
     return address.offset == 0 ? simplifier.constant(type, value.value()) : Value();
@@ -207,7 +213,10 @@ Value address(Simplifier& simplifier, OpRef op) {
 Value access(Simplifier& simplifier, OpRef op) {
   if (!isPlainAccess(op)) return {};
   if (op.is(ll::Load)) {
-    if (const Value constant = loadConstant(simplifier, op)) return constant;
+    if (const ll::GlobalOp global = constantVariable(simplifier, op.operand(0))) {
+      if (const Value constant = loadConstant(simplifier, op, global)) return constant;
+      if (!ll::LoadOp(op).invariant()) ll::LoadOp(op).setInvariant(true);
+    }
     if (const Value chosen = loadBothSlots(simplifier, op)) return chosen;
   }
   constexpr unsigned widestAlignmentBits = 5;

@@ -45,6 +45,19 @@ Value compareUnextended(Simplifier& simplifier, ICmpPredicate predicate, Value a
   return other ? simplifier.compare(predicate, extension.operand(0), other) : Value();
 }
 
+/// zext(p) == bit as p ^ (bit == 0): a compare can take a predicate along for free.
+Value compareTruthWithBit(Simplifier& simplifier, ICmpPredicate predicate, Value a, Value b) {
+  for (const auto& [truth, bit] : {std::pair(a, b), std::pair(b, a)}) {
+    const OpRef extension = simplifier.definedBy(truth, ll::ZExt);
+    if (!isEquality(predicate) || !extension || extension.operandType(0) != types::i1 ||
+        simplifier.possibleBits(bit) != 1)
+      continue;
+    const Value test = simplifier.compare(predicate, bit, simplifier.constant(simplifier.type(bit), 0));
+    return simplifier.binary(ll::Xor, extension.operand(0), test);
+  }
+  return {};
+}
+
 Value fromTruthTable(Simplifier& simplifier, Value condition, bool ifTrue, bool ifFalse) {
   if (ifTrue == ifFalse) return simplifier.constant(types::i1, ifTrue ? 1 : 0);
   return ifTrue ? condition : simplifier.negation(condition);
@@ -116,7 +129,8 @@ Value compare(Simplifier& simplifier, OpRef op) {
   if (simplifier.constantOf(a)) return simplifier.compare(swapped(predicate), b, a);
   if (const Value narrower = compareUnextended(simplifier, predicate, a, b)) return narrower;
   const std::optional<uint64_t> constant = simplifier.constantOf(b);
-  return constant ? compareWithConstant(simplifier, predicate, a, *constant) : Value();
+  return constant ? compareWithConstant(simplifier, predicate, a, *constant)
+                  : compareTruthWithBit(simplifier, predicate, a, b);
 }
 
 Value select(Simplifier& simplifier, OpRef op) {

@@ -97,6 +97,11 @@ Value apply(Simplifier& simplifier, OpRef op) {
   case ll::Gep: return address(simplifier, op);
   case ll::Load:
   case ll::Store: return access(simplifier, op);
+  case ll::Trunc:
+  case ll::ZExt:
+  case ll::SExt:
+  case ll::FPExt:
+  case ll::FPTrunc: return op.operandType(0) == op.resultType() ? op.operand(0) : applyToScalars(simplifier, op);
   case ll::Bitcast:
   case ll::AddrSpaceCast:
   case ll::PtrToInt:
