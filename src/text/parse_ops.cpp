@@ -278,9 +278,10 @@ Op parseCustomOp(OpParser& parser) {
   return finishOp(parser, draft.state);
 }
 
-OpRef parseUnnamedOp(OpParser& parser) {
-  const OpRef op = parser.state().scopes.body()[parser.at('"') ? parseGenericOp(parser) : parseCustomOp(parser)];
-  if (parser.at('l') && parser.position()[1] == 'o') setLocation(parser, op.node().location, parser.optionalLocation());
+Op parseUnnamedOp(OpParser& parser) {
+  const Op op = parser.at('"') ? parseGenericOp(parser) : parseCustomOp(parser);
+  if (parser.at('l') && parser.position()[1] == 'o')
+    setLocation(parser, parser.state().scopes.body().node(op).location, parser.optionalLocation());
   return op;
 }
 
@@ -290,10 +291,10 @@ OpRef parseUnnamedOp(OpParser& parser) {
        def.attrs[field].shape->description, def.attrs[field].name, value);
 }
 
-void checkResultCount(OpParser& parser, OpRef op, const ValueUse& firstName, uint64_t count) {
-  if (op.resultCount() != count)
-    fail(parser.locationOf(firstName.position), "'{}' has {} results, but there are names for {}", op.name(),
-         op.resultCount(), count);
+[[noreturn]] void failResultCount(OpParser& parser, Op id, const ValueUse& firstName, uint64_t count) {
+  const OpRef op = parser.state().scopes.body()[id];
+  fail(parser.locationOf(firstName.position), "'{}' has {} results, but there are names for {}", op.name(),
+       op.resultCount(), count);
 }
 
 /// From after the first name.
@@ -307,8 +308,8 @@ void checkResultCount(OpParser& parser, OpRef op, const ValueUse& firstName, uin
     count += result.count;
   });
   parser.expect('=');
-  const OpRef op = parseUnnamedOp(parser);
-  checkResultCount(parser, op, firstName, count);
+  const OpRef op = parser.state().scopes.body()[parseUnnamedOp(parser)];
+  if (op.resultCount() != count) failResultCount(parser, op.id(), firstName, count);
   for (unsigned first = 0; const ResultName& result : names) {
     parser.state().scopes.define(result.name, op.result(first), result.count);
     first += result.count;
@@ -327,12 +328,12 @@ void parseWithin(OpParser& parser, RegionRef region, function_ref<void()> read) 
 }
 
 Op parseOp(OpParser& parser) {
-  if (!parser.at('%')) return parseUnnamedOp(parser).id();
+  if (!parser.at('%')) return parseUnnamedOp(parser);
   Scopes& scopes = parser.state().scopes;
   const ValueUse name = scopes.readValueName();
   if (!parser.consume('=')) return parseOpWithSeveralResults(parser, name);
-  const OpRef op = parseUnnamedOp(parser);
-  checkResultCount(parser, op, name, 1);
+  const OpRef op = scopes.body()[parseUnnamedOp(parser)];
+  if (op.resultCount() != 1) failResultCount(parser, op.id(), name, 1);
   scopes.define(name, op.result(), 1);
   return op.id();
 }
@@ -446,7 +447,7 @@ OpRef OpParser::regionOfGenericOp() {
   const RegionRef region = emptyRegion();
   if (!at('"')) failExpected("an op in generic form");
   OpRef op;
-  parseWithin(*this, region, [&] { op = parseUnnamedOp(*this); });
+  parseWithin(*this, region, [&] { op = (*region.body)[parseUnnamedOp(*this)]; });
   region.body->append(region.body->addBlock(region.id), op.id());
   return op;
 }

@@ -173,9 +173,13 @@ void PrinterState::remember(Attr node, std::string_view text, bool isAlias) {
 void printNested(Printer& printer, function_ref<void()> print) {
   // A level of the text can take two calls, and aliases may double what the parser allows.
   constexpr unsigned deepest = 4 * limits::nesting;
+  constexpr size_t longestNest = 1 << 27;
   PrinterState& state = printer.state();
   if (printer.out.size() > state.sizeLimit) return;
   if (state.depth == deepest) fail(Location(), "an attribute nests too deep to be printed without aliases");
+  // Aliases that each use the one before twice stand for more text than any machine holds.
+  if (state.depth > 16 && printer.out.size() > longestNest)
+    fail(Location(), "an attribute or type is too large to print");
   ++state.depth;
   print();
   --state.depth;

@@ -34,10 +34,7 @@ public:
     *reserve(1) = c;
     ++cursor;
   }
-  void append(std::string_view text) {
-    std::memcpy(reserve(text.size() + 1), text.data(), text.size());
-    cursor += text.size();
-  }
+  void append(std::string_view text) { cursor = std::copy_n(text.data(), text.size(), reserve(text.size())); }
   /// Faster, for text that has `padding` readable characters from its start.
   void appendPadded(const char* text, size_t size) {
     if (size > padding) return append({text, size});

@@ -252,10 +252,9 @@ class OpCompiler(Compiler):
             return super().steps_for(piece)
         changes = split_arguments(piece["changes"] or "")
         hidden, kept = ([self.attr_index(change[1:]) for change in changes if change[0] == sign] for sign in "-+")
-        lists = map(
-            self.tables.numbers, ([i for i in dictionary_fields(self.op) if i not in self.hidden.union(hidden)], kept)
-        )
-        return [Step("AttrDict", int(piece["dictionary"] != "attrs"), *lists)]
+        shown = [i for i in dictionary_fields(self.op) if i not in self.hidden and i not in hidden]
+        has_keyword = int(piece["dictionary"] != "attrs")
+        return [Step("AttrDict", has_keyword, self.tables.numbers(shown), self.tables.numbers(kept))]
 
     def indices(self, text: str) -> list[int]:
         """Of the groups that `text` names."""
@@ -337,7 +336,7 @@ def generate(model: Model) -> dict[str, str]:
         first_op[table.number], first_node[table.number] = len(op_rows), len(node_rows)
         op_rows += [op_row(tables, model, op) for op in table.ops]
         node_rows += [node_row(tables, node) for node in table.nodes]
-    arrays = {
+    arrays: dict[str, list[str] | list[int]] = {
         "Step steps": tables.steps,
         "unsigned lists": tables.lists,
         "OpRow opRows": op_rows,
@@ -345,7 +344,8 @@ def generate(model: Model) -> dict[str, str]:
         "uint16_t firstOpRow": first_op,
         "uint16_t firstNodeRow": first_node,
         "ResultNamer resultNamers": list(tables.namers),
-    } | {f"{kind.capitalize()}Hooks {kind}Hooks": [*hooks, "{}"] for kind, hooks in tables.hooks.items()}
+    }
+    arrays |= {f"{kind.capitalize()}Hooks {kind}Hooks": [*hooks, "{}"] for kind, hooks in tables.hooks.items()}
     head = f'{BANNER}#pragma once\n#include "text/parser.h"\n#include "text/printer.h"\n'
     files = {
         f"text/dialects/{dialect}.hooks.h": f"{head}namespace skerry::{namespace(dialect)} {{\n{''.join(lines)}}}\n"

@@ -14,6 +14,7 @@ NESTS = {
 # The sigil, the first alias's value, the next one's in terms of the one before, and a use of the last.
 CHAINS = {
     "type-aliases": ("!", "i8", "tuple<%s>", "module attributes {a.b = %s} {}"),
+    "doubling-aliases": ("#", "1 : i8", '[%s, %s, "' + "x" * 4000 + '"]', "module attributes {a.b = %s} {}"),
     "array-aliases": ("#", "1", "[%s]", "module attributes {a.b = %s} {}"),
     "location-aliases": ("#", 'loc("a":1:1)', 'loc(callsite("b" at %s))', "module {} loc(%s)"),
     "debug-aliases": (
@@ -31,5 +32,5 @@ else:
     sigil, first, link, use = CHAINS[shape]
     print(f"{sigil}a0 = {first}")
     for index in range(depth):
-        print(f"{sigil}a{index + 1} = {link % f'{sigil}a{index}'}")
+        print(f"{sigil}a{index + 1} = {link.replace('%s', f'{sigil}a{index}')}")
     print(use % f"{sigil}a{depth}")

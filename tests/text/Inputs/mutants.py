@@ -43,10 +43,8 @@ def main() -> None:
     faults = []
     for index, mutant in enumerate(mutants):
         if ours.get(index, [0])[0] not in theirs.get(index, [0]):
-            number, line = next(
-                (n, a) for n, (a, b) in enumerate(zip(mutant.split("\n"), text.split("\n")), 1) if a != b
-            )
-            faults.append(f"{number}: {line}\n  errors on lines {ours.get(index)}, not {theirs.get(index)}")
+            changed = set(mutant.splitlines()) - set(text.splitlines())
+            faults.append(f"{changed}\n  errors on lines {ours.get(index)}, not {theirs.get(index)}")
     sys.exit("\n".join(faults) or 0)
 
 
