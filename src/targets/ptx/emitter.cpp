@@ -5,8 +5,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include <charconv>
-
 namespace skerry::ptx {
 namespace {
 
@@ -39,26 +37,11 @@ bool flushesDenormals(ll::FuncOp function) {
 
 } // namespace
 
-char* putNumber(char* at, uint64_t number) {
-  // The digits of each small number, and then how many they are.
-  static constexpr auto small = [] {
-    std::array<std::array<char, 4>, 1000> table{};
-    for (int i = 0; i < 1000; ++i) {
-      const int length = i < 10 ? 1 : i < 100 ? 2 : 3;
-      for (int digit = length, rest = i; digit-- > 0; rest /= 10) table[i][digit] = static_cast<char>('0' + rest % 10);
-      table[i][3] = static_cast<char>(length);
-    }
-    return table;
-  }();
-  if (number >= small.size()) return std::to_chars(at, at + std::numeric_limits<uint64_t>::digits10 + 1, number).ptr;
-  std::memcpy(at, small[number].data(), 4);
-  return at + small[number][3];
-}
-
 Emitter::Emitter(ModuleState& module, OpRef function, const Cfg& cfg)
-    : module(module), target(module.target), function(function), body(*function.region().body),
-      values(function, cfg, target, module.symbols), flushToZero(flushesDenormals(ll::FuncOp(function)) ? ".ftz" : ""),
-      text(module.instructions), functionName(module.symbols.nameOf(function).bytes()), nextLabel(body.blockCount()) {}
+    : module(module), target(module.target), function(function), body(*function.region().body), listing(module.listing),
+      values(function, cfg, target, module.symbols, listing),
+      flushToZero(flushesDenormals(ll::FuncOp(function)) ? ".ftz" : ""), text(listing.text),
+      functionName(module.symbols.nameOf(function).bytes()), nextLabel(body.blockCount()) {}
 
 void Emitter::putName(const Operand& operand) {
   switch (operand.form) {
@@ -77,9 +60,7 @@ inline char* Emitter::put(char* at, const Operand& operand) {
   if (operand.isLiteral()) return operand.form == Form::Float ? putFloat(at, operand) : putSigned(at, operand.value);
   if (operand.isInBrackets) *at++ = '[';
   if (operand.isRegister()) {
-    const std::string_view prefix = registerPrefix(operand.bank);
-    std::memcpy(at, prefix.data(), 3); // The shortest ends in a NUL.
-    at = putNumber(at + prefix.size(), values.registers.name(operand));
+    listing.mention(operand, at);
   } else {
     text.commit(at);
     putName(operand);
@@ -132,16 +113,17 @@ Operand Emitter::compute(Bank bank, Mnemonic mnemonic, std::initializer_list<Ope
 }
 
 void Emitter::move(Operand to, Operand from) {
-  if (from.form == Form::Undefined) return;
-  if (from.isRegister() && values.registers.name(from) == values.registers.name(to)) return;
+  if (from.form == Form::Undefined || to.isSameRegister(from)) return;
+  if (from.isRegister() && from.bank == to.bank) return listing.copy(to, from);
   write({"mov", rawType(to.bank)}, {to, from});
 }
 
-void Emitter::handOver(Operand to, Operand from) {
-  if (values.canMerge(block, from, to))
-    values.registers.merge(from, to);
-  else
-    move(to, from);
+void Emitter::moveOnEdge(Operand to, Operand from, unsigned role) {
+  if (from.form == Form::Undefined) return;
+  if (from.isRegister()) return listing.copy(to, from, role);
+  start({"mov", rawType(to.bank)});
+  listing.mention(to, role);
+  (*this << ", " << from).finish();
 }
 
 Operand Emitter::inRegister(Operand operand) {

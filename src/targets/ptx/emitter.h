@@ -8,7 +8,6 @@
 #include "dialects/nvvm/plain_intrinsics.h"
 #include "targets/ptx/nvvm_form.h"
 #include "targets/ptx/values.h"
-#include "text/text_buffer.h"
 
 namespace skerry::ptx {
 
@@ -40,31 +39,11 @@ struct ModuleState {
   SymbolNames symbols;
   /// By the attributes of an llvm.inline_asm, and by the name of an intrinsic.
   DenseMap<Attr, std::unique_ptr<Template>> templates;
-  /// The source files that `.loc` names, and their numbers, from 1.
-  SmallVector<Attr, 4> files;
-  DenseMap<Attr, unsigned> fileNumbers;
+  SourceFiles files;
   /// Storage that is reused.
-  TextBuffer instructions;
+  Listing listing;
   nvvm::PtxForm form;
 };
-
-/// memcpy without the call, for the few characters that most pieces have. Gives the end of the copy.
-inline char* copyShort(char* to, std::string_view piece) {
-  const char* from = piece.data();
-  const size_t size = piece.size();
-  if (size < 4) {
-    if (size == 0) return to;
-    to[0] = from[0];
-    to[size / 2] = from[size / 2];
-    to[size - 1] = from[size - 1];
-  } else if (size <= 8) {
-    std::memcpy(to, from, 4);
-    std::memcpy(to + size - 4, from + size - 4, 4);
-  } else {
-    std::memcpy(to, from, size);
-  }
-  return to + size;
-}
 
 class Emitter {
 public:
@@ -83,11 +62,14 @@ public:
   }
   Emitter& operator<<(const Operand& operand);
   Emitter& operator<<(ArrayRef<Operand> operands);
-  void finish() { text.append(";\n"); }
+  void finish() {
+    text.append(";\n");
+    listing.endInstruction();
+  }
 
   void move(Operand to, Operand from);
-  /// A move after which nothing reads `to` but what is written already. It may be made needless instead.
-  void handOver(Operand to, Operand from);
+  /// Sets the register that a block's argument arrives in. `role` has Listing::OnEdge.
+  void moveOnEdge(Operand to, Operand from, unsigned role);
   /// The operand itself if it is a register, or else a new one that holds it.
   Operand inRegister(Operand operand);
   Operand inRegister(Value value) { return inRegister(values[value]); }
@@ -108,9 +90,8 @@ public:
   Target& target;
   const OpRef function;
   Body& body;
+  Listing& listing;
   Values values;
-  /// The one that is being written.
-  Block block;
   /// How many loads and stores so far reach local memory through a register.
   unsigned indexedLocalAccesses = 0;
   /// For a load, the llvm.sext or llvm.zext that has left it to set its result.
@@ -129,18 +110,5 @@ private:
 
 /// Appends the definition of a function that has been legalised.
 void writeFunction(ModuleState& module, OpRef function, TextBuffer& out);
-
-inline TextBuffer& operator<<(TextBuffer& out, std::string_view piece) {
-  out.append(piece);
-  return out;
-}
-
-inline TextBuffer& operator<<(TextBuffer& out, uint64_t number) {
-  out.appendUnsigned(number);
-  return out;
-}
-
-/// Writes up to four characters more than the number has. Gives its end.
-char* putNumber(char* at, uint64_t number);
 
 } // namespace skerry::ptx

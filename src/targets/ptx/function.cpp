@@ -8,9 +8,6 @@
 namespace skerry::ptx {
 namespace {
 
-/// Room that is reserved and never written costs nothing, and growing a buffer does.
-constexpr size_t typicalLineLength = 64;
-
 bool forbidsUnrolling(OpRef branch) {
   const Attr annotation = branch.attr(Common::LoopAnnotation);
   const ll::LoopUnrollAttr unroll(annotation ? ll::LoopAnnotationAttr(annotation).unroll() : Attr());
@@ -28,29 +25,18 @@ public:
   void writeTo(TextBuffer& text);
 
 private:
-  /// The text of one op ends here, and starts where that of the op after it ends.
-  struct Span {
-    uint32_t end;
-    Location location;
-  };
-
   bool isDead(OpRef op) const;
   void select(OpRef op, Block next);
   void selectBlock(Block block, Block next);
-  void endSpan(Location location);
-  void writeLine(Location location, TextBuffer& text);
+  void startBlock(Block block);
 
   ModuleState& module;
   const Cfg cfg;
   Emitter out;
   Body& body;
   IdMap<Block, bool> isRolled;
-  SmallVector<Span, 0> spans;
   /// That of the earliest op so far.
   std::optional<Error> error;
-  uint32_t lastLocation = 0;
-  Attr lastLine;
-  unsigned file = 0;
 };
 
 bool FunctionWriter::isDead(OpRef op) const {
@@ -78,13 +64,19 @@ void FunctionWriter::select(OpRef op, Block next) {
   }
 }
 
-void FunctionWriter::endSpan(Location location) {
-  const auto end = static_cast<uint32_t>(module.instructions.size());
-  if (end != (spans.empty() ? 0 : spans.back().end)) spans.push_back({end, location});
+void FunctionWriter::startBlock(Block block) {
+  if (block == cfg.order().front()) return loadParameters(out);
+  out.placeLabel(Emitter::labelOf(block));
+  if (isRolled[block]) out.write({".pragma \"nounroll\""});
+  SmallVector<Operand, 16> parts;
+  for (const Value argument : body.arguments(block)) llvm::append_range(parts, out.values.parts(argument));
+  llvm::erase_if(parts, [&](const Operand& part) { return !out.values.isNeeded(part); });
+  for (const Operand& part : parts) out.listing.mention(out.values.incoming(block, part), Listing::Hidden);
+  out.listing.endInstruction();
+  for (const Operand& part : parts) out.move(part, out.values.incoming(block, part));
 }
 
 void FunctionWriter::selectBlock(Block block, Block next) {
-  out.block = block;
   if (const OpRef branch = body.terminator(block); forbidsUnrolling(branch))
     for (const Successor& edge : branch.successors())
       isRolled[edge.block] |= cfg.position(edge.block) <= cfg.position(block);
@@ -96,50 +88,20 @@ void FunctionWriter::selectBlock(Block block, Block next) {
     } catch (const Error& earlier) {
       error = earlier;
     }
-    endSpan(op.location());
+    out.listing.endOp(op.location());
   }
-  if (block == cfg.order().front())
-    loadParameters(out);
-  else
-    out.placeLabel(Emitter::labelOf(block));
-  if (isRolled[block]) out.write({".pragma \"nounroll\""});
-  for (const Value argument : body.arguments(block))
-    for (const Operand part : out.values.parts(argument))
-      if (out.values.isNeeded(part)) out.move(part, out.values.incoming(block, part));
-  endSpan({});
+  startBlock(block);
+  out.listing.endOp({});
+  out.listing.endBlock();
 }
 
 void FunctionWriter::selectAll() {
-  size_t opCount = 0;
-  for (const Block block : cfg.order()) opCount += body.ops(block).size();
-  spans.reserve(opCount + cfg.order().size());
-  module.instructions.truncate(0);
-  module.instructions.reserve(opCount * typicalLineLength);
   Block next;
   for (const Block block : llvm::reverse(cfg.order())) selectBlock(block, std::exchange(next, block));
   if (error) throw Error(*error);
 }
 
-void FunctionWriter::writeLine(Location location, TextBuffer& text) {
-  if (location.attr == 0 || std::exchange(lastLocation, location.attr) == location.attr) return;
-  const Attr line = firstFileLoc(body.context().attr(location.attr));
-  if (!line || line == lastLine) return;
-  if (!lastLine || line.child(0) != lastLine.child(0)) {
-    const auto [entry, isNew] = module.fileNumbers.try_emplace(line.child(0), module.files.size() + 1);
-    if (isNew) module.files.push_back(line.child(0));
-    file = entry->second;
-  }
-  lastLine = line;
-  char* at = copyShort(text.reserve(typicalLineLength), "\t.loc");
-  for (const unsigned number : {file, lineOf(line), columnOf(line)}) {
-    *at = ' ';
-    at = putNumber(at + 1, number);
-  }
-  text.commit(copyShort(at, "\n"));
-}
-
 void FunctionWriter::writeTo(TextBuffer& text) {
-  text.reserve(module.instructions.size() + (spans.size() + 64) * typicalLineLength);
   text << "\n";
   writeSignature(module, out.function, module.symbols.nameOf(out.function), text);
   text << "\n";
@@ -147,16 +109,7 @@ void FunctionWriter::writeTo(TextBuffer& text) {
   text << "{\n";
   for (const auto [i, local] : llvm::enumerate(out.values.locals))
     text << "\t.local .align " << local.alignment << " .b8 $local" << i << "[" << local.size << "];\n";
-  for (const auto [names, count] : llvm::zip(bankNames, out.values.registers.counts()))
-    if (count != 0) text << "\t.reg " << names.type << " " << names.prefix << "<" << count << ">;\n";
-  text << "\n";
-  const bool hasLines = module.target.options.lineInfo;
-  if (hasLines) writeLine(out.function.location(), text);
-  for (size_t i = spans.size(); i-- > 0;) {
-    const uint32_t begin = i == 0 ? 0 : spans[i - 1].end;
-    if (hasLines) writeLine(spans[i].location, text);
-    text.append(module.instructions.text().substr(begin, spans[i].end - begin));
-  }
+  out.listing.writeTo(text, cfg, module.target.options.lineInfo ? &module.files : nullptr, out.function.location());
   text << "}\n";
 }
 

@@ -107,7 +107,7 @@ void ModuleWriter::writeDeclarations() {
 
 /// ptxas takes only ASCII, and no escaped quote.
 void ModuleWriter::writeFiles() {
-  for (const auto [i, file] : llvm::enumerate(state.files)) {
+  for (const auto [i, file] : llvm::enumerate(state.files.names)) {
     definitions << ".file " << i + 1 << " \"";
     for (const char c : file.bytes()) {
       if (llvm::isPrint(c) && c != '"' && c != '\\')

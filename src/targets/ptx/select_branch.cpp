@@ -24,7 +24,7 @@ private:
     Operand label;
   };
 
-  void writeMoves(const Successor& edge, bool isOnlyEdge);
+  void writeMoves(const Successor& edge, bool isConditional);
   void branchIf(Operand condition, bool isTakenIfTrue, Operand label);
   Operand labelFor(const Successor& edge);
   void writeEdges();
@@ -38,18 +38,15 @@ private:
   SmallVector<std::pair<Operand, const Successor*>, 2> splitEdges;
 };
 
-/// If it is the only edge from this block to that one, the ops that compute its arguments can set them directly.
-void BranchWriter::writeMoves(const Successor& edge, bool isOnlyEdge) {
-  for (const auto [parameter, argument] : llvm::zip(out.body.arguments(edge.block), op.argumentsOf(edge))) {
-    for (const auto [part, from] : llvm::zip(out.values.parts(parameter), out.values.parts(argument))) {
-      const Operand to = out.values.incoming(edge.block, part);
-      isOnlyEdge ? out.handOver(to, from) : out.move(to, from);
-    }
-  }
+void BranchWriter::writeMoves(const Successor& edge, bool isConditional) {
+  const unsigned role = Listing::OnEdge | (isConditional ? Listing::Conditional : 0);
+  for (const auto [parameter, argument] : llvm::zip(out.body.arguments(edge.block), op.argumentsOf(edge)))
+    for (const auto [part, from] : llvm::zip(out.values.parts(parameter), out.values.parts(argument)))
+      out.moveOnEdge(out.values.incoming(edge.block, part), from, role);
 }
 
 void BranchWriter::writeJump(const Successor& edge, bool isLast) {
-  writeMoves(edge, op.successors().size() == 1);
+  writeMoves(edge, op.successors().size() > 1);
   if (!isLast || edge.block != next) out.write({"bra"}, {Emitter::labelOf(edge.block)});
 }
 
@@ -81,8 +78,8 @@ void BranchWriter::writeConditional() {
     writeJump(ifFalse, splitEdges.empty());
     return writeEdges();
   }
-  writeMoves(ifTrue, true);
-  writeMoves(ifFalse, true);
+  writeMoves(ifTrue, false);
+  writeMoves(ifFalse, false);
   const bool jumpsIfTrue = ifTrue.block != next;
   branchIf(condition, jumpsIfTrue, Emitter::labelOf(jumpsIfTrue ? ifTrue.block : ifFalse.block));
   if (jumpsIfTrue && ifFalse.block != next) out.write({"bra"}, {Emitter::labelOf(ifFalse.block)});

@@ -171,7 +171,7 @@ public:
 private:
   Operand storeExtraArguments();
   void declare(const Parameter& parameter, std::string_view name) const {
-    parameter.declare(out.module.instructions, name, false);
+    parameter.declare(out.listing.text, name, false);
   }
   void declarePrototype() const;
 

@@ -35,7 +35,7 @@ bool leaveToLoad(Emitter& out, OpRef extension) {
       load.ordering() != ll::AtomicOrdering::not_atomic)
     return false;
   out.extensionsOfLoads[source] = extension;
-  out.values.registers.name(out.values[source]);
+  out.listing.markNeeded(out.values[source]);
   return true;
 }
 
@@ -85,12 +85,23 @@ Value roundedSource(Emitter& out, Value value) {
   return rounding.is(ll::FPTrunc) && rounding.operandType(0) == types::f32 ? rounding.operand(0) : Value();
 }
 
+/// The register whose half `index` the value is, if any.
+std::optional<Operand> wholeOfHalf(Emitter& out, Value half, unsigned index) {
+  const OpRef extract = half ? out.body.definition(half) : OpRef();
+  if (!extract.is(ll::ExtractElement) || out.values.isAlias(half) || out.values.laneIndex(extract) != index)
+    return std::nullopt;
+  return out.values[extract.operand(0)];
+}
+
 void packHalves(Emitter& out, OpRef op, const Insertions& insertions) {
   const Operand result = out.values[op.result()];
   const Value low = roundedSource(out, insertions.lanes[0]), high = roundedSource(out, insertions.lanes[1]);
   if (low && high && out.target.isAtLeast(Chip::sm_80) && out.flushToZero.empty())
     return out.write({"cvt.rn", floatTypeName(op.resultType()), ".f32"},
                      {result, out.inRegister(high), out.inRegister(low)});
+  const std::optional<Operand> first = wholeOfHalf(out, insertions.lanes[0], 0),
+                               second = wholeOfHalf(out, insertions.lanes[1], 1);
+  if (first && second && first->isSameRegister(*second)) return out.move(result, *first);
   Operand halves[2];
   for (unsigned i = 0; i < 2; ++i) {
     halves[i] = insertions.lanes[i] ? out.inRegister(insertions.lanes[i]) : out.values.newRegister(Bank::B16);

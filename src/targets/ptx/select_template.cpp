@@ -51,6 +51,7 @@ public:
   void addOutput(const Item& item, Bank bank) {
     const bool isDirect = item.parts.size() == 1 && item.parts[0].bank == bank;
     operands.push_back(isDirect ? item.parts[0] : out.values.newRegister(bank));
+    ++outputCount;
     if (!isDirect) conversions.emplace_back(item.parts, operands.back());
   }
   void addInput(const Item& item, Bank bank) {
@@ -68,17 +69,13 @@ private:
   Emitter& out;
   OpRef op;
   SmallVector<Operand, 16> operands;
-  /// Each output that has a value beforehand, and that value.
-  SmallVector<std::pair<Operand, Operand>, 8> ties;
+  size_t outputCount = 0;
   SmallVector<std::pair<ArrayRef<Operand>, Operand>, 2> conversions;
 };
 
 void TemplateWriter::addTied(const Item& item, size_t output) {
   const Operand reg = operands[output];
-  const bool isSingle = item.parts.size() == 1 && reg.bank != Bank::B128;
-  if (isSingle && item.parts[0].bank == reg.bank && widthOf(item) == bitsOf(reg.bank))
-    ties.emplace_back(reg, item.parts[0]);
-  else if (isSingle)
+  if (item.parts.size() == 1 && reg.bank != Bank::B128)
     out.convert(reg, item.parts[0], widthOf(item));
   else
     out.move(reg, packParts(out, op, reg.bank, item.parts, widthOf(item)));
@@ -102,10 +99,12 @@ void TemplateWriter::addAddress(Value pointer) {
 }
 
 void TemplateWriter::write(ArrayRef<Template::Piece> pieces) {
-  // A value that is also another operand must keep a register of its own.
-  for (const Operand& operand : ties.empty() ? ArrayRef<Operand>() : operands)
-    if (operand.isRegister()) out.values.registers.name(operand);
-  for (const auto& [output, value] : ties) out.handOver(output, value);
+  // The text may write an output before it has read the inputs, or while it still writes another.
+  for (unsigned round = 0; round < 2; ++round) {
+    for (const Operand& output : ArrayRef(operands).take_front(outputCount))
+      out.listing.mention(output, Listing::Hidden);
+    if (round == 0) out.listing.endInstruction();
+  }
   std::optional<Operand> uniqueNumber;
   out << "\t";
   for (const auto [text, index] : pieces) {
@@ -116,6 +115,7 @@ void TemplateWriter::write(ArrayRef<Template::Piece> pieces) {
     out << *uniqueNumber;
   }
   out << "\n";
+  out.listing.endInstruction();
   for (const auto& [parts, reg] : conversions) unpackParts(out, op, parts, reg);
 }
 

@@ -49,9 +49,9 @@ Attr parameterAttrs(OpRef op, unsigned index) {
   return all && index < all.children().size() ? all.child(index) : Attr();
 }
 
-Values::Values(OpRef function, const Cfg& cfg, const Target& target, SymbolNames& symbols)
-    : function(function), body(*function.region().body), target(target), symbols(symbols),
-      location(function.location()), entries(body.nodeCount()), blocks(body.blockCount()) {
+Values::Values(OpRef function, const Cfg& cfg, const Target& target, SymbolNames& symbols, Listing& listing)
+    : function(function), body(*function.region().body), target(target), symbols(symbols), listing(listing),
+      location(function.location()), entries(body.nodeCount()), isHeader(body.blockCount()) {
   survey(cfg.order());
   for (const Block block : cfg.order()) bindBlock(cfg, block);
 }
@@ -73,30 +73,19 @@ void Values::survey(ArrayRef<Block> order) {
         hasShortSharedPointers = false;
     }
   }
-  slots.reserve(opCount + opCount / 4);
+  slots.reserve(2 * opCount);
+  listing.reset(opCount);
 }
 
 void Values::bindBlock(const Cfg& cfg, Block block) {
-  BlockEntry& entry = blocks[block];
-  entry.isHeader = llvm::any_of(cfg.predecessors(block), [&](Edge edge) {
+  isHeader[block] = llvm::any_of(cfg.predecessors(block), [&](Edge edge) {
     return cfg.isReachable(edge.from) && cfg.position(edge.from) >= cfg.position(block);
   });
-  entry.firstOfArguments = registers.counts();
   for (const auto [i, argument] : llvm::enumerate(body.arguments(block))) {
-    allocate(argument, entry.isHeader);
+    allocate(argument, isHeader[block]);
     if (block == cfg.order().front()) bindParameter(argument, i);
   }
-  entry.firstOfOps = registers.counts();
   for (const Op op : body.ops(block)) bind(body[op]);
-}
-
-bool Values::canMerge(Block block, const Operand& from, const Operand& to) {
-  if (!from.isRegister() || from.bank != to.bank || isNeeded(from)) return false;
-  const BlockEntry& entry = blocks[block];
-  const auto bank = static_cast<unsigned>(from.bank);
-  if (from.number >= entry.firstOfOps[bank]) return true;
-  return entry.isHeader && from.number >= entry.firstOfArguments[bank] &&
-         registers.name(to) == incoming(block, from).number;
 }
 
 Space Values::spaceOf(Type pointer) const {

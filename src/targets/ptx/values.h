@@ -5,7 +5,7 @@
 #pragma once
 
 #include "ir/dominance.h"
-#include "targets/ptx/registers.h"
+#include "targets/ptx/listing.h"
 #include "targets/ptx/symbols.h"
 #include "targets/ptx/target.h"
 
@@ -24,7 +24,7 @@ struct LocalVariable {
 
 class Values {
 public:
-  Values(OpRef function, const Cfg& cfg, const Target& target, SymbolNames& symbols);
+  Values(OpRef function, const Cfg& cfg, const Target& target, SymbolNames& symbols, Listing& listing);
 
   /// The first part; a scalar has no other.
   Operand operator[](Value value) const { return slots[entries[value].first]; }
@@ -43,9 +43,9 @@ public:
   unsigned laneIndex(OpRef op) const;
   void forEachPart(Type type, uint64_t offset, function_ref<void(Part)> visit) const;
 
-  Operand newRegister(Bank bank) { return registers.add(bank); }
+  Operand newRegister(Bank bank) { return listing.newRegister(bank); }
   Operand newLocal(uint64_t size, uint64_t alignment);
-  bool isNeeded(const Operand& reg) const { return registers.isNeeded(reg); }
+  bool isNeeded(const Operand& reg) const { return listing.isNeeded(reg); }
   /// Whether any instruction so far has read one of the value's registers, or its base.
   bool isNeeded(Value value) const {
     const Entry entry = entries[value];
@@ -57,13 +57,10 @@ public:
   /// The register that an edge sets for a part of a block's argument. That of a loop's header is a second one, which
   /// the header copies. So no edge's moves disturb a live register, and they may all come before the branch.
   Operand incoming(Block block, Operand part) const {
-    part.number += blocks[block].isHeader;
+    part.number += isHeader[block];
     return part;
   }
-  /// Whether `from`, which `block` is about to move to `to`, could as well be that register from its definition on.
-  bool canMerge(Block block, const Operand& from, const Operand& to);
 
-  Registers registers;
   SmallVector<LocalVariable, 4> locals;
 
 private:
@@ -74,11 +71,6 @@ private:
     bool isAlias = false;
   };
 
-  struct BlockEntry {
-    /// The numbers of the first registers of its arguments, and of its ops.
-    Registers::Counts firstOfArguments, firstOfOps;
-    bool isHeader;
-  };
   /// The registers of a type other than a scalar.
   struct Shape {
     SmallVector<Bank, 16> banks;
@@ -112,13 +104,14 @@ private:
   Body& body;
   const Target& target;
   SymbolNames& symbols;
+  Listing& listing;
   /// Where errors about a type point.
   Location location;
   /// Pointers to shared memory have 32 bits unless the function lets their other 32 be seen.
   bool hasShortSharedPointers = true;
   IdMap<Value, Entry> entries;
   SmallVector<Operand, 0> slots;
-  IdMap<Block, BlockEntry> blocks;
+  IdMap<Block, bool> isHeader;
   DenseMap<Type, std::unique_ptr<Shape>> shapes;
   std::pair<Type, const Shape*> lastShape;
 };
