@@ -207,7 +207,7 @@ void applyGenericForm(Context& context, OpState& state, Attr properties, Attr at
       !entries(properties).empty() && def.attrs.empty() && def.successors.empty() && !def.has(OperandSegments))
     fail(state.location, "'{}' has no properties", def.name);
   if (const OpDef& def = opDef(state.opcode);
-      def.attrs.empty() && !def.has(OperandSegments) && !entries(properties).empty())
+      def.attrs.empty() && def.successors.empty() && !def.has(OperandSegments) && !entries(properties).empty())
     fail(state.location, "'{}' has no properties", def.name);
   GenericReader reader(context, state);
   reader.takeAttributes(attributes, true);
