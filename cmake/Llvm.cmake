@@ -1,4 +1,5 @@
-# LLVM 22, linked statically: loading libLLVM.so alone takes longer than most compiles.
+# LLVM 22 and LLD, linked statically: loading libLLVM.so alone takes longer than most compiles. docs/targets.md says how
+# they are kept out of the program's start-up.
 
 find_program(LLVM_CONFIG NAMES llvm-config-22 REQUIRED)
 function(llvm_config variable)
@@ -8,8 +9,31 @@ function(llvm_config variable)
 endfunction()
 
 llvm_config(llvm_includes --includedir)
-llvm_config(llvm_libraries --libfiles core analysis asmparser bitreader bitwriter)
+llvm_config(llvm_folder --libdir)
+llvm_config(llvm_programs --bindir)
+llvm_config(llvm_targets --targets-built)
+llvm_config(llvm_libraries --libfiles amdgpucodegen amdgpuasmparser riscvcodegen riscvasmparser native passes lto dtlto option)
+list(FILTER llvm_libraries EXCLUDE REGEX Polly)
+find_library(LLD_ELF liblldELF.a HINTS ${llvm_folder} REQUIRED)
+find_library(LLD_COMMON liblldCommon.a HINTS ${llvm_folder} REQUIRED)
+find_library(ZLIB NAMES libz.a z REQUIRED)
+find_library(ZSTD NAMES libzstd.a zstd REQUIRED)
+
+# LLD can compile bitcode for every target, with Polly. Skerry gives it only objects, so those stay out.
+set(omissions "_Z18getPollyPluginInfov = skerryOmitted;\n")
+foreach(target IN LISTS llvm_targets)
+  if(NOT llvm_libraries MATCHES "LLVM${target}CodeGen")
+    foreach(part Target TargetInfo TargetMC AsmPrinter AsmParser)
+      string(APPEND omissions "LLVMInitialize${target}${part} = skerryOmitted;\n")
+    endforeach()
+  endif()
+endforeach()
+set(llvm_script ${PROJECT_BINARY_DIR}/llvm.ld)
+configure_file(cmake/llvm.ld.in ${llvm_script} @ONLY)
 
 add_library(skerry_llvm INTERFACE)
 target_include_directories(skerry_llvm SYSTEM INTERFACE ${llvm_includes})
-target_link_libraries(skerry_llvm INTERFACE ${llvm_libraries} z zstd)
+target_link_libraries(skerry_llvm INTERFACE ${LLD_ELF} ${LLD_COMMON} ${llvm_libraries} ${ZLIB} ${ZSTD})
+# mold does not read such scripts.
+target_link_options(skerry_llvm INTERFACE -fuse-ld=lld -B${llvm_programs} LINKER:-T,${llvm_script})
+set_property(TARGET skerry_llvm PROPERTY INTERFACE_LINK_DEPENDS ${llvm_script})

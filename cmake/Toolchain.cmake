@@ -4,10 +4,6 @@ find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
-find_program(MOLD mold)
-if(MOLD)
-  add_link_options(-fuse-ld=mold)
-endif()
 
 add_compile_options(-Wall -Wextra -Wno-switch -Wno-missing-field-initializers -ffunction-sections -fdata-sections
                     -ffp-contract=off)

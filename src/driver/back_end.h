@@ -3,6 +3,7 @@
 
 #include "driver/compile.h"
 #include "llvm_bridge/export.h"
+#include "llvm_bridge/machine/machine.h"
 #include "passes/pipeline.h"
 
 namespace skerry {
@@ -17,6 +18,8 @@ struct CompileJob {
 
   /// Runs the optimiser with the user's level and hooks. `facts` has the target's part filled in.
   void optimize(PipelineOptions facts) const;
+  /// The user's part of the options for one of LLVM's back ends.
+  CodeOptions codeOptions() const;
 };
 
 struct BackEnd {
@@ -31,6 +34,6 @@ struct BackEnd {
   TargetDefaults llvmTarget = {};
 };
 
-extern const BackEnd nvidiaBackEnd;
+extern const BackEnd nvidiaBackEnd, amdBackEnd, cpuBackEnd;
 
 } // namespace skerry

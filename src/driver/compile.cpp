@@ -16,7 +16,7 @@
 namespace skerry {
 namespace {
 
-constexpr const BackEnd* backEnds[] = {&nvidiaBackEnd};
+constexpr const BackEnd* backEnds[] = {&nvidiaBackEnd, &amdBackEnd, &cpuBackEnd};
 
 struct OutputName {
   OutputKind kind;
@@ -79,6 +79,13 @@ void CompileJob::optimize(PipelineOptions facts) const {
       if (options.verifyEach) verify(on);
     };
   skerry::optimize(module, facts);
+}
+
+CodeOptions CompileJob::codeOptions() const {
+  return {.level = options.level,
+          .assembly = output == OutputKind::Asm,
+          .lineInfo = options.lineInfo,
+          .leak = options.leak};
 }
 
 std::string compile(OpRef root, const CompileOptions& options) {

@@ -25,7 +25,11 @@ struct CompileOptions {
   unsigned level = 2;
   bool contractEverywhere = false;
   bool lineInfo = true;
+  /// LLVM's, for the targets that go through it: "+wavefrontsize64,-xnack".
+  std::string features;
   CudaPaths cuda;
+  /// Empty to search for it.
+  std::string rocmPath;
 
   /// The IR after this pass, or after `all`, goes to `showIr`.
   std::string printAfter;

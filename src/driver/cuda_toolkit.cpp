@@ -1,12 +1,12 @@
 #include "driver/cuda_toolkit.h"
 
 #include "ir/diagnostics.h"
+#include "support/environment.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-#include <cstdlib>
 #include <glob.h>
 
 namespace skerry {
@@ -26,11 +26,6 @@ struct Part {
 constexpr Part libdevice{"libdevice", "--libdevice", "nvvm/libdevice/libdevice.10.bc",
                          "/usr/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc", "lib/libdevice.10.bc"};
 constexpr Part ptxas{"ptxas", "--ptxas", "bin/ptxas", "/usr/bin/ptxas", "bin/ptxas"};
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
 
 SmallVector<llvm::StringRef, 16> foldersIn(const char* variable) {
   SmallVector<llvm::StringRef, 16> folders;

@@ -4,6 +4,7 @@
 #include "llvm_bridge/export/llvm_module.h"
 #include "llvm_bridge/export/module.h"
 #include "llvm_bridge/guard.h"
+#include "llvm_bridge/start.h"
 #include "support/timing.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -91,7 +92,8 @@ void checkWithLlvm(const ModuleExporter& exporter) {
 
 /// Calls `use` on the verified module, where LLVM may recurse as deeply as it needs.
 llvm::Module& build(OpRef root, llvm::LLVMContext& llvmContext, const TargetDefaults& defaults,
-                    function_ref<void(llvm::Module&)> use) {
+                    function_ref<void(ModuleExporter&)> use) {
+  startLlvm(LlvmPart::Analyses);
   Timings* timings = root.context().timings;
   auto& target = *new llvm::Module("LLVMDialectModule", llvmContext);
   target.setTargetTriple(llvm::Triple(std::string(defaults.triple)));
@@ -106,20 +108,21 @@ llvm::Module& build(OpRef root, llvm::LLVMContext& llvmContext, const TargetDefa
       const StageTimer timer(timings, "llvm-verify");
       checkWithLlvm(exporter);
     }
-    use(target);
+    use(exporter);
   });
   return target;
 }
 
 } // namespace
 
-llvm::Module& buildLlvmModule(OpRef module, llvm::LLVMContext& llvmContext, const TargetDefaults& defaults) {
-  return build(module, llvmContext, defaults, [](llvm::Module&) {});
+llvm::Module& buildLlvmModule(OpRef module, llvm::LLVMContext& llvmContext, InstructionOrigins& origins) {
+  return build(module, llvmContext, {}, [&](ModuleExporter& exporter) { origins = std::move(exporter.origins); });
 }
 
 void exportLlvm(OpRef module, llvm::raw_ostream& out, const ExportOptions& options) {
   auto* llvmContext = new llvm::LLVMContext; // After an error it is in no state to be freed.
-  build(module, *llvmContext, options.defaults, [&](const llvm::Module& target) {
+  build(module, *llvmContext, options.defaults, [&](const ModuleExporter& exporter) {
+    const llvm::Module& target = exporter.target;
     const StageTimer timer(module.context().timings, "write");
     if (options.bitcode)
       llvm::WriteBitcodeToFile(target, out);

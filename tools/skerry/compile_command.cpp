@@ -9,6 +9,8 @@ namespace {
 
 constexpr const char* examples = R"(  skerry compile kernel.mlir --target sm_90                 PTX, on standard output
   skerry compile kernel.ll --target sm_80 -o kernel.cubin   a cubin, through ptxas
+  skerry compile kernel.mlir --target gfx942 -o k.hsaco     a code object for an AMD GPU
+  skerry compile main.ll --target host -o main.o            an object for this machine
   skerry compile kernel.mlir --emit mlir --time-passes      the optimised IR, for the module's own target)";
 
 } // namespace
@@ -27,9 +29,12 @@ int compileCommand(Arguments arguments) {
     options.contractEverywhere = mode == "fast";
   };
   commandLine.option("FILE", "", inputPath, "A .mlir, .mlirbc, .ll or .bc file, or - for standard input");
-  commandLine.option("--target", "T", options.target, "sm_50 ... sm_121; by default, the one that the module names");
+  commandLine.option(
+      "--target", "T", options.target,
+      "sm_50 ... sm_121, gfx900 ... gfx1251, riscv64 or host; by default, the one that the module names");
   commandLine.option("-o", "OUT", outputPath, "The output; standard output by default");
-  commandLine.option("--emit", "KIND", outputKind, "ptx, cubin, llvm or mlir; by default, from OUT's extension");
+  commandLine.option("--emit", "KIND", outputKind,
+                     "ptx, cubin, hsaco, obj, asm, llvm or mlir; by default, from OUT's extension");
   commandLine.number("-O", setLevel, "The optimisation level, 0 to 3; 2 by default");
   commandLine.option("--fp-contract", "MODE", setContraction,
                      "on: fuse where the input's flags allow (the default); fast: everywhere");
@@ -39,6 +44,8 @@ int compileCommand(Arguments arguments) {
   commandLine.option("--libdevice", "FILE", options.cuda.libdevice, "CUDA's libdevice, in place of searching for it");
   commandLine.option("--ptxas", "FILE", options.cuda.ptxas,
                      "The ptxas that makes cubins, in place of searching for it");
+  commandLine.option("--rocm-path", "FOLDER", options.rocmPath, "ROCm, or its device libraries, in place of searching");
+  commandLine.option("--features", "LIST", options.features, "LLVM's features for gfx, riscv64 and host: +a,-b");
   commandLine.option("--print-after", "PASS", options.printAfter,
                      "Print the IR on standard error after a pass, or `all`");
   commandLine.flag("--verify-each", options.verifyEach, "Verify the IR after each pass");

@@ -82,6 +82,7 @@ void declareOptions(CommandLine& commandLine, RunCall& call) {
   declareCount(commandLine, "--repeat", call.options.repeat, 1, "Launch so often on a GPU, and print the times");
   commandLine.option("--target", "T", compile.target, "The chip, if not the module's or the GPU's own");
   commandLine.option("--module", "NAME", compile.gpuModule, "The gpu.module, if there are several");
+  commandLine.option("--rocm-path", "FOLDER", compile.rocmPath, "ROCm, or its device libraries, in place of searching");
   commandLine.option("--libdevice", "FILE", compile.cuda.libdevice, "CUDA's libdevice, in place of searching for it");
   commandLine.flag("--time-passes", call.timed, "Print the time of each stage on standard error");
 }

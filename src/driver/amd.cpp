@@ -1,0 +1,50 @@
+// The pipeline for AMD's chips.
+#include "driver/back_end.h"
+#include "driver/rocm.h"
+#include "llvm_bridge/amdgpu/amdgpu.h"
+#include "support/timing.h"
+
+namespace skerry {
+namespace {
+
+constexpr OutputKind outputs[] = {OutputKind::Hsaco, OutputKind::Obj, OutputKind::Asm, OutputKind::Llvm,
+                                  OutputKind::Mlir};
+
+amdgpu::Target targetOf(const CompileJob& job) { return {job.module, job.target, job.options.features}; }
+
+void linkLibraries(const CompileJob& job, const amdgpu::Target& target) {
+  const StageTimer timer(job.module.context().timings, "link libraries");
+  const LinkOptions options{.constants = target.libraryConstants(), .leak = job.options.leak};
+  if (!target.libraries.empty()) linkDeviceLibraries(job.module, target.libraries, options);
+  for (const std::string_view prefix : amdgpu::libraryPrefixes)
+    if (const OpRef needed = firstDeclaration(job.module, prefix))
+      return linkDeviceLibraries(job.module, findRocmLibraries(job.options.rocmPath, needed.location()), options);
+}
+
+void prepare(const CompileJob& job) {
+  const amdgpu::Target target = targetOf(job);
+  amdgpu::prepare(job.module, target);
+  linkLibraries(job, target);
+  setMachine(job.module, target.machine);
+  job.optimize({.target = {.layout = ll::DataLayout::of(job.module)}});
+  // Only now, since code may ask what it runs on and leave out what the chip lacks.
+  amdgpu::checkIntrinsics(job.module, target);
+}
+
+std::string generate(const CompileJob& job) {
+  const amdgpu::Target target = targetOf(job);
+  CodeOptions options = job.codeOptions();
+  options.passes = amdgpu::passesFor(options.level);
+  options.isWholeProgram = job.output == OutputKind::Hsaco;
+  options.otherCpus = amdgpu::typicalChips;
+  std::string code = generateCode(job.module, target.machine, options);
+  if (job.output != OutputKind::Hsaco) return code;
+  const StageTimer timer(job.module.context().timings, "lld");
+  return linkSharedObject(code, job.module.location());
+}
+
+} // namespace
+
+constinit const BackEnd amdBackEnd{amdgpu::chips, outputs, prepare, generate};
+
+} // namespace skerry

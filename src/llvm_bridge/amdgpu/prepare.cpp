@@ -1,0 +1,117 @@
+// Finishes what front ends leave to their own last steps on LLVM IR.
+#include "dialects/llvm/attributes.ops.h"
+#include "dialects/llvm/build.h"
+#include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/named_intrinsics.h"
+#include "dialects/rocdl/wave.ops.h"
+#include "ir/replace_ops.h"
+#include "ir/walk.h"
+#include "llvm_bridge/amdgpu/amdgpu.h"
+
+namespace skerry::amdgpu {
+namespace {
+
+constexpr unsigned constantSpace = 4, privateSpace = 5;
+
+/// Triton marks a kernel as NVIDIA's on every target, with a size in warps of 32.
+void adoptTritonKernel(OpRef function, unsigned waveSize) {
+  constexpr int64_t warpSize = 32;
+  if (!function.attr("nvvm.kernel")) return;
+  function.setAttr("nvvm.kernel", {});
+  function.setAttr("rocdl.kernel", unitAttr);
+  const Attr sizes = function.attr("nvvm.reqntid");
+  if (!sizes.is(kind::DenseArray) || sizes.bytesAs<int32_t>().size() != 1) return;
+  const int64_t threads = sizes.bytesAs<int32_t>().front() / warpSize * waveSize;
+  function.setAttr("nvvm.reqntid", {});
+  function.setAttr("rocdl.flat_work_group_size", stringAttr(function.context(), format("1,{}", threads)));
+}
+
+/// A field of the arguments that follow a kernel's own, from code object version 5 on.
+Value hiddenArgument(Builder& builder, Type type, int64_t offset) {
+  Context& context = builder.context();
+  AttrDraft attrs(context, ll::CallIntrinsic);
+  attrs.set(ll::CallIntrinsicOp::Field::intrin, stringAttr(context, "llvm.amdgcn.implicitarg.ptr"));
+  const Value base =
+      builder.add(ll::CallIntrinsic, ll::pointerType(context, constantSpace), {}, attrs.finish()).result();
+  const OpRef load = ll::load(builder, type, ll::offsetPointer(builder, base, offset, ll::GepFlags::inbounds));
+  ll::LoadOp(load).setInvariant(true);
+  return load.result();
+}
+
+Value resize(Builder& builder, Value value, Type type) {
+  const unsigned from = bitWidth(builder.body.type(value)), to = bitWidth(type);
+  return from == to ? value : builder.emit(from < to ? ll::ZExt : ll::Trunc, type, value);
+}
+
+bool isLaunchSize(OpRef op) {
+  return (op.name().starts_with("rocdl.workgroup.dim") || op.name().starts_with("rocdl.grid.dim")) &&
+         isSignlessInteger(op.resultType());
+}
+
+/// The hidden arguments count the whole work-groups; unless the launch is uniform, a smaller one may follow them.
+Value launchSize(Builder& builder, OpRef op, bool isUniform) {
+  constexpr int64_t groupCounts = 0, groupSizes = 12, remainders = 18;
+  constexpr Opcode groupIds[] = {rocdl::WorkgroupIdX, rocdl::WorkgroupIdY, rocdl::WorkgroupIdZ};
+  const int64_t axis = op.name().back() - 'x';
+  const auto count = [&] { return hiddenArgument(builder, types::i32, groupCounts + 4 * axis); };
+  const auto size = [&](int64_t field) { return hiddenArgument(builder, types::i16, field + 2 * axis); };
+  const bool isGrid = op.name().starts_with("rocdl.grid");
+  const Value usual = isGrid ? count() : size(groupSizes);
+  if (isUniform) return usual;
+
+  const Value remainder = size(remainders);
+  if (isGrid) {
+    const Value hasMore =
+        ll::compare(builder, ll::ICmpPredicate::ne, remainder, ll::integerConstant(builder, types::i16, 0));
+    return builder.emit(ll::Add, types::i32, {usual, resize(builder, hasMore, types::i32)});
+  }
+  const Value id = builder.emit(groupIds[axis], types::i32);
+  return builder.emit(ll::Select, types::i16,
+                      {ll::compare(builder, ll::ICmpPredicate::ult, id, count()), usual, remainder});
+}
+
+bool isGenericSlot(OpRef op) { return op.is(ll::Alloca) && ll::addressSpace(op.resultType()) == 0; }
+
+Value privateSlot(Builder& builder, OpRef op) {
+  const OpRef slot = builder.add(ll::Alloca, ll::pointerType(op.context(), privateSpace), op.operands(), op.attrs());
+  return builder.emit(ll::AddrSpaceCast, op.resultType(), slot.result());
+}
+
+/// A lifetime marker must be given the slot itself.
+void markSlotsNotCasts(OpRef function) {
+  forEachOp(function.region(), [](OpRef op) {
+    if (!op.name().starts_with("llvm.intr.lifetime")) return;
+    if (const OpRef cast = op.body().definition(op.operand(0)); cast.is(ll::AddrSpaceCast))
+      op.operands()[0] = cast.operand(0);
+  });
+}
+
+void rewriteBody(OpRef function, const Target& target) {
+  const Attr stated = function.attr("rocdl.uniform_work_group_size");
+  const bool isUniform = stated ? stated.value() != 0 : static_cast<bool>(function.attr("rocdl.kernel"));
+  const auto isCandidate = [&](OpRef op) { return isGenericSlot(op) || (target.abi >= 500 && isLaunchSize(op)); };
+  bool movedSlots = false;
+  replaceOps(function.region(), isCandidate, [&](Builder& builder, OpRef op) {
+    movedSlots |= op.is(ll::Alloca);
+    builder.body.replace(op.result(), op.is(ll::Alloca)
+                                          ? privateSlot(builder, op)
+                                          : resize(builder, launchSize(builder, op, isUniform), op.resultType()));
+    return true;
+  });
+  if (movedSlots) markSlotsNotCasts(function);
+}
+
+} // namespace
+
+void prepare(OpRef module, const Target& target) {
+  const Attr tritonTarget = module.attr("ttg.target");
+  const bool isTritons = tritonTarget.is(kind::String) && tritonTarget.bytes().starts_with("hip:");
+  ll::raiseNamedIntrinsics(module);
+  forEachOp(module.region(), [&](OpRef function) {
+    if (!function.is(ll::Func)) return;
+    if (isTritons) adoptTritonKernel(function, target.waveSize);
+    rewriteBody(function, target);
+  });
+}
+
+} // namespace skerry::amdgpu

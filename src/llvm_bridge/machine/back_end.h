@@ -1,0 +1,20 @@
+// One run of LLVM's passes and back end, and what to do when it fails.
+#pragma once
+
+#include "ir/diagnostics.h"
+#include "llvm_bridge/machine/machine.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace skerry {
+
+/// Runs the passes and the back end on `llvmModule`, whose symbols are those of `module`, and throws LLVM's first
+/// error. Its context must be leaked then.
+std::string runBackEnd(llvm::Module& llvmModule, OpRef module, const Machine& machine, const CodeOptions& options);
+
+/// Throws at the first op of `module` that the back end fails on even alone; returns if there is none.
+void blameOneOp(OpRef module, const Machine& machine, const CodeOptions& options);
+
+} // namespace skerry

@@ -1,0 +1,108 @@
+// LLVM does not say which instruction it failed on. So each kind of instruction in the module is compiled alone.
+#include "llvm_bridge/export/llvm_module.h"
+#include "llvm_bridge/machine/back_end.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include <set>
+
+namespace skerry {
+namespace {
+
+/// Bounds the time that an error takes.
+constexpr size_t mostTrials = 500;
+
+bool canStandAlone(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (call && ((!llvm::isa<llvm::IntrinsicInst>(call) && !call->isInlineAsm()) || call->isLifetimeStartOrEnd()))
+    return false;
+  return !instruction.isTerminator() && !instruction.isEHPad() && !instruction.getType()->isTokenTy() &&
+         !llvm::isa<llvm::PHINode, llvm::GetElementPtrInst, llvm::ExtractValueInst, llvm::InsertValueInst>(
+             instruction) &&
+         llvm::all_of(instruction.operands(), [](const llvm::Value* operand) { return operand->getType()->isSized(); });
+}
+
+/// What an instruction needs as it is, since it may be an immediate. Any other operand becomes a parameter.
+bool isKept(const llvm::Instruction& instruction, const llvm::Use& operand) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (call) return call->isCallee(&operand) || llvm::isa<llvm::ConstantData>(operand);
+  return llvm::isa<llvm::AllocaInst>(instruction) && llvm::isa<llvm::ConstantInt>(operand);
+}
+
+/// Equal for instructions that the back end treats alike.
+std::vector<uintptr_t> kindOf(const llvm::Instruction& instruction) {
+  std::vector<uintptr_t> kind{instruction.getOpcode(), reinterpret_cast<uintptr_t>(instruction.getType())};
+  if (instruction.isAtomic()) kind.push_back(reinterpret_cast<uintptr_t>(&instruction));
+  for (const llvm::Use& operand : instruction.operands())
+    kind.push_back(isKept(instruction, operand) ? reinterpret_cast<uintptr_t>(operand.get())
+                                                : reinterpret_cast<uintptr_t>(operand->getType()));
+  return kind;
+}
+
+/// A module of one function, which runs the instruction on its parameters and stores the result.
+llvm::Module& isolate(const llvm::Instruction& original) {
+  llvm::LLVMContext& context = original.getContext();
+  auto& alone = *new llvm::Module("alone", context);
+  alone.setTargetTriple(original.getModule()->getTargetTriple());
+  alone.setDataLayout(original.getDataLayout());
+  SmallVector<llvm::Type*> parameters{llvm::PointerType::getUnqual(context)};
+  for (const llvm::Use& operand : original.operands())
+    if (!isKept(original, operand)) parameters.push_back(operand->getType());
+  auto* function = llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
+                                          llvm::Function::ExternalLinkage, original.getFunction()->getName(), alone);
+  function->setCallingConv(original.getFunction()->getCallingConv());
+
+  auto* block = llvm::BasicBlock::Create(context, "", function);
+  llvm::Instruction* copy = original.clone();
+  copy->setDebugLoc({});
+  copy->insertInto(block, block->end());
+  unsigned next = 1;
+  for (llvm::Use& operand : copy->operands()) {
+    if (!isKept(*copy, operand))
+      operand.set(function->getArg(next++));
+    else if (const auto* callee = llvm::dyn_cast<llvm::Function>(operand))
+      operand.set(alone.getOrInsertFunction(callee->getName(), callee->getFunctionType()).getCallee());
+  }
+  if (copy->getType()->isSized()) new llvm::StoreInst(copy, function->getArg(0), block);
+  llvm::ReturnInst::Create(context, block);
+  return alone;
+}
+
+/// LLVM's message, if it cannot compile the instruction.
+std::optional<std::string> failureOf(const llvm::Instruction& instruction, OpRef module, const Machine& machine) {
+  try {
+    runBackEnd(isolate(instruction), module, machine, {.level = 1});
+    return std::nullopt;
+  } catch (const Error& error) {
+    return llvm::StringRef(error.what()).split('\n').first.str();
+  }
+}
+
+std::string describe(const llvm::Instruction& instruction) {
+  const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (!intrinsic) return format("this {}", instruction.getOpcodeName());
+  return format("{} with these operands", std::string_view(intrinsic->getCalledFunction()->getName()));
+}
+
+} // namespace
+
+void blameOneOp(OpRef module, const Machine& machine, const CodeOptions& options) {
+  InstructionOrigins origins;
+  buildLlvmModule(module, *new llvm::LLVMContext, origins);
+  std::set<std::vector<uintptr_t>> tried;
+  for (const auto& [instruction, location] : origins) {
+    if (!canStandAlone(*instruction) || !tried.insert(kindOf(*instruction)).second) continue;
+    if (tried.size() > mostTrials) return;
+    const std::optional<std::string> failure = failureOf(*instruction, module, machine);
+    if (!failure) continue;
+    for (const std::string_view cpu : options.otherCpus)
+      if (cpu != machine.cpu && !failureOf(*instruction, module, {machine.triple, std::string(cpu)}))
+        fail(location, "{} does not have {}; {} has", machine.cpu, describe(*instruction), cpu);
+    throw Error(location, format("{} does not have {}", machine.cpu, describe(*instruction))).note({}, *failure);
+  }
+}
+
+} // namespace skerry

@@ -1,0 +1,103 @@
+// Fits a module to a machine, before LLVM is involved.
+#include "llvm_bridge/machine/machine.h"
+
+#include "dialects/llvm/attributes.ops.h"
+#include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/instructions.ops.h"
+#include "ir/diagnostics.h"
+#include "ir/walk.h"
+#include "llvm_bridge/intrinsics.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/TargetParser/Triple.h>
+
+namespace skerry {
+namespace {
+
+/// The second word of the names of an architecture's own intrinsics.
+constexpr std::string_view intrinsicFamilies[] = {"aarch64", "amdgcn", "arm", "nvvm", "ppc",
+                                                  "r600",    "riscv",  "spv", "wasm", "x86"};
+
+/// Empty for an op that is not tied to an architecture.
+std::string_view familyOf(OpRef op) {
+  switch (dialectOf(op.opcode())) {
+  case Dialect::nvvm: return "nvvm";
+  case Dialect::rocdl: return "amdgcn";
+  case Dialect::vcix: return "riscv";
+  default: break;
+  }
+  const std::string_view word = llvm::StringRef(intrinsicNameOf(op)).split('.').second.split('.').first;
+  return !word.empty() && llvm::is_contained(intrinsicFamilies, word) ? word : "";
+}
+
+void refuseOtherArchitectures(OpRef module, const Machine& machine, const llvm::Triple& triple) {
+  const std::string_view ours = llvm::Triple::getArchTypePrefix(triple.getArch());
+  walk(module, [&](OpRef op) {
+    if (const std::string_view family = familyOf(op); !family.empty() && family != ours)
+      fail(op, "is for {}, so it cannot be compiled for {}", family, triple.isAMDGCN() ? machine.cpu : machine.triple);
+    const auto function = op.as<ll::FuncOp>();
+    if (!function) return;
+    if (op.attr("nvvm.kernel") || function.cConv() == ll::CConv::ptx_kernelcc)
+      fail(op, "is a kernel for NVIDIA's chips, so it cannot be compiled for {}", machine.triple);
+    if (!triple.isAMDGCN() && (op.attr("rocdl.kernel") || function.cConv() == ll::CConv::amdgpu_kernelcc))
+      fail(op, "is a kernel for AMD's chips, so it cannot be compiled for {}", machine.triple);
+  });
+  const Attr stated = module.attr("llvm.target_triple");
+  if (!stated.is(kind::String) || stated.bytes().empty()) return;
+  if (llvm::Triple(std::string(stated.bytes())).getArch() != triple.getArch())
+    fail(module, "was made for {}, so it cannot be compiled for {}", stated.bytes(), machine.triple);
+}
+
+/// A function keeps the features that it has, unless they are another chip's.
+void setCpu(ll::FuncOp function, const Machine& machine, bool isGpu) {
+  Context& context = function.context();
+  const Attr cpu = stringAttr(context, machine.cpu);
+  SmallVector<Attr> features;
+  if (const auto own = function.targetFeatures().as<ll::TargetFeaturesAttr>();
+      own && (!isGpu || function.targetCpu() == cpu))
+    llvm::append_range(features, own.features().children());
+  for (const std::string& feature : machine.features)
+    if (const Attr name = stringAttr(context, feature); features.empty() || features.back() != name)
+      features.push_back(name);
+  function.setTargetCpu(cpu);
+  function.setTargetFeatures(features.empty() ? Attr()
+                                              : ll::TargetFeaturesAttr::get(context, arrayAttr(context, features)));
+}
+
+} // namespace
+
+void Machine::addFeatures(std::string_view list, Location user) {
+  for (const llvm::StringRef word : llvm::split(list, ',')) {
+    if (word.empty()) continue;
+    if (word[0] != '+' && word[0] != '-') fail(user, "the feature '{}' must start with + or -", std::string_view(word));
+    features.push_back(word.str());
+  }
+}
+
+std::optional<bool> Machine::feature(std::string_view name) const {
+  for (const std::string_view word : llvm::reverse(features))
+    if (word.substr(1) == name) return word[0] == '+';
+  return std::nullopt;
+}
+
+std::string_view intrinsicNameOf(OpRef op) {
+  if (const auto call = op.as<ll::CallIntrinsicOp>()) return call.intrin().bytes();
+  if (const auto call = op.as<ll::CallOp>(); call && call.callee()) {
+    const std::string_view callee = leafName(call.callee()).bytes();
+    return callee.starts_with("llvm.") ? callee : "";
+  }
+  const IntrinsicVariant* variant = dialectOf(op.opcode()) == Dialect::rocdl ? variantFor(op) : nullptr;
+  return variant ? variant->name : "";
+}
+
+void setMachine(OpRef module, const Machine& machine) {
+  const llvm::Triple triple(machine.triple);
+  refuseOtherArchitectures(module, machine, triple);
+  module.setAttr("llvm.target_triple", stringAttr(module.context(), machine.triple));
+  module.setAttr("llvm.data_layout", stringAttr(module.context(), triple.computeDataLayout(machine.abi)));
+  forEachOp(module.region(), [&](OpRef op) {
+    if (op.is(ll::Func) && !op.region().empty()) setCpu(ll::FuncOp(op), machine, triple.isAMDGCN());
+  });
+}
+
+} // namespace skerry
