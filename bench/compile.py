@@ -55,7 +55,7 @@ def peer_compile(module: Path, folder: Path) -> Iterator[Command]:
     if module.suffix == ".mlir":
         yield [LLVM / "mlir-translate", "--mlir-to-llvmir", module, "-o", source := folder / "exported.ll"]
     if "@__nv_" in module.read_text():
-        link = [LLVM / "llvm-link", "--suppress-warnings", "--only-needed", "--internalize"]
+        link: Command = [LLVM / "llvm-link", "--suppress-warnings", "--only-needed", "--internalize"]
         yield [*link, source, LIBDEVICE, "-o", source := folder / "linked.bc"]
     yield [LLVM / "opt", "-O3", *MACHINE, source, "-o", folder / "optimised.bc"]
     yield [LLVM / "llc", "-O3", *MACHINE, folder / "optimised.bc", "-o", folder / "theirs.ptx"]

@@ -78,7 +78,13 @@ def main() -> None:
     rows = []
     for folder in options.folders:
         with TemporaryDirectory() as scratch:
-            rows.append(row := measure(folder.absolute(), options.seconds, Path(scratch)))
+            try:
+                rows.append(row := measure(folder.absolute(), options.seconds, Path(scratch)))
+            except subprocess.CalledProcessError as error:
+                if error.cmd[0] != "oclgrind":
+                    raise
+                print(f"| {folder.name} | | | cannot run it | | |")
+                continue
         times = " | ".join(f"{time * 1e3:.1f} ms" for time in row)
         print(f"| {folder.name} | {times} | {row[2] / row[0]:.0f}x |", flush=True)
     ours, single, oclgrind, pocl = (geometric_mean(column) for column in zip(*rows, strict=True))

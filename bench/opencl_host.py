@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 ALL_DEVICES, COPY_HOST_MEMORY = 0xFFFFFFFF, 1 << 5
-opencl = ctypes.CDLL("libOpenCL.so.1")
+ctypes.CDLL("libOpenCL.so.1", ctypes.RTLD_GLOBAL)
+opencl = ctypes.CDLL(None)  # Oclgrind preloads functions of the same names, which must win.
 
 
 def call(name: str, *arguments: object) -> None:

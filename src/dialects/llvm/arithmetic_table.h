@@ -37,7 +37,7 @@ inline Exact product(Op op, Operands x) { return {wideSigned(op, x.a) * wideSign
 inline Exact shifted(Op op, Operands x) { return {wideSigned(op, x.a) << x.b % 64, Unsigned128(x.a) << x.b % 64}; }
 
 template <ExactOp exact>
-Outcome wrapping(Op op, Operands x) {
+[[gnu::always_inline]] inline Outcome wrapping(Op op, Operands x) {
   const Exact result = exact(op, x);
   const unsigned width = op.resultWidth;
   return {result.bits(width),
@@ -60,7 +60,7 @@ Outcome saturating(Op op, Operands x) {
 }
 
 template <Outcome (*inRange)(Op, Operands)>
-Outcome shift(Op op, Operands x) {
+[[gnu::always_inline]] inline Outcome shift(Op op, Operands x) {
   return x.b < op.width ? inRange(op, x) : Outcome{.poison = true};
 }
 
@@ -108,10 +108,10 @@ inline Outcome first(Op /*op*/, Operands x) { return {x.a}; }
 inline bool isExcluded(Op op, FloatKind kind, uint64_t bits) {
   return (op.noNans && isNan(kind, bits)) || (op.noInfinities && isInfinity(kind, bits));
 }
-inline bool hasExcludedOperand(Op op, Operands x) {
+[[gnu::always_inline]] inline bool hasExcludedOperand(Op op, Operands x) {
   return isExcluded(op, op.kind, x.a) || isExcluded(op, op.kind, x.b) || isExcluded(op, op.kind, x.c);
 }
-inline Outcome floatResult(Op op, Operands x, uint64_t bits) {
+[[gnu::always_inline]] inline Outcome floatResult(Op op, Operands x, uint64_t bits) {
   return {bits, (op.noNans || op.noInfinities) && (hasExcludedOperand(op, x) || isExcluded(op, op.resultKind, bits))};
 }
 
@@ -120,7 +120,7 @@ Outcome unary(Op op, Operands x) {
   return floatResult(op, x, fromDouble(op.resultKind, function(toDouble(op.kind, x.a))));
 }
 template <double (*function)(double, double)>
-Outcome binary(Op op, Operands x) {
+[[gnu::always_inline]] inline Outcome binary(Op op, Operands x) {
   return floatResult(op, x, fromDouble(op.kind, function(toDouble(op.kind, x.a), toDouble(op.kind, x.b))));
 }
 template <double (*function)(double, int)>
@@ -147,8 +147,10 @@ double extreme(double a, double b) {
 inline Outcome withSign(Op op, Operands x, uint64_t sign) {
   return floatResult(op, x, magnitudeBits(op.kind, x.a) | (sign & signBit(op.width)));
 }
-inline Outcome fused(Op op, Operands x) { return floatResult(op, x, fusedMultiplyAdd(op.kind, x.a, x.b, x.c)); }
-inline Outcome compareFloats(Op op, Operands x) {
+[[gnu::always_inline]] inline Outcome fused(Op op, Operands x) {
+  return floatResult(op, x, fusedMultiplyAdd(op.kind, x.a, x.b, x.c));
+}
+[[gnu::always_inline]] inline Outcome compareFloats(Op op, Operands x) {
   return {holds(FCmpPredicate(op.detail), toDouble(op.kind, x.a), toDouble(op.kind, x.b)), hasExcludedOperand(op, x)};
 }
 

@@ -24,9 +24,8 @@ uint64_t roundToSixteenBits(FloatKind kind, double value) {
   return sign | std::min((uint64_t(std::max(exponent - 1, 0)) << fractionWidth(kind)) + rounded, infinityBits(kind));
 }
 
-uint64_t fusedMultiplyAdd(FloatKind kind, uint64_t a, uint64_t b, uint64_t c) {
+uint64_t fusedInSixteenBits(FloatKind kind, uint64_t a, uint64_t b, uint64_t c) {
   const double addend = toDouble(kind, c);
-  if (kind == FloatKind::f64) return fromDouble(kind, std::fma(toDouble(kind, a), toDouble(kind, b), addend));
   // The product is exact. Knuth's two-sum gives the sum's error, which says how to round it to odd.
   const double product = toDouble(kind, a) * toDouble(kind, b), sum = product + addend, part = sum - product;
   const double error = (product - (sum - part)) + (addend - part);

@@ -41,8 +41,15 @@ inline uint64_t fromDouble(FloatKind kind, double value) {
   return kind == FloatKind::f32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : roundToSixteenBits(kind, value);
 }
 
+uint64_t fusedInSixteenBits(FloatKind kind, uint64_t a, uint64_t b, uint64_t c);
 /// a * b + c, rounded once.
-uint64_t fusedMultiplyAdd(FloatKind kind, uint64_t a, uint64_t b, uint64_t c);
+[[gnu::always_inline]] inline uint64_t fusedMultiplyAdd(FloatKind kind, uint64_t a, uint64_t b, uint64_t c) {
+  const auto single = [](uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); };
+  if (kind == FloatKind::f32) return fromDouble(kind, std::fma(single(a), single(b), single(c)));
+  if (kind == FloatKind::f64)
+    return fromDouble(kind, std::fma(toDouble(kind, a), toDouble(kind, b), toDouble(kind, c)));
+  return fusedInSixteenBits(kind, a, b, c);
+}
 /// The integer, rounded once.
 uint64_t fromInteger(FloatKind kind, uint64_t magnitude, bool isNegative);
 /// The bit of llvm.intr.is.fpclass's mask that stands for the value.

@@ -6,12 +6,22 @@
 namespace skerry::cpu {
 namespace {
 
+#if defined(__x86_64__)
+#define WITH_WIDE_VECTORS [[gnu::target("avx2,fma,bmi,popcnt")]]
+bool canRunQuickly() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi");
+}
+#else
+#define WITH_WIDE_VECTORS
+bool canRunQuickly() { return true; }
+#endif
+
 using Handler = void (*)(Warp&, const Instruction&);
 
 const ll::ScalarOp& scalarOpOf(const Instruction& self) { return *static_cast<const ll::ScalarOp*>(self.closure); }
 
 /// For any op and any lanes, with all the checks.
-void runCarefully(Warp& warp, const Instruction& self) {
+[[gnu::noinline]] void runCarefully(Warp& warp, const Instruction& self) {
   const ll::ScalarOp& op = scalarOpOf(self);
   const auto apply = ll::meanings[op.row].apply;
   const Register output = warp[self.output()], a = warp[self.input(0)], b = warp[self.input(1)],
@@ -31,13 +41,14 @@ void runCarefully(Warp& warp, const Instruction& self) {
     output.set(lane, {output.bits()[lane], lowBits(self.width), poisonAt(self.site)});
 }
 
-/// For the commonest ops and widths: one loop over all lanes that the C++ compiler can vectorise. If any lane, active
-/// or not, gives poison, the careful version does the work again.
+/// For the commonest ops and widths: one loop over all lanes that the C++ compiler can vectorise, unless few are
+/// active. If any lane, active or not, gives poison, the careful version does the work again.
 template <size_t row, unsigned width, bool hasFlags>
-void runQuickly(Warp& warp, const Instruction& self) {
+WITH_WIDE_VECTORS void runQuickly(Warp& warp, const Instruction& self) {
   constexpr Opcode opcode = ll::meanings[row].opcode;
-  constexpr bool keepsWidth =
-      opcode != ll::ICmp && opcode != ll::FCmp && opcode != ll::Trunc && opcode != ll::ZExt && opcode != ll::SExt;
+  constexpr auto apply = ll::meanings[row].apply;
+  constexpr bool keepsWidth = opcode != ll::ICmp && opcode != ll::FCmp && opcode != ll::Trunc && opcode != ll::ZExt &&
+                              opcode != ll::SExt && opcode != ll::PtrToInt && opcode != ll::IntToPtr;
   const ll::ScalarOp& given = scalarOpOf(self);
   ll::ScalarOp op = hasFlags ? given : ll::ScalarOp{.detail = given.detail};
   op.width = width;
@@ -45,17 +56,24 @@ void runQuickly(Warp& warp, const Instruction& self) {
   op.kind = op.resultKind = width == 32 ? FloatKind::f32 : FloatKind::f64;
 
   const Register output = warp[self.regs[0]], a = warp[self.regs[1]], b = warp[self.regs[2]], c = warp[self.regs[3]];
-  std::array<Word, mostLanes> spare;
-  Word* __restrict result = warp.active == warp.live ? output.bits() : spare.data();
-  LaneMask trouble = (a.tainted() | b.tainted() | c.tainted()) & warp.active;
-  for (size_t lane = 0, count = warp.laneCount; lane < count; ++lane) {
-    const ll::Outcome outcome = ll::meanings[row].apply(op, {a.bits()[lane], b.bits()[lane], c.bits()[lane]});
-    result[lane] = outcome.bits;
+  const LaneMask active = warp.active;
+  Word* __restrict result = output.bits();
+  LaneMask trouble = (a.tainted() | b.tainted() | c.tainted()) & active;
+  const auto compute = [&](size_t lane) __attribute__((always_inline)) {
+    const ll::Outcome outcome = apply(op, {a.bits()[lane], b.bits()[lane], c.bits()[lane]});
     trouble |= outcome.poison;
+    return outcome.bits;
+  };
+  if (4U * std::popcount(active) <= warp.laneCount) {
+    for (const unsigned lane : Lanes(active)) result[lane] = compute(lane);
+  } else {
+    for (size_t lane = 0, count = warp.laneCount & ~31U; lane < count; ++lane) {
+      const Word kept = (active >> lane & 1) - 1;
+      result[lane] = (compute(lane) & ~kept) | (result[lane] & kept);
+    }
   }
   if (trouble != 0) return runCarefully(warp, self);
-  for (const unsigned lane : Lanes(warp.active == warp.live ? 0 : warp.active)) output.bits()[lane] = spare[lane];
-  output.tainted() &= ~warp.active;
+  output.tainted() &= ~active;
 }
 
 constexpr size_t rowOf(Opcode opcode) {
@@ -75,7 +93,7 @@ Handler quickHandler(const ll::ScalarOp& op) {
                                     runQuickly<row, 64, true>};
     if (op.row == row) found = variants[variant];
   };
-  if (op.width == 32 || op.width == 64) (consider.template operator()<rowOf(opcodes)>(), ...);
+  if ((op.width == 32 || op.width == 64) && canRunQuickly()) (consider.template operator()<rowOf(opcodes)>(), ...);
   return found;
 }
 
@@ -237,8 +255,9 @@ ll::ScalarOp scalarOp(Opcode opcode, unsigned width) { return {static_cast<unsig
 
 void Decoder::apply(Regs outputs, const ll::ScalarOp& op, Regs operands) {
   using namespace ll;
-  const Handler handler = quickHandler<Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, ICmp, Trunc, ZExt, SExt, IntrSmin,
-                                       IntrSmax, IntrFshl, FAdd, FSub, FMul, FDiv, FCmp, IntrFma, IntrFmuladd>(op);
+  const Handler handler =
+      quickHandler<Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, ICmp, Trunc, ZExt, SExt, IntrSmin, IntrSmax, IntrFshl,
+                   PtrToInt, IntToPtr, FAdd, FSub, FMul, FDiv, FCmp, IntrFma, IntrFmuladd>(op);
   const auto operand = [&](size_t i) { return i < operands.size() ? operands[i] : constant(0); };
   Instruction& added = add(handler, store(op), outputs, {operand(0), operand(1), operand(2)});
   added.width = static_cast<uint8_t>(op.resultWidth);

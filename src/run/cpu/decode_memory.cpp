@@ -9,8 +9,6 @@ namespace {
 using ll::AtomicBinOp;
 using ll::AtomicOrdering;
 
-uint8_t bytesOf(const Piece& piece) { return static_cast<uint8_t>((piece.bits + 7) / 8); }
-
 Access accessOf(Decoder& decoder, OpRef op, Value address, Type type, AtomicOrdering ordering) {
   const Attr scope = op.attr(Common::SyncScope);
   const std::string_view scopeName = scope ? scope.bytes() : "";
@@ -159,15 +157,7 @@ void Decoder::load(Regs outputs, ArrayRef<Piece> pieces, Reg address, Access acc
   if (pieces.empty()) return;
   step(outputs, address, [pieces, access](Warp& warp, const Instruction& self) {
     warp.requireDefined(self.input(0), self, "an address");
-    const Word* addresses = warp[self.input(0)].bits();
-    MemoryPort port(warp, access, self.site);
-    for (const unsigned lane : Lanes(warp.active)) {
-      const Place place = port.read(lane, addresses[lane]);
-      for (size_t i = 0; i < pieces.size(); ++i) {
-        const Cell cell = port.load(place, pieces[i].offset, bytesOf(pieces[i]));
-        warp[self.output(i)].set(lane, {cell.bits & lowBits(pieces[i].bits), cell.undefined, cell.origin});
-      }
-    }
+    MemoryPort(warp, access, self.site).loadAll(warp[self.input(0)].bits(), pieces, self.outputs());
     if (access.atomicity != Atomicity::None) warp.poll();
   });
 }
@@ -176,23 +166,11 @@ void Decoder::storeTo(Reg address, Regs values, ArrayRef<Piece> pieces, Access a
   if (pieces.empty()) return;
   SmallVector<Reg> inputs(values);
   inputs.push_back(address);
-  SmallVector<uint32_t> offsets;
-  SmallVector<uint8_t> sizes;
-  for (const Piece& piece : pieces) {
-    offsets.push_back(piece.offset);
-    sizes.push_back(bytesOf(piece));
-  }
-  step({}, inputs,
-       [offsets = keep<uint32_t>(offsets), sizes = keep<uint8_t>(sizes), access](Warp& warp, const Instruction& self) {
-         warp.requireDefined(self.inputs().back(), self, "an address");
-         const Word* addresses = warp[self.inputs().back()].bits();
-         MemoryPort port(warp, access, self.site);
-         SmallVector<Cell, 8> cells(offsets.size());
-         for (const unsigned lane : Lanes(warp.active)) {
-           for (size_t i = 0; i < cells.size(); ++i) cells[i] = warp[self.input(i)].get(lane);
-           port.store(lane, addresses[lane], cells, offsets, sizes);
-         }
-       });
+  step({}, inputs, [pieces, access](Warp& warp, const Instruction& self) {
+    const Reg target = self.inputs().back();
+    warp.requireDefined(target, self, "an address");
+    MemoryPort(warp, access, self.site).storeAll(warp[target].bits(), pieces, self.inputs().drop_back());
+  });
 }
 
 void Decoder::atomic(Regs outputs, Reg address, Regs operands, Access access, Update update, ll::ScalarOp arithmetic) {
@@ -201,12 +179,16 @@ void Decoder::atomic(Regs outputs, Reg address, Regs operands, Access access, Up
     MemoryPort port(warp, access, self.site);
     for (const unsigned lane : Lanes(warp.active)) {
       const Word target = warp[self.input(0)].bits()[lane];
-      const Cell old = port.load(port.read(lane, target), 0, access.size);
+      const Place place = port.read(lane, target);
+      const Cell old = port.load(place, 0, access.size);
       const Cell x = warp[self.input(1)].get(lane), y = warp[self.input(2)].get(lane);
       const std::optional<Word> updated = update(arithmetic, old.bits, x.bits, y.bits);
       const Cell& doubtful = old.undefined != 0 && update != exchange ? old : x.undefined != 0 ? x : y;
       const Word undefined = doubtful.undefined != 0 ? ~Word(0) : 0;
-      if (updated) port.store(lane, target, Cell{*updated, undefined, doubtful.origin});
+      if (updated && undefined == 0)
+        port.write(lane, place, reinterpret_cast<const char*>(&*updated));
+      else if (updated)
+        port.store(lane, target, Cell{*updated, undefined, doubtful.origin});
       if (self.outputCount > 0) warp[self.output()].set(lane, old);
       if (self.outputCount > 1) warp[self.output(1)].set(lane, {updated.has_value(), undefined & 1, doubtful.origin});
     }

@@ -11,12 +11,6 @@ namespace skerry::cpu {
 
 using Regs = ArrayRef<Reg>;
 
-/// The part of a value that one register holds.
-struct Piece {
-  uint32_t offset; ///< In memory. Lanes of a vector that are not whole bytes have none.
-  uint8_t bits;
-};
-
 /// Marks the outputs' bits that the inputs' undefined bits reach. `function` is the instruction's own.
 void spreadUndefined(Warp& warp, const Instruction& instruction, function_ref<Word(Word, Word, Word)> function = {});
 

@@ -5,6 +5,8 @@
 namespace skerry::cpu {
 namespace {
 
+constexpr char allDefined[sizeof(Word)] = {Defined};
+
 bool isAllocated(const std::vector<char>& state, Word address, size_t size) {
   if (address >= state.size() || size > state.size() - address) return false;
   // Gaps are at least 16 bytes long, so a shorter access cannot span one.
@@ -38,14 +40,29 @@ uint32_t checkedSize(const Warp& warp, unsigned lane, uint32_t site, Word size) 
 } // namespace
 
 MemoryPort::MemoryPort(Warp& warp, const Access& access, uint32_t site)
-    : warp(warp), group(warp.group), access(access), site(site), checked(warp.device.program.checked) {
+    : warp(warp), group(warp.group), access(access), site(site), checked(warp.device.program.checked),
+      by{{0, 0, site, static_cast<uint32_t>(access.atomicity), 1}, group.everyone, {}, &group.knowledge, nullptr} {
   if (access.atomicity != Atomicity::None && access.space != Space::Shared && access.space != Space::Local)
     lock = std::unique_lock(warp.device.mutex);
   // A wave's lanes run in lockstep, so its earlier instructions are ordered before this one.
   if (checked && warp.device.program.platform == Platform::Amd) warp.syncTime = group.tick();
+  by.warp = {warp.firstThread, warp.laneCount, warp.syncTime};
 }
 
-void MemoryPort::faultBounds(unsigned lane, Space space, Word address, std::string_view verb) const {
+Accessor& MemoryPort::accessor(unsigned lane) {
+  by.stamp.thread = warp.threadId(lane);
+  by.stamp.time = group.time;
+  by.ownKnowledge = &warp.threads[lane].knowledge;
+  return by;
+}
+
+[[gnu::noinline]] void MemoryPort::faultMisaligned(unsigned lane, const Place& place, std::string_view verb) const {
+  warp.fault(site, lane,
+             format("misaligned {} at {}, which must be a multiple of {}", verb,
+                    describe(warp.device, place.space, place.address), access.alignment));
+}
+
+[[gnu::noinline]] void MemoryPort::faultBounds(unsigned lane, Space space, Word address, std::string_view verb) const {
   warp.fault(site, lane,
              format("out-of-bounds {} of {} bytes at {}", verb, access.size, describe(warp.device, space, address)));
 }
@@ -69,22 +86,20 @@ Place MemoryPort::locate(unsigned lane, Word address, std::string_view verb) con
     place.data = (isShared ? group.shared : warp.threads[lane].stack).data() + place.address;
     place.state = state.data() + place.address;
   }
-  if (checked && (address & (access.alignment - 1)) != 0)
-    warp.fault(site, lane,
-               format("misaligned {} at {}, which must be a multiple of {}", verb,
-                      describe(warp.device, place.space, place.address), access.alignment));
+  if (checked && (address & (access.alignment - 1)) != 0) faultMisaligned(lane, place, verb);
   return place;
 }
 
-void MemoryPort::faultRace(unsigned lane, const Place& place, const Race& race, std::string_view verb) const {
+[[gnu::noinline]] void MemoryPort::faultRace(unsigned lane, const Place& place, const Race& race,
+                                             std::string_view verb) const {
   const Device& device = warp.device;
   const Word address = place.buffer ? place.address - Device::offsetInBuffer(place.address) + race.offset : race.offset;
   DataRace error(device.program.sites[site].location,
                  format("data race on {} memory at {}: {} {} here", place.buffer ? "global" : "shared",
                         describe(device, place.space, address), device.describe(warp.threadId(lane)), verb));
   error.diagnostic.notes.push_back(
-      {Severity::Note, device.program.sites[race.earlier.site].location,
-       format("{} {} it here, and nothing orders the two", device.describe(race.earlier.thread),
+      {Severity::Note, device.program.sites[race.earlier->site].location,
+       format("{} {} it here, and nothing orders the two", device.describe(race.earlier->thread),
               race.earlierWrote ? "wrote" : "read")});
   throw error;
 }
@@ -93,47 +108,50 @@ Releases& MemoryPort::releasesAt(const Place& place) const {
   return place.buffer ? warp.device.releases : group.sharedReleases;
 }
 
-Place MemoryPort::read(unsigned lane, Word address) {
+/// Even a relaxed read acquires: CUDA programs often have the fence on the writer's side only.
+[[gnu::noinline]] void MemoryPort::acquire(unsigned lane, const Place& place) {
+  group.acquire(warp, laneBit(lane), releasesAt(place).lookup(place.address));
+}
+
+[[gnu::flatten]] Place MemoryPort::read(unsigned lane, Word address) {
   const Place place = locate(lane, address, "read");
   if (!checked || place.space == Space::Local || (place.buffer && place.buffer->isConstant)) return place;
-  // Even a relaxed read acquires: CUDA programs often have the fence on the writer's side only.
-  if (access.atomicity != Atomicity::None) group.acquire(warp, laneBit(lane), releasesAt(place).lookup(place.address));
+  if (access.atomicity != Atomicity::None && !releasesAt(place).empty()) acquire(lane, place);
   RaceDetector& races = place.buffer ? place.buffer->races : group.sharedRaces;
   const Word offset = place.buffer ? Device::offsetInBuffer(address) : place.address;
-  if (const std::optional<Race> race =
-          races.read(group.accessor(warp, lane, site, access.atomicity), offset, access.size))
-    faultRace(lane, place, *race, "reads");
+  if (const Race race = races.read(accessor(lane), offset, access.size)) faultRace(lane, place, race, "reads");
   return place;
 }
 
-void MemoryPort::publish(unsigned lane, const Place& place) {
+[[gnu::noinline]] void MemoryPort::publish(unsigned lane, const Place& place) {
   const Knowledge released = access.releases ? group.release(warp, laneBit(lane)) : warp.threads[lane].fenced;
-  if (!released.empty()) releasesAt(place)[place.address].add(released, group.everyone.count);
+  releasesAt(place)[place.address].add(released, group.everyone.count);
 }
 
-void MemoryPort::write(unsigned lane, const Place& place, const char* value, const char* state) {
+[[gnu::flatten]] void MemoryPort::write(unsigned lane, const Place& place, const char* value, const char* state) {
   if (place.buffer && place.buffer->isConstant)
     warp.fault(site, lane, format("write to constant memory at {}", describe(warp.device, place.space, place.address)));
   if (place.space != Space::Local &&
-      (access.atomicity == Atomicity::None || std::memcmp(place.data, value, access.size) != 0))
+      (access.atomicity == Atomicity::None ||
+       copyIn(place.data, std::min(access.size, 8U)) != copyIn(value, std::min(access.size, 8U))))
     ++group.changes;
   if (checked && place.space != Space::Local) {
     RaceDetector& races = place.buffer ? place.buffer->races : group.sharedRaces;
     const Word offset = place.buffer ? Device::offsetInBuffer(place.address) : place.address;
-    const Accessor by = group.accessor(warp, lane, site, access.atomicity);
-    if (const std::optional<Race> race = races.write(by, offset, access.size, place.data, value))
-      faultRace(lane, place, *race, "writes");
-    if (access.atomicity != Atomicity::None) publish(lane, place);
+    if (const Race race = races.write(accessor(lane), offset, access.size, place.data, value))
+      faultRace(lane, place, race, "writes");
+    if (access.atomicity != Atomicity::None && (access.releases || !warp.threads[lane].fenced.empty()))
+      publish(lane, place);
   } else {
-    std::memcpy(place.data, value, access.size);
+    copySmall(place.data, value, access.size);
   }
-  if (place.state && state)
-    std::memcpy(place.state, state, access.size);
+  if (place.state && (state || access.size <= sizeof(allDefined)))
+    copySmall(place.state, state ? state : allDefined, access.size);
   else if (place.state)
     std::memset(place.state, Defined, access.size);
 }
 
-void MemoryPort::markUndefined(Cell& cell, Word state) const {
+[[gnu::noinline]] void MemoryPort::markUndefined(Cell& cell, Word state) const {
   cell.origin = poisonAt(site);
   for (unsigned shift = 0; shift < 64; shift += 8) {
     const Word byte = state >> shift & 0xFF;
@@ -142,29 +160,64 @@ void MemoryPort::markUndefined(Cell& cell, Word state) const {
   }
 }
 
-void MemoryPort::store(unsigned lane, Word address, ArrayRef<Cell> cells, ArrayRef<uint32_t> offsets,
-                       ArrayRef<uint8_t> sizes) {
+[[gnu::noinline]] void MemoryPort::store(unsigned lane, Word address, ArrayRef<Cell> cells, ArrayRef<Piece> pieces) {
   const Place place = locate(lane, address, "write");
-  SmallVector<char, 72> value, state;
-  value.resize(access.size + sizeof(Word)); // Each cell is copied whole, over the next one's place.
-  for (size_t i = 0; i < cells.size(); ++i) {
-    std::memcpy(&value[offsets[i]], &cells[i].bits, sizeof(Word));
-    if (cells[i].undefined == 0) continue;
-    if (place.buffer && !isPoison(cells[i].origin))
-      warp.faultUndefined(site, lane, cells[i].origin, "a store to global memory");
+  SmallVector<char, 72> value(access.size), state;
+  for (const auto [cell, piece] : llvm::zip(cells, pieces)) {
+    copySmall(&value[piece.offset], &cell.bits, piece.bytes());
+    if (cell.undefined == 0) continue;
+    if (place.buffer && !isPoison(cell.origin))
+      warp.faultUndefined(site, lane, cell.origin, "a store to global memory");
     state.resize(access.size, Defined);
-    for (unsigned byte = 0; byte < sizes[i]; ++byte)
-      if ((cells[i].undefined >> (8 * byte) & 0xFF) != 0)
-        state[offsets[i] + byte] = isPoison(cells[i].origin) ? Poison : Uninitialised;
+    for (size_t byte = 0; byte < piece.bytes(); ++byte)
+      if ((cell.undefined >> (8 * byte) & 0xFF) != 0)
+        state[piece.offset + byte] = isPoison(cell.origin) ? Poison : Uninitialised;
   }
   write(lane, place, value.data(), state.empty() ? nullptr : state.data());
 }
 
 void MemoryPort::store(unsigned lane, Word address, ArrayRef<Cell> cells) {
-  const auto size = static_cast<uint8_t>(access.size / cells.size());
-  SmallVector<uint32_t, 16> offsets;
-  for (uint32_t i = 0; i < cells.size(); ++i) offsets.push_back(i * size);
-  store(lane, address, cells, offsets, SmallVector<uint8_t, 16>(cells.size(), size));
+  const auto size = static_cast<uint32_t>(access.size / cells.size());
+  SmallVector<Piece, 4> pieces;
+  for (uint32_t i = 0; i < cells.size(); ++i) pieces.push_back({i * size, static_cast<uint8_t>(8 * size)});
+  store(lane, address, cells, pieces);
+}
+
+[[gnu::flatten]] void MemoryPort::loadAll(const Word* addresses, ArrayRef<Piece> pieces, ArrayRef<Reg> outputs) {
+  std::array<const char*, mostLanes> data, state;
+  for (const unsigned lane : Lanes(warp.active)) {
+    const Place place = read(lane, addresses[lane]);
+    data[lane] = place.data;
+    state[lane] = place.state;
+  }
+  for (const auto [piece, reg] : llvm::zip(pieces, outputs)) {
+    const Register output = warp[reg];
+    const size_t offset = piece.offset, size = piece.bytes();
+    const Word mask = lowBits(piece.bits);
+    output.tainted() &= ~warp.active;
+    for (const unsigned lane : Lanes(warp.active)) {
+      output.bits()[lane] = copyIn(data[lane] + offset, size) & mask;
+      if (const Word states = state[lane] ? copyIn(state[lane] + offset, size) : 0; states != 0) {
+        Cell cell{output.bits()[lane]};
+        markUndefined(cell, states);
+        output.set(lane, cell);
+      }
+    }
+  }
+}
+
+[[gnu::flatten]] void MemoryPort::storeAll(const Word* addresses, ArrayRef<Piece> pieces, ArrayRef<Reg> values) {
+  if (const Register value = warp[values[0]];
+      values.size() == 1 && access.size <= sizeof(Word) && (value.tainted() & warp.active) == 0) {
+    for (const unsigned lane : Lanes(warp.active))
+      write(lane, locate(lane, addresses[lane], "write"), reinterpret_cast<const char*>(&value.bits()[lane]));
+    return;
+  }
+  SmallVector<Cell, 8> cells(values.size());
+  for (const unsigned lane : Lanes(warp.active)) {
+    for (size_t i = 0; i < cells.size(); ++i) cells[i] = warp[values[i]].get(lane);
+    store(lane, addresses[lane], cells, pieces);
+  }
 }
 
 Word allocateOnStack(Warp& warp, unsigned lane, uint64_t size, uint64_t alignment, uint32_t site) {

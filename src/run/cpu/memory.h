@@ -3,9 +3,17 @@
 
 #include "run/cpu/work_group.h"
 
-#include <cstring>
+#include <llvm/Support/Endian.h>
 
 namespace skerry::cpu {
+
+/// The part of a value that one register holds.
+struct Piece {
+  size_t bytes() const { return (bits + 7U) / 8; }
+
+  uint32_t offset; ///< In memory. Lanes of a vector that are not whole bytes have none.
+  uint8_t bits;
+};
 
 /// How one instruction touches memory.
 struct Access {
@@ -44,25 +52,30 @@ public:
       if (const Word state = copyIn(place.state + offset, size); state != 0) markUndefined(cell, state);
     return cell;
   }
-  /// Writes cells of `sizes[i]` bytes at `offsets[i]`, in rising order, and zeros between them.
-  void store(unsigned lane, Word address, ArrayRef<Cell> cells, ArrayRef<uint32_t> offsets, ArrayRef<uint8_t> sizes);
+  /// Writes a cell for each piece, in rising order, and zeros between them.
+  void store(unsigned lane, Word address, ArrayRef<Cell> cells, ArrayRef<Piece> pieces);
   /// The same for cells of one size that follow each other.
   void store(unsigned lane, Word address, ArrayRef<Cell> cells);
 
+  /// A whole access for each active lane. These two carry most of a kernel's traffic.
+  void loadAll(const Word* addresses, ArrayRef<Piece> pieces, ArrayRef<Reg> outputs);
+  void storeAll(const Word* addresses, ArrayRef<Piece> pieces, ArrayRef<Reg> values);
+
 private:
   static Word copyIn(const char* from, size_t size) {
+    using namespace llvm::support::endian;
+    if (size == 4) return read32le(from);
+    if (size == 8) return read64le(from);
     Word word = 0;
-    if (size == 4)
-      std::memcpy(&word, from, 4);
-    else if (size == 8)
-      std::memcpy(&word, from, 8);
-    else
-      std::memcpy(&word, from, size);
+    for (size_t i = 0; i < size; ++i) word |= Word(static_cast<uint8_t>(from[i])) << (8 * i);
     return word;
   }
   void markUndefined(Cell& cell, Word state) const;
   [[noreturn]] void faultBounds(unsigned lane, Space space, Word address, std::string_view verb) const;
   [[noreturn]] void faultRace(unsigned lane, const Place& place, const Race& race, std::string_view verb) const;
+  [[noreturn]] void faultMisaligned(unsigned lane, const Place& place, std::string_view verb) const;
+  Accessor& accessor(unsigned lane);
+  void acquire(unsigned lane, const Place& place);
   Releases& releasesAt(const Place& place) const;
   void publish(unsigned lane, const Place& place);
 
@@ -72,6 +85,7 @@ private:
   uint32_t site;
   bool checked;
   std::unique_lock<std::mutex> lock;
+  Accessor by;
 };
 
 /// Adds `size` bytes to the thread's stack, and returns their local address.

@@ -58,6 +58,10 @@ public:
   Word* bits() const { return storage + 2; }
   LaneMask& tainted() const { return storage[0]; }
 
+  void fill(Word value) const {
+    std::fill_n(bits(), laneCount, value);
+    tainted() = 0;
+  }
   Cell get(unsigned lane) const {
     if ((tainted() & laneBit(lane)) == 0) return {bits()[lane]};
     return {bits()[lane], bits()[laneCount + lane], static_cast<Origin>(originWord(lane) >> (lane % 2 * 32))};

@@ -38,7 +38,7 @@ void bindArguments(Decoder& decoder, OpRef kernel) {
       device.entryArguments.push_back(window + device.addShared(argument.name, argument.bytes, 128, kernel.location()));
     } else if (ll::isAggregate(type) || isVector(type)) { // Passed by value, out of the buffer.
       for (const Piece& piece : decoder.piecesOf(type))
-        if (const size_t size = (piece.bits + 7) / 8; piece.offset + size <= argument.data.size())
+        if (const size_t size = piece.bytes(); piece.offset + size <= argument.data.size())
           std::memcpy(&device.entryArguments.emplace_back(), &argument.data[piece.offset], size);
         else
           fail(kernel, "takes {} by value, but {} has only {} bytes", type, argument.name, argument.data.size());

@@ -11,7 +11,6 @@ namespace {
 
 // A slice is counted in backward jumps.
 constexpr int sliceBudget = 1024, pollCost = 64;
-constexpr size_t stackStart = 64;
 
 const Collective& collectiveOf(const Instruction& instruction) {
   return *static_cast<const Collective*>(instruction.closure);
@@ -27,6 +26,7 @@ Warp::Warp(WorkGroup& group, unsigned index)
     : group(group), device(group.device), index(index), laneCount(device.program.laneCount),
       present(lowBits(std::min(laneCount, device.groupSize() - index * laneCount))), threads(laneCount),
       waiters(laneCount) {
+  for (const unsigned lane : Lanes(present)) threads[lane].localId = coordinates(localIndex(lane), device.launch.block);
   bases[1] = device.program.constants.data();
 }
 
@@ -36,8 +36,7 @@ void Warp::start() {
   firstThread = group.everyone.first + index * laneCount;
   syncTime = 0;
   for (Thread& thread : threads) {
-    thread.stack.resize(stackStart);
-    thread.stackState.assign(stackStart, Unallocated);
+    thread.popStack(0);
     thread.knowledge = thread.fenced = {};
     thread.copies.clear();
   }
@@ -48,7 +47,7 @@ void Warp::start() {
   }
   Frame& first = newFrame(*device.entry, live);
   for (const auto [parameter, value] : llvm::zip(device.entry->parameters, device.entryArguments))
-    for (const unsigned lane : Lanes(live)) registerIn(first, parameter).set(lane, {value});
+    registerIn(first, parameter).fill(value);
   ready.assign({{&first, device.entry->code.data(), live}});
 }
 

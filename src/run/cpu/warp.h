@@ -43,6 +43,7 @@ struct Thread {
     stackState.resize(stack.size());
   }
 
+  Dimensions localId = {};
   /// Its local memory, whose size is the top of the stack.
   std::vector<char> stack, stackState;
   Knowledge knowledge;
@@ -91,7 +92,7 @@ public:
   ThreadId threadId(unsigned lane) const { return firstThread + lane; }
   /// Within the work-group.
   uint32_t localIndex(unsigned lane) const { return index * laneCount + lane; }
-  Dimensions localId(unsigned lane) const { return coordinates(localIndex(lane), device.launch.block); }
+  const Dimensions& localId(unsigned lane) const { return threads[lane].localId; }
   /// What a lane gets from a lane that does not take part.
   Cell undefinedAt(uint32_t site) const { return {0, device.program.checked ? lowBits(32) : 0, uninitialisedAt(site)}; }
 

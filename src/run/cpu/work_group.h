@@ -58,17 +58,15 @@ public:
   void acquire(Warp& warp, LaneMask lanes, const Knowledge& released);
   /// Orders the accesses of some lanes of one warp.
   void synchronise(Warp& warp, LaneMask lanes);
-  Accessor accessor(const Warp& warp, unsigned lane, uint32_t site, Atomicity atomicity) const {
-    const Stamp stamp{warp.threadId(lane), time, site, static_cast<uint32_t>(atomicity), 1};
-    return {
-        stamp, everyone, {warp.firstThread, warp.laneCount, warp.syncTime}, &knowledge, &warp.threads[lane].knowledge};
-  }
 
   Device& device;
   uint32_t index = 0;
   Dimensions position = {};
   /// Its threads, up to their last barrier.
   History everyone;
+  Time time = 0;
+  /// What all its threads know.
+  Knowledge knowledge;
 
   std::vector<char> shared, sharedState;
   RaceDetector sharedRaces;
@@ -101,8 +99,6 @@ private:
 
   std::deque<Warp> warps;
   unsigned liveWarps = 0;
-  Time time = 0;
-  Knowledge knowledge;
   /// Lanes that spin on one address all learn the same.
   struct {
     Knowledge own, gained, sum;
