@@ -38,12 +38,11 @@ class Linker final : public Importer {
 public:
   /// `linked` has the names that libraries have defined so far.
   Linker(llvm::Module& library, OpRef module, const LinkOptions& linkOptions, DenseSet<Attr>& linked)
-      : Importer(library, module, {.forCompiling = true}), library(library), linkOptions(linkOptions), symbols(module),
-        linked(linked) {}
+      : Importer(library, module, {.forCompiling = true}), linkOptions(linkOptions), symbols(module), linked(linked) {}
 
   void link(OpRef declaration) {
     const Attr name = skerry::symbolName(declaration);
-    llvm::GlobalValue* found = library.getNamedValue(name.bytes());
+    llvm::GlobalValue* found = source.getNamedValue(name.bytes());
     if (!found || found->isDeclaration() || found->hasLocalLinkage() || linked.contains(name)) return;
     user = declaration.location();
     // The module calls a function, even if the library has an alias by that name.
@@ -62,7 +61,7 @@ public:
     const bool isSameSymbol = existing && !global.hasLocalLinkage() && (linked.contains(name) || !isLocal(existing));
     if (isSameSymbol && (global.isDeclaration() || !isDeclaration(existing))) return names[&global] = name;
     if (existing && !isSameSymbol && global.isDeclaration())
-      fail(existing, "is local, but has the name of a symbol that {} needs", library.getModuleIdentifier());
+      fail(existing, "is local, but has the name of a symbol that {} needs", source.getModuleIdentifier());
     const std::string stem(name.bytes());
     for (unsigned suffix = 1; !isSameSymbol && (symbols.find(name) || !taken.insert(name).second); ++suffix)
       name = string(format("{}.{}", stem, suffix));
@@ -84,10 +83,10 @@ private:
 
   void import(Pending next) {
     here = top.location = user;
-    if (llvm::Error error = next.global->materialize())
-      fail(user, "cannot read {} from {}: {}", next.name.bytes(), library.getModuleIdentifier(),
-           llvm::toString(std::move(error)));
-    if (auto* function = dyn_cast<llvm::Function>(next.global)) specialize(*function, linkOptions);
+    if (auto* function = dyn_cast<llvm::Function>(next.global)) {
+      readBody(*function, user);
+      specialize(*function, linkOptions);
+    }
     if (auto* object = dyn_cast<llvm::GlobalObject>(next.global)) object->setComdat(nullptr);
     const OpRef op = importGlobal(*next.global);
     op.setAttr(Common::SymbolName, next.name);
@@ -102,14 +101,13 @@ private:
   void replace(OpRef declaration, OpRef definition) {
     const Attr declared = declaration.attr(Common::FunctionType), defined = definition.attr(Common::FunctionType);
     if (declaration.opcode() != definition.opcode())
-      fail(declaration, "declares what {} defines as {}", library.getModuleIdentifier(), definition.name());
+      fail(declaration, "declares what {} defines as {}", source.getModuleIdentifier(), definition.name());
     if (declared != defined)
-      fail(declaration, "has the type {}, but {} defines {} as {}", declared, library.getModuleIdentifier(),
+      fail(declaration, "has the type {}, but {} defines {} as {}", declared, source.getModuleIdentifier(),
            skerry::symbolName(declaration).bytes(), defined);
     top.body.erase(declaration.id());
   }
 
-  llvm::Module& library;
   const LinkOptions& linkOptions;
   Symbols symbols;
   DenseSet<Attr>& linked;

@@ -11,10 +11,10 @@ struct ImportOptions {
   bool dropCompositeTypeElements = false;
   bool preferUnregisteredIntrinsics = false;
   bool importStructsAsLiterals = false;
-  bool convertDebugRecordsToIntrinsics = false;
+  bool convertDebugRecordsToIntrinsics = false; ///< Both forms give the same ops, so it changes nothing.
 
-  /// The module is about to be compiled, not shown: the data layout stays a string (`llvm.data_layout`), and LLVM's
-  /// verifier checks only what `verify` cannot.
+  /// The module is about to be compiled, not shown: it need not look as MLIR's would, and LLVM's verifier is left out.
+  /// docs/llvm-import.md has the differences.
   bool forCompiling = false;
   /// The process ends soon, so LLVM's copy of the module is not freed.
   bool leak = false;

@@ -60,7 +60,7 @@ bool fitsRow(Importer& importer, const llvm::CallBase& call, const IntrinsicVari
   const auto accepts = [&](const ValueField& field, const llvm::Value& value) {
     return !field.accepts || field.accepts(importer.context, importer.type(value.getType()));
   };
-  if (def.results.size() != (call.getType()->isVoidTy() ? 0 : 1) ||
+  if (def.results.size() != (call.getType()->isVoidTy() && variant.opcode != ll::IntrCoroEnd ? 0 : 1) ||
       (!def.results.empty() && !accepts(def.results[0], call)) ||
       (call.hasOperandBundles() && def.field("op_bundle_sizes") < 0))
     return false;
@@ -169,6 +169,7 @@ void BodyImporter::describeNamedIntrinsic(const llvm::CallBase& call, OpState& s
 bool BodyImporter::describeIntrinsicOp(const llvm::CallBase& call, const IntrinsicVariant& variant, OpState& state) {
   start(state, variant.opcode);
   const OpDef& def = opDef(variant.opcode);
+  if (call.getType()->isVoidTy() && !def.results.empty()) state.resultTypes.push_back(ll::voidType(context));
   if (!variant.arguments.empty()) {
     state.operands.resize(llvm::count_if(variant.arguments, [](auto& one) { return one.field.part == Part::Operand; }));
     for (const auto [wanted, given] : llvm::zip(variant.arguments, call.args()))

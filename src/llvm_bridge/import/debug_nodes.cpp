@@ -115,16 +115,19 @@ void describeType(Describer& to, const llvm::MDNode& node, bool dropsMembers) {
   }
 }
 
+/// DWARF 6 gives a name and a version, and the dialect only the older code.
+uint64_t languageCode(llvm::DISourceLanguageName language) {
+  if (!language.hasVersionedName()) return language.getName();
+  const auto name = static_cast<llvm::dwarf::SourceLanguageName>(language.getName());
+  return llvm::dwarf::toDW_LANG(name, language.getVersion()).value_or(llvm::dwarf::DW_LANG_C);
+}
+
 void describeScope(Describer& to, const llvm::MDNode& node) {
   if (const auto* file = dyn_cast<llvm::DIFile>(&node)) {
     to.start(ll::DIFile).text(file->getFilename()).text(file->getDirectory());
   } else if (const auto* unit = dyn_cast<llvm::DICompileUnit>(&node)) {
-    const llvm::DISourceLanguageName language = unit->getSourceLanguage();
     to.start(ll::DICompileUnit).identity(node);
-    to.number(language.hasVersionedName()
-                  ? llvm::dwarf::toDW_LANG(llvm::dwarf::SourceLanguageName(language.getName()), language.getVersion())
-                        .value_or(llvm::dwarf::DW_LANG_C)
-                  : language.getName());
+    to.number(languageCode(unit->getSourceLanguage()));
     to.refer(unit->getRawFile()).name(unit->getRawProducer()).number(unit->isOptimized() ? 1 : 0);
     to.number(unit->getEmissionKind()).number(static_cast<uint64_t>(unit->getNameTableKind()));
     to.name(unit->getRawSplitDebugFilename());

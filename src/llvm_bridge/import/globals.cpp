@@ -98,7 +98,7 @@ OpRef importStructors(Importer& importer, const llvm::GlobalVariable& variable) 
     if (!entry || entry->getNumOperands() != 3) return {};
     const auto* function = dyn_cast<llvm::Function>(entry->getOperand(1));
     const auto* key = dyn_cast<llvm::GlobalValue>(entry->getOperand(2));
-    if (!function || function->empty() || !isa<llvm::ConstantInt>(entry->getOperand(0)) ||
+    if (!function || function->isDeclaration() || !isa<llvm::ConstantInt>(entry->getOperand(0)) ||
         (!key && !entry->getOperand(2)->isNullValue()))
       return {};
     priorities.push_back(importer.constantAttr(*entry->getOperand(0)));
@@ -146,19 +146,20 @@ void importComdats(Importer& importer) {
 
 /// A call of an intrinsic needs no declaration, though MLIR leaves one if the intrinsic has no op.
 bool needsOp(Importer& importer, const llvm::Function& function) {
-  if (!function.isIntrinsic() || !function.empty()) return true;
-  // Nothing else has checked the signature of a module that is to be compiled.
-  SmallVector<llvm::Type*, 4> overloads;
-  if (importer.options.forCompiling && function.getIntrinsicID() != llvm::Intrinsic::not_intrinsic &&
-      !llvm::Intrinsic::getIntrinsicSignature(function.getIntrinsicID(), function.getFunctionType(), overloads))
+  const llvm::Intrinsic::ID id = function.getIntrinsicID();
+  if (id == llvm::Intrinsic::not_intrinsic || !function.empty()) return true;
+  // LLVM's verifier may not have run.
+  if (SmallVector<llvm::Type*, 4> overloads;
+      !llvm::Intrinsic::getIntrinsicSignature(id, function.getFunctionType(), overloads))
     fail(importer.here, "the intrinsic {} does not have this type", function.getName().str());
-  if (llvm::any_of(function.users(), [](const llvm::User* user) { return !isa<llvm::CallInst>(user); })) return true;
-  return !importer.options.forCompiling && !hasIntrinsicOp(importer, function);
+  const bool isInvoked =
+      llvm::any_of(function.materialized_users(), [](const llvm::User* user) { return !isa<llvm::CallInst>(user); });
+  return isInvoked || (!importer.options.forCompiling && !hasIntrinsicOp(importer, function));
 }
 
 } // namespace
 
-Importer::Importer(const llvm::Module& source, OpRef destination, const ImportOptions& options)
+Importer::Importer(llvm::Module& source, OpRef destination, const ImportOptions& options)
     : Rules(destination, options), source(source) {}
 
 Importer::~Importer() = default;
@@ -194,13 +195,16 @@ void Importer::importModule(const Source& file) {
   }
   here = whole;
   importModuleMetadata();
-  for (const llvm::Function& function : source) {
+  for (llvm::Function& function : source) {
     here = {takeOrigin()};
+    const bool isUnread = function.isMaterializable();
+    if (isUnread) readBody(function, here);
     if (needsOp(*this, function)) importGlobal(function);
+    if (isUnread && llvm::none_of(function, std::mem_fn(&llvm::BasicBlock::hasAddressTaken))) function.deleteBody();
   }
 }
 
-Module importModule(Context& context, const llvm::Module& source, const Source& file, const ImportOptions& options) {
+Module importModule(Context& context, llvm::Module& source, const Source& file, const ImportOptions& options) {
   Location whole{file.originAt(size_t(0))};
   if (!options.forCompiling)
     whole = whole.with(fileLoc(context, stringAttr(context, source.getSourceFileName()), 0, 0));

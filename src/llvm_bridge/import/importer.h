@@ -1,6 +1,6 @@
 // What the parts of the importer share while they convert one LLVM module.
 //
-// The module may not have passed LLVM's verifier (see ImportOptions::forCompiling), so nothing here assumes more than
+// The module may not have passed LLVM's verifier (see `readModule`), so nothing here assumes more than
 // LLVM's parser guarantees, except of debug information.
 #pragma once
 
@@ -25,7 +25,7 @@ class DebugImporter;
 
 class Importer : public Rules {
 public:
-  Importer(const llvm::Module& source, OpRef destination, const ImportOptions& options);
+  Importer(llvm::Module& source, OpRef destination, const ImportOptions& options);
   ~Importer() override;
 
   // globals.cpp
@@ -64,7 +64,7 @@ public:
   Attr debugLocation(const llvm::DILocation& location);
   Attr functionLocation(const llvm::Function& function);
 
-  const llvm::Module& source;
+  llvm::Module& source;
   /// The origin of the next instruction in the order of the file; 0 if all take their function's.
   uint32_t nextOrigin = 0;
 

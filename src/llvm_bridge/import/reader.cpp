@@ -7,6 +7,7 @@
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/AsmParser/SlotMapping.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/InstIterator.h>
@@ -208,10 +209,20 @@ void verify(Context& context, llvm::Module& module, Source& source, LazyTextMap*
   }
 }
 
-template <class T>
-T orFail(llvm::Expected<T> result, const Source& source) {
-  if (!result) fail(at(source, 0), "damaged bitcode: {}", llvm::toString(result.takeError()));
-  return std::move(*result);
+[[noreturn]] void failDamaged(const Source& source, llvm::Error error) {
+  fail(at(source, 0), "damaged bitcode: {}", llvm::toString(std::move(error)));
+}
+
+bool hasDebugInfo(const llvm::Module& module) {
+  return llvm::getDebugMetadataVersionFromModule(module) == llvm::DEBUG_METADATA_VERSION;
+}
+
+/// Then each body can be converted and freed while it is in the cache. LLVM upgrades and verifies only whole modules.
+bool canReadByFunction(const llvm::Module& module, const Source& source) {
+  const std::optional<std::string> producer =
+      llvm::expectedToOptional(llvm::getBitcodeProducerString({source.text(), ""}));
+  return producer && producer->starts_with(format("LLVM{}.", LLVM_VERSION_MAJOR)) && !hasDebugInfo(module) &&
+         !module.getNamedMetadata("nvvm.annotations") && !module.getNamedMetadata("llvm.dbg.cu");
 }
 
 } // namespace
@@ -234,28 +245,34 @@ void LlvmArena::run(const Source& source, function_ref<void()> work) {
 llvm::Module& readBitcodeLazily(LlvmArena& arena, const Source& source, std::string_view bytes) {
   arena.context().setDiscardValueNames(true);
   const llvm::MemoryBufferRef buffer(bytes, source.name());
-  return *orFail(llvm::getLazyBitcodeModule(buffer, arena.context()), source).release();
+  auto module = llvm::getLazyBitcodeModule(buffer, arena.context());
+  if (!module) failDamaged(source, module.takeError());
+  return *module->release();
 }
 
 llvm::Module& readModule(Context& context, LlvmArena& arena, Source& source, bool mustVerify) {
-  llvm::Module* module = nullptr;
-  std::shared_ptr<LazyTextMap> map;
   if (isLlvmBitcode(source.text())) {
     source.resolve = [](uint32_t) { return LineColumn(); };
-    arena.context().setDiscardValueNames(true);
-    module = orFail(llvm::parseBitcodeFile({source.text(), source.name()}, arena.context()), source).release();
-  } else {
-    checkNesting(source);
-    module = &parseText(arena.context(), source);
-    map = std::make_shared<LazyTextMap>(source);
-    source.resolve = [map](uint32_t entity) { return entity == 0 ? LineColumn() : map->get().position(entity); };
+    llvm::Module& module = readBitcodeLazily(arena, source, source.text());
+    if (canReadByFunction(module, source)) return module;
+    if (llvm::Error error = module.materializeAll()) failDamaged(source, std::move(error));
+    if (hasDebugInfo(module)) verify(context, module, source, nullptr);
+    return module;
   }
+  checkNesting(source);
+  llvm::Module& module = parseText(arena.context(), source);
+  const auto map = std::make_shared<LazyTextMap>(source);
+  source.resolve = [map](uint32_t entity) { return entity == 0 ? LineColumn() : map->get().position(entity); };
+  if (!hasDebugInfo(module) && llvm::StripDebugInfo(module))
+    warn(context, at(source, 0), "ignoring debug information, since the module does not say that its version is 3");
+  if (mustVerify || hasDebugInfo(module)) verify(context, module, source, map.get());
+  return module;
+}
 
-  const unsigned debugVersion = llvm::getDebugMetadataVersionFromModule(*module);
-  if (debugVersion != llvm::DEBUG_METADATA_VERSION && llvm::StripDebugInfo(*module))
-    warn(context, at(source, 0), format("ignoring debug information of version {}", debugVersion));
-  if (mustVerify || debugVersion == llvm::DEBUG_METADATA_VERSION) verify(context, *module, source, map.get());
-  return *module;
+void readBody(llvm::Function& function, Location location) {
+  if (llvm::Error error = function.materialize())
+    fail(location, "damaged bitcode: {}", llvm::toString(std::move(error)));
+  llvm::stripDebugInfo(function);
 }
 
 } // namespace skerry::importing

@@ -7,6 +7,7 @@
 #include "llvm_bridge/import.h"
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class Module;
 } // namespace llvm
@@ -32,13 +33,15 @@ private:
 
 // The modules belong to the arena. Call these inside `LlvmArena::run`.
 
-/// Reads all of `source`, and makes its origins entity numbers. Unless `mustVerify`, LLVM's verifier runs only on
-/// debug information, which the importer takes on trust.
+/// Makes the origins of `source` entity numbers. LLVM's verifier checks a module with debug information, which the
+/// importer takes on trust, and text if `mustVerify`; bitcode has been through it before. Bodies may be left unread.
 llvm::Module& readModule(Context& context, LlvmArena& arena, Source& source, bool mustVerify);
+/// For a body that is unread. It gets no debug information.
+void readBody(llvm::Function& function, Location location);
 /// Leaves each function's body to be materialized. `bytes` must outlive the arena's use; `source` is for messages.
 llvm::Module& readBitcodeLazily(LlvmArena& arena, const Source& source, std::string_view bytes);
 
 /// Converts what `readModule` gave. Defined in globals.cpp.
-Module importModule(Context& context, const llvm::Module& source, const Source& file, const ImportOptions& options);
+Module importModule(Context& context, llvm::Module& source, const Source& file, const ImportOptions& options);
 
 } // namespace skerry::importing

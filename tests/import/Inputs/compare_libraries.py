@@ -41,7 +41,7 @@ def inputs(kind: str, generator: np.random.Generator) -> np.ndarray:
         return generator.integers(-9, 40, LANES).astype(NUMPY_TYPES[kind])
     values = generator.standard_normal(LANES) * 10.0 ** generator.choice([0, 0, 0, 1, 2, 7, 20, -3, -39], LANES)
     values[:4] = [0, np.inf, np.nan, -1]
-    return values.astype(NUMPY_TYPES[kind])
+    return np.asarray(values, NUMPY_TYPES[kind])
 
 
 def main(library: str, scratch_folder: str, step: str) -> int:

@@ -44,7 +44,10 @@ uint64_t DirectReader::readMemoryEffects() {
 /// Only whether anything is captured matters.
 uint64_t DirectReader::readCaptures() {
   expect('(');
-  if (consume("none")) return expect(')'), llvm::CaptureInfo::none().toIntValue();
+  if (consume("none")) {
+    expect(')');
+    return llvm::CaptureInfo::none().toIntValue();
+  }
   listUntil(')', [&] {
     if (consume("ret")) expect(':');
     require(llvm::is_contained({"address", "address_is_null", "provenance", "read_provenance"}, word()));
@@ -71,7 +74,7 @@ bool DirectReader::readAttribute(bool isOfFunction, Attributes& attributes) {
   case Attribute::Dereferenceable:
   case Attribute::DereferenceableOrNull: attribute.number = numberInParentheses(); break;
   case Attribute::NoFPClass:
-    for (expect('('); !consume(')');) attribute.number |= consume("nan") ? llvm::fcNan : (expect("inf"), llvm::fcInf);
+    for (expect('('); !consume(')');) attribute.number |= either("nan", "inf") ? llvm::fcNan : llvm::fcInf;
     break;
   case Attribute::Captures: attribute.number = readCaptures(); break;
   case Attribute::Initializes:
@@ -85,7 +88,9 @@ bool DirectReader::readAttribute(bool isOfFunction, Attributes& attributes) {
   case Attribute::Range: {
     expect('(');
     const Type type = readType();
-    const Attr lower = readNumber(type), upper = (expect(','), readNumber(type));
+    const Attr lower = readNumber(type);
+    expect(',');
+    const Attr upper = readNumber(type);
     require(isInteger(type) && lower != upper && consume(')'));
     attribute.value = ll::ConstantRangeAttr::get(context, lower, upper);
     break;
@@ -169,7 +174,8 @@ Attachment DirectReader::readAttachment() {
   const std::string_view kind = name('!');
   const Attr node = readNode();
   // LLVM upgrades the oldest form of TBAA tags, which starts with a name.
-  require(kind != "dbg" && (kind != "tbaa" || (!node.children().empty() && !node.child(0).is(kind::String))));
+  require(kind != "dbg" && !isDigit(kind[0]) &&
+          (kind != "tbaa" || (!node.children().empty() && !node.child(0).is(kind::String))));
   return {kind, node};
 }
 

@@ -61,7 +61,7 @@ Attr DirectReader::readSymbol() {
 
 Attr DirectReader::readNumber(Type type) {
   if (isInteger(type)) {
-    if (type == types::i1 && isLetter(peek())) return boolAttr(context, consume("true") || (expect("false"), false));
+    if (type == types::i1 && isLetter(peek())) return boolAttr(context, either("true", "false"));
     const bool isNegative = peek() == '-' && isDigit(position()[1]) && consume('-');
     const uint64_t magnitude = number(uint64_t(INT64_MAX) + (isNegative ? 1 : 0));
     const auto value = static_cast<int64_t>(isNegative ? -magnitude : magnitude);

@@ -191,9 +191,12 @@ void DirectReader::readBranch(OpState& state) {
   }
   SmallVector<Attr, 16> cases;
   DenseSet<Attr> seen;
-  for (expect('['); skipBlankLines(), !consume(']'); readTarget())
-    require(isInteger(type) && readType() == type && seen.insert(cases.emplace_back(readNumber(type))).second &&
-            consume(','));
+  expect('[');
+  for (skipBlankLines(); !consume(']'); skipBlankLines()) {
+    require(isInteger(type) && readType() == type);
+    require(seen.insert(cases.emplace_back(readNumber(type))).second && consume(','));
+    readTarget();
+  }
   if (cases.empty()) return;
   const Type shaped = vectorType(context, {static_cast<int64_t>(cases.size())}, type);
   state.attrs.set(ll::SwitchOp::Field::caseValues, denseElementsAttr(context, shaped, cases));

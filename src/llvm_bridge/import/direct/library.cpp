@@ -21,6 +21,23 @@ constexpr std::pair<uint64_t, Attribute::AttrKind> knownAttributes[] = {
     {ATTR_KIND_ARGMEMONLY, Attribute::None},
     {ATTR_KIND_NO_CAPTURE, Attribute::None}};
 
+/// Null if it is unknown or malformed. The operands after the first have become `parts`.
+Type makeType(Context& context, const LibraryIndex::TypeRecord& record, ArrayRef<Type> parts) {
+  const uint32_t first = record.operands.empty() ? 0 : record.operands[0];
+  switch (record.code) {
+  case TYPE_CODE_VOID: return ll::voidType(context);
+  case TYPE_CODE_FLOAT: return types::f32;
+  case TYPE_CODE_DOUBLE: return types::f64;
+  case TYPE_CODE_INTEGER: return first != 0 && first <= 64 ? integerType(context, first) : Type();
+  case TYPE_CODE_POINTER: return record.operands.size() == 2 ? ll::pointerType(context, record.operands[1]) : Type();
+  case TYPE_CODE_ARRAY: return parts.size() == 1 ? ll::arrayType(context, first, parts[0]) : Type();
+  case TYPE_CODE_STRUCT_ANON:
+  case TYPE_CODE_STRUCT_NAMED: return ll::structType(context, parts, first != 0);
+  case TYPE_CODE_FUNCTION: return ll::functionType(context, parts[0], parts.drop_front(), first != 0);
+  default: return {};
+  }
+}
+
 } // namespace
 
 LibraryReader::LibraryReader(OpRef module, LibraryIndex& library, const LinkOptions& linkOptions)
@@ -57,29 +74,16 @@ SmallVector<RawAttribute, 2> LibraryReader::attributes(uint64_t list) const {
 }
 
 Type LibraryReader::type(uint64_t id) {
-  const auto& [code, operands] = library.type(id);
+  const LibraryIndex::TypeRecord& record = library.type(id);
   if (const Type known = types.lookup(id)) return known;
-  const auto operand = [&, &operands = operands](size_t i) { return require(i < operands.size()), operands[i]; };
   // Only what a pointer points to may come later, and that does not matter.
   SmallVector<Type, 8> parts;
-  if (code != TYPE_CODE_POINTER)
-    for (const uint32_t part : llvm::drop_begin(operands, operands.empty() ? 0 : 1))
-      parts.push_back((require(part < id), type(part)));
-  const Type made = [&, code = code] {
-    switch (code) {
-    case TYPE_CODE_VOID: return ll::voidType(context);
-    case TYPE_CODE_FLOAT: return types::f32;
-    case TYPE_CODE_DOUBLE: return types::f64;
-    case TYPE_CODE_INTEGER: return require(operand(0) != 0 && operand(0) <= 64), integerType(context, operand(0));
-    case TYPE_CODE_POINTER: return ll::pointerType(context, operand(1));
-    case TYPE_CODE_ARRAY: return require(parts.size() == 1), ll::arrayType(context, operand(0), parts[0]);
-    case TYPE_CODE_STRUCT_ANON:
-    case TYPE_CODE_STRUCT_NAMED: return ll::structType(context, parts, operand(0) != 0);
-    case TYPE_CODE_FUNCTION: return ll::functionType(context, parts[0], ArrayRef(parts).drop_front(), operand(0) != 0);
-    default: throw GiveUp();
-    }
-  }();
-  require(made.depth() < 16);
+  for (size_t i = 1; i < record.operands.size() && record.code != TYPE_CODE_POINTER; ++i) {
+    require(record.operands[i] < id);
+    parts.push_back(type(record.operands[i]));
+  }
+  const Type made = makeType(context, record, parts);
+  require(made && made.depth() < 16);
   return types[id] = made;
 }
 
@@ -190,7 +194,7 @@ Op LibraryReader::readGlobal(uint32_t number) {
     state.attrs.set(ll::GlobalOp::Field::value, value);
     state.attrs.setNumber(ll::GlobalOp::Field::constant, fields[1] & 1);
     state.attrs.setNumber(ll::GlobalOp::Field::addrSpace, fields[1] >> 2);
-    setCommon(state, Common::Alignment, (uint64_t(1) << fields[4]) >> 1);
+    setAlignment(state, fields[4]);
   }
   return top.body.create(state);
 }

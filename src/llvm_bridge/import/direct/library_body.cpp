@@ -119,9 +119,8 @@ private:
     decided[next] = llvm::ICmpInst::compare(answer, bitsOf(bound), predicate) ? 1 : 0;
   }
 
-  bool isReflectionFunction(uint64_t id) {
-    if (id >= globalCount || reader.library.globals[id].bodyWord != 0) return false;
-    return id == reflection || (isReflection(reader.use(id).bytes()) && (reflection = id, true));
+  bool isReflectionFunction(uint64_t id) const {
+    return id < globalCount && reader.library.globals[id].bodyWord == 0 && isReflection(reader.use(id).bytes());
   }
 
   /// Looks through a cast, or a getelementptr that points at the start.
@@ -143,7 +142,8 @@ private:
 
   /// An operand is its distance from the next value to be defined. None here refers forwards, but for a phi's.
   uint64_t idAt(size_t field) const {
-    return require(record[field] != 0 && record[field] <= next), next - record[field];
+    require(record[field] != 0 && record[field] <= next);
+    return next - record[field];
   }
   Value operand(size_t field) { return valueOf(idAt(field)); }
 
@@ -224,7 +224,7 @@ private:
   Value convertInstruction() {
     if (decided.contains(next) && reader.library.definesValue(record)) return {};
     OpState state(context, ll::Unreachable, reader.here);
-    const Type type = record.code == FUNC_CODE_INST_CALL ? describeCall(state) : describe(state);
+    const Type type = describe(state);
     if (state.opcode == ll::Bitcast && type == body.type(state.operands[0])) return state.operands[0];
     if (type && !ll::isVoid(type)) state.resultTypes.push_back(type);
     const OpRef op = Builder(body, current).add(state);
@@ -239,54 +239,71 @@ private:
     return body.type(state.operands[0]);
   }
 
-  void setAlignment(OpState& state, uint64_t encoded) {
-    setCommon(state, Common::Alignment, (uint64_t(1) << (encoded & 31)) >> 1);
+  // These return the result's type, or null.
+
+  Type describe(OpState& state) {
+    switch (record.code) {
+    case FUNC_CODE_INST_CALL: return describeCall(state);
+    case FUNC_CODE_INST_BINOP: return describeArithmetic(state);
+    case FUNC_CODE_INST_CMP2: return describeComparison(state);
+    case FUNC_CODE_INST_GEP: return describeGep(state);
+    case FUNC_CODE_INST_EXTRACTVAL:
+    case FUNC_CODE_INST_INSERTVAL: return describeMember(state);
+    case FUNC_CODE_INST_LOAD:
+    case FUNC_CODE_INST_STORE: return describeAccess(state);
+    case FUNC_CODE_INST_ALLOCA: return describeAlloca(state);
+    case FUNC_CODE_INST_CAST: start(state, choose(casts, record[2]), {0}); return reader.type(record[1]);
+    case FUNC_CODE_INST_VSELECT: start(state, ll::Select, {2, 0, 1}); return body.type(state.operands[1]);
+    case FUNC_CODE_INST_RET:
+      become(context, state, ll::Return);
+      if (!record.operands.empty()) state.operands.push_back(operand(0));
+      return {};
+    case FUNC_CODE_INST_UNREACHABLE: return {};
+    default: throw GiveUp();
+    }
   }
 
-  /// Returns the result's type.
-  Type describe(OpState& state) {
-    const size_t size = record.operands.size();
-    switch (record.code) {
-    case FUNC_CODE_INST_BINOP: return describeArithmetic(state);
-    case FUNC_CODE_INST_CAST: return start(state, choose(casts, record[2]), {0}), reader.type(record[1]);
-    case FUNC_CODE_INST_VSELECT: return start(state, ll::Select, {2, 0, 1}), body.type(state.operands[1]);
-    case FUNC_CODE_INST_CMP2: {
-      const auto predicate = static_cast<llvm::CmpInst::Predicate>(record[2]);
-      const auto integer = fromLlvm(mappings::integerPredicates, predicate);
-      const auto floating = fromLlvm(mappings::floatPredicates, predicate);
-      require(size == 3 && (integer || floating));
-      start(state, integer ? ll::ICmp : ll::FCmp, {0, 1});
-      if (integer) state.attrs.setNumber(ll::ICmpOp::Field::predicate, static_cast<uint64_t>(*integer));
-      if (floating) state.attrs.setNumber(ll::FCmpOp::Field::predicate, static_cast<uint64_t>(*floating));
-      return types::i1;
-    }
-    case FUNC_CODE_INST_EXTRACTVAL:
-    case FUNC_CODE_INST_INSERTVAL: {
-      const bool inserts = record.code == FUNC_CODE_INST_INSERTVAL;
-      const Type whole = inserts ? start(state, ll::InsertValue, {0, 1}) : start(state, ll::ExtractValue, {0});
-      const auto position = static_cast<int64_t>(record[size - 1]);
-      require(size == state.operands.size() + 1 && ll::isAggregate(whole) && record[size - 1] < ll::memberCount(whole));
-      state.attrs.set(opDef(state.opcode).field("position"), denseArrayAttr(context, ArrayRef(position)));
-      return inserts ? whole : ll::memberType(whole, position);
-    }
-    case FUNC_CODE_INST_GEP: return describeGep(state);
-    case FUNC_CODE_INST_LOAD:
-      require(size == 4 && record[3] == 0);
-      return start(state, ll::Load, {0}), setAlignment(state, record[2]), reader.type(record[1]);
-    case FUNC_CODE_INST_STORE:
-      require(size == 4 && record[3] == 0);
-      return start(state, ll::Store, {1, 0}), setAlignment(state, record[2]), Type();
-    case FUNC_CODE_INST_ALLOCA:
-      // The count is not relative, and the bit above `inalloca` says that the type is the element's.
-      require(record[3] >> 5 == 2);
-      become(context, state, ll::Alloca);
-      state.operands.push_back(valueOf(record[2]));
-      state.attrs.set(ll::AllocaOp::Field::elemType, reader.type(record[0]));
-      return setAlignment(state, record[3]), ll::pointerType(context);
-    case FUNC_CODE_INST_RET:
-      return size == 0 ? become(context, state, ll::Return) : void(start(state, ll::Return, {0})), Type();
-    default: return require(record.code == FUNC_CODE_INST_UNREACHABLE), Type();
-    }
+  Type describeComparison(OpState& state) {
+    const auto predicate = static_cast<llvm::CmpInst::Predicate>(record[2]);
+    const auto integer = fromLlvm(mappings::integerPredicates, predicate);
+    const auto floating = fromLlvm(mappings::floatPredicates, predicate);
+    require(record.operands.size() == 3 && (integer || floating));
+    start(state, integer ? ll::ICmp : ll::FCmp, {0, 1});
+    if (integer) state.attrs.setNumber(ll::ICmpOp::Field::predicate, static_cast<uint64_t>(*integer));
+    if (floating) state.attrs.setNumber(ll::FCmpOp::Field::predicate, static_cast<uint64_t>(*floating));
+    return types::i1;
+  }
+
+  Type describeMember(OpState& state) {
+    const bool inserts = record.code == FUNC_CODE_INST_INSERTVAL;
+    const Type whole = inserts ? start(state, ll::InsertValue, {0, 1}) : start(state, ll::ExtractValue, {0});
+    const uint64_t index = record.operands.back();
+    require(record.operands.size() == state.operands.size() + 1 && ll::isAggregate(whole) &&
+            index < ll::memberCount(whole));
+    const auto position = static_cast<int64_t>(index);
+    state.attrs.set(opDef(state.opcode).field("position"), denseArrayAttr(context, ArrayRef(position)));
+    return inserts ? whole : ll::memberType(whole, index);
+  }
+
+  /// The address, the loaded type or the stored value, the alignment, and whether it is volatile.
+  Type describeAccess(OpState& state) {
+    require(record.operands.size() == 4 && record[3] == 0);
+    if (record.code == FUNC_CODE_INST_LOAD)
+      start(state, ll::Load, {0});
+    else
+      start(state, ll::Store, {1, 0});
+    setAlignment(state, record[2]);
+    return state.opcode == ll::Load ? reader.type(record[1]) : Type();
+  }
+
+  /// The count is not relative. Above the alignment are bits for `inalloca`, and for the type being the element's.
+  Type describeAlloca(OpState& state) {
+    require(record[3] >> 5 == 2);
+    become(context, state, ll::Alloca);
+    state.operands.push_back(valueOf(record[2]));
+    state.attrs.set(ll::AllocaOp::Field::elemType, reader.type(record[0]));
+    setAlignment(state, record[3]);
+    return ll::pointerType(context);
   }
 
   Type describeArithmetic(OpState& state) {
@@ -366,7 +383,6 @@ private:
   DenseMap<uint64_t, int64_t> decided;
   /// By instruction.
   DenseMap<uint64_t, uint64_t> attachments;
-  uint64_t reflection = UINT64_MAX;
   /// The number of the next value to be defined.
   uint64_t next = 0;
   /// From the first parameter on.

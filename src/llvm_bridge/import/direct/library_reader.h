@@ -55,6 +55,11 @@ private:
 /// Defined in library_body.cpp.
 void readLibraryBody(LibraryReader& reader, const BlockSpan& block, Type function, RegionRef region);
 
+/// Bitcode has one more than its logarithm, or 0 for none.
+inline void setAlignment(OpState& state, uint64_t field) {
+  setCommon(state, Common::Alignment, (uint64_t(1) << (field & 31)) >> 1);
+}
+
 /// The sign is in the lowest bit.
 inline int64_t signedField(uint64_t field) {
   return field == 1 ? INT64_MIN : static_cast<int64_t>((field & 1) != 0 ? -(field >> 1) : field >> 1);

@@ -18,7 +18,8 @@ DirectReader::Outline DirectReader::readOutline() {
     expect('=');
     require(table.try_emplace(key, std::remove_reference_t<decltype(table[key])>{position()}).second);
   };
-  for (moveTo(text.data()); skipBlankLines(), position() != text.data() + text.size();) {
+  moveTo(text.data());
+  for (skipBlankLines(); position() != text.data() + text.size(); skipBlankLines()) {
     const char* start = position();
     if (peek() == '!' && isDigit(start[1])) {
       addTo(nodes, '!');
@@ -53,7 +54,7 @@ void DirectReader::readOther(Comdats& comdats) {
     rawString();
   } else {
     expect("target");
-    std::string_view& fact = consume("triple") ? facts.triple : (expect("datalayout"), facts.dataLayout);
+    std::string_view& fact = either("triple", "datalayout") ? facts.triple : facts.dataLayout;
     expect('=');
     fact = rawString();
   }
@@ -111,7 +112,7 @@ void DirectReader::readVariable() {
   readUnnamedAddress(state);
   state.attrs.setNumber(Field::addrSpace, consume("addrspace") ? numberInParentheses(lastAddressSpace) : 0);
   state.attrs.setNumber(Field::externallyInitialized, consume("externally_initialized") ? 1 : 0);
-  state.attrs.setNumber(Field::constant, consume("constant") || (expect("global"), false) ? 1 : 0);
+  state.attrs.setNumber(Field::constant, either("constant", "global") ? 1 : 0);
   const Type type = readType();
   state.attrs.set(Field::globalType, type);
   Locals initializer(addRegion(state, top.body));

@@ -55,6 +55,13 @@ public:
   }
   void expect(std::string_view wanted) { require(consume(wanted)); }
 
+  /// One of the two must come next. Returns whether it was the first.
+  bool either(std::string_view first, std::string_view second) {
+    if (consume(first)) return true;
+    expect(second);
+    return false;
+  }
+
   /// What follows the sigil, less any quotes.
   std::string_view name(char sigil) {
     require(*cursor == sigil);
