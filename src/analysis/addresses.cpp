@@ -24,7 +24,8 @@ Address splitAddress(Body& body, Value pointer, const ll::DataLayout& layout) {
   for (unsigned step = 0; step < longestChain; ++step) {
     const auto gep = body.definition(pointer).as<ll::GepOp>();
     if (!gep || gep.operands().size() != 1 || !hasFixedSize(gep.elemType())) break;
-    offset += ll::offsetOfGep(gep, layout).constant;
+    const ArrayRef<int32_t> indices = gep.rawConstantIndices().bytesAs<int32_t>();
+    offset += gep.elemType() == types::i8 && indices.size() == 1 ? indices[0] : ll::offsetOfGep(gep, layout).constant;
     pointer = body.resolve(gep.base());
   }
   return {pointer, static_cast<int64_t>(offset)};

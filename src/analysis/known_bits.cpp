@@ -135,6 +135,7 @@ KnownBits KnownBitsTable::ofInteger(OpRef op, unsigned width) const {
   case ll::IntrSmax: return a.common(b).also({(a.zeros | b.zeros) & signBit(width), 0});
   case ll::IntrSmin:
   case ll::IntrUmax: return a.common(b);
+  case ll::IntrAbs: return {ll::IntrAbsOp(op).isIntMinPoison() ? signBit(width) : 0, 0};
   case ll::IntrCtpop:
   case ll::IntrCtlz:
   case ll::IntrCttz: return KnownBits::atMost(width, width);

@@ -2,7 +2,7 @@
 
 namespace skerry {
 
-Loops::Loops(const Cfg& cfg, const DominatorTree& dominators) : innermost(cfg.region().body->blockCount()) {
+Loops::Loops(const Cfg& cfg, const DominatorTree& dominators) : body(cfg.region().body), innermost(body->blockCount()) {
   SmallVector<Block, 16> pending;
   for (const Block header : llvm::reverse(cfg.order())) {
     for (const Edge edge : cfg.predecessors(header))
@@ -56,6 +56,14 @@ void Loops::listBlocks(const Cfg& cfg) {
   for (size_t i = 0; i < loops.size(); ++i) nextFree[i] = loops[i].first;
   for (const Block block : cfg.order())
     if (const Loop loop = innermost[block]) members[nextFree[loop.index]++] = block;
+}
+
+SmallVector<Edge, 2> Loops::exits(Loop loop) const {
+  SmallVector<Edge, 2> found;
+  for (const Block block : blocks(loop))
+    for (const auto [index, edge] : llvm::enumerate(body->successors(block)))
+      if (!contains(loop, edge.block)) found.push_back({block, static_cast<uint32_t>(index)});
+  return found;
 }
 
 bool hasCycle(const Cfg& cfg) {

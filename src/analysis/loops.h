@@ -27,6 +27,8 @@ public:
   ArrayRef<Block> blocks(Loop loop) const {
     return ArrayRef(members).slice(loops[loop.index].first, loops[loop.index].totalCount);
   }
+  /// The edges that leave it, as its blocks are now.
+  SmallVector<Edge, 2> exits(Loop loop) const;
 
 private:
   struct Record {
@@ -40,6 +42,7 @@ private:
   Loop outermost(Loop loop);
   void listBlocks(const Cfg& cfg);
 
+  Body* body;
   SmallVector<Record, 4> loops;
   IdMap<Block, Loop> innermost;
   SmallVector<Block, 16> members;

@@ -4,6 +4,15 @@
 #include "ir/walk.h"
 
 namespace skerry {
+namespace {
+
+bool mayReferToSymbols(OpRef op) {
+  if (op.regionCount() != 0) return true;
+  return op.attrs().stored &&
+         (op.def().verifySymbols != nullptr || op.discardableAttrs() || op.is(pseudo::Unregistered));
+}
+
+} // namespace
 
 SymbolGraph::SymbolGraph(OpRef module, const Symbols& symbols, function_ref<bool(OpRef)> isRoot)
     : body(*module.region().body), symbols(symbols), nodes(body.nodeCount()) {
@@ -29,19 +38,17 @@ void SymbolGraph::addReferences(Attr root) {
   }
 }
 
-void SymbolGraph::addReferences(OpRef holder) {
-  walk(holder, [&](OpRef op) {
-    if (!op.attrs().stored) return;
-    if (const Attr name = calleeName(op)) {
-      if (const OpRef callee = symbols.find(name)) {
-        ++nodes[callee.id()].calls;
-        pending.push_back(callee.id());
-      }
-      addReferences(op.discardableAttrs());
-    } else if (op == holder || op.def().verifySymbols || op.discardableAttrs() || op.is(pseudo::Unregistered)) {
-      addReferences(op.attrs().stored);
-    }
-  });
+void SymbolGraph::addReferences(OpRef op) {
+  const Attr name = calleeName(op);
+  if (const OpRef callee = name ? symbols.find(name) : OpRef()) {
+    ++nodes[callee.id()].calls;
+    pending.push_back(callee.id());
+  }
+  addReferences(name ? op.discardableAttrs() : op.attrs().stored);
+  for (unsigned i = 0; i < op.regionCount(); ++i)
+    forEachOp(op.region(i), [&](OpRef inner) {
+      if (mayReferToSymbols(inner)) addReferences(inner);
+    });
 }
 
 /// Tarjan's algorithm for strongly connected components, with an explicit stack.

@@ -82,12 +82,11 @@ std::optional<TripCount> findTripCount(const Cfg& cfg, const DominatorTree& domi
   const bool isFirstBack = loops.contains(loop, edges[0].from);
   const Edge back = edges[isFirstBack ? 0 : 1], in = edges[isFirstBack ? 1 : 0];
 
-  SmallVector<Edge, 4> exits;
-  for (const Block block : loops.ownBlocks(loop))
-    for (const unsigned index : {0U, 1U})
-      if (body.terminator(block).is(ll::CondBr) && !loops.contains(loop, body.successors(block)[index].block) &&
-          dominators.dominates(block, back.from))
-        exits.push_back({block, index});
+  SmallVector<Edge, 2> exits = loops.exits(loop);
+  llvm::erase_if(exits, [&](Edge exit) {
+    return !body.terminator(exit.from).is(ll::CondBr) || loops.of(exit.from) != loop ||
+           !dominators.dominates(exit.from, back.from);
+  });
 
   Simulation simulation(body, loops, loop, layout);
   for (unsigned count = 1; count <= most && !exits.empty(); ++count) {

@@ -11,6 +11,7 @@
 #include "passes/invariant_loads.h"
 #include "passes/mem2reg.h"
 #include "passes/nvvm_to_llvm.h"
+#include "passes/rotate.h"
 #include "passes/share_slots.h"
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
@@ -65,7 +66,8 @@ constexpr PassDef passes[] = {
      onFunctions<markInvariantLoads>},
     {"skerry-mem2reg", "Turn scalar stack slots into values", "", "", onFunctions<promoteSlots>},
     {"skerry-optimize", "Run the whole optimiser of `skerry compile`", "", "level", optimizeAtLevel},
-    {"skerry-rotate", "Rotate the loops that have accesses to hoist", "", "", onFunctions<rotateLoops>},
+    {"skerry-orient-latches", "Make loops go round again on a true condition", "", "", onFunctions<orientLatches>},
+    {"skerry-rotate", "Move the test of a short loop to its end", "", "", onFunctions<rotateLoops>},
     {"skerry-share-slots", "Overlay stack slots whose lifetimes never meet", "", "", onFunctions<shareSlots>},
     {"skerry-simplify", "Fold, simplify and merge ops", "", "", onFunctions<simplify>},
     {"skerry-simplify-cfg", "Merge blocks, and turn short branches into selects", "", "",
@@ -74,7 +76,7 @@ constexpr PassDef passes[] = {
     {"skerry-sroa", "Cut stack slots into scalar ones", "", "", onFunctions<splitSlots>},
     {"skerry-tail-recursion", "Turn tail recursion into loops", "", "", onFunctions<eliminateTailRecursion>},
     {"skerry-thread-jumps", "Send edges past the branches that they decide", "", "", onFunctions<threadJumps>},
-    {"skerry-unroll", "Unroll innermost loops that have a constant trip count", "", "", onFunctions<unrollLoops>},
+    {"skerry-unroll", "Unroll loops that have a constant trip count", "", "", onFunctions<unrollLoops>},
     {"skerry-vectorize-memory", "Merge neighbouring loads and stores", "", "", onFunctions<vectorizeMemory>},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},
 };

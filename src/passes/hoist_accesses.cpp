@@ -1,7 +1,6 @@
 #include "passes/hoist_accesses.h"
 
 #include "analysis/alias.h"
-#include "passes/copy_blocks.h"
 #include "passes/edit.h"
 #include "passes/mem2reg.h"
 
@@ -9,7 +8,6 @@ namespace skerry {
 namespace {
 
 constexpr size_t mostAccesses = 128;
-constexpr unsigned headerBudget = 12;
 
 /// All of a loop's accesses to one fixed address. No other access in the loop conflicts with them.
 struct Variable {
@@ -44,7 +42,6 @@ SmallVector<Footprint, 8> accessesIn(FunctionState& function, Loop loop) {
 SmallVector<Variable, 0> findVariables(FunctionState& function, Loop loop, function_ref<bool(Block)> runsAlways) {
   Body& body = function.body;
   SmallVector<Variable, 0> variables;
-  if (!function.loops().isInnermost(loop)) return variables;
   const SmallVector<Footprint, 8> accesses = accessesIn(function, loop);
   for (const Footprint& place : accesses) {
     const OpRef first = body[place.access];
@@ -68,27 +65,11 @@ SmallVector<Variable, 0> findVariables(FunctionState& function, Loop loop, funct
   return variables;
 }
 
-SmallVector<Edge, 2> exitsOf(FunctionState& function, Loop loop) {
-  SmallVector<Edge, 2> exits;
-  for (const Block block : function.loops().blocks(loop))
-    for (const auto [index, edge] : llvm::enumerate(function.body.successors(block)))
-      if (!function.loops().contains(loop, edge.block)) exits.push_back({block, static_cast<uint32_t>(index)});
-  return exits;
-}
-
 /// Whether every iteration that goes round again passes the block.
 bool dominatesLatches(FunctionState& function, Loop loop, Block block) {
   return llvm::all_of(function.cfg().predecessors(function.loops().header(loop)), [&](Edge edge) {
     return !function.loops().contains(loop, edge.from) || function.dominators().dominates(block, edge.from);
   });
-}
-
-bool gainsFromRotation(FunctionState& function, Loop loop) {
-  const Block header = function.loops().header(loop);
-  if (!function.loops().isInnermost(loop) || function.loops().blocks(loop).size() == 1) return false;
-  const SmallVector<Edge, 2> exits = exitsOf(function, loop);
-  return exits.size() == 1 && exits[0].from == header && isCheapToCopy(function, header, headerBudget) &&
-         !findVariables(function, loop, [&](Block block) { return dominatesLatches(function, loop, block); }).empty();
 }
 
 /// Computes an invariant value with `builder`, before the loop.
@@ -128,41 +109,14 @@ Value moveToSlot(FunctionState& function, const Plan& plan, const Variable& vari
   return slot;
 }
 
-bool hasLoopsAndLoads(FunctionState& function) {
-  return function.region.blocks().size() > 1 && countOps(function, ll::Load, ll::Store) != 0 &&
-         function.loops().count() != 0;
-}
-
 } // namespace
 
-bool rotateLoops(FunctionState& function) {
-  if (!hasLoopsAndLoads(function)) return false;
-  const Loops& loops = function.loops();
-  IdMap<Block, BlockCopier::Group> groups(function.body.blockCount());
-  SmallVector<std::pair<Loop, Block>, 4> rotated;
-  for (Loop loop(0); loop.index < loops.count(); ++loop.index)
-    if (gainsFromRotation(function, loop)) rotated.emplace_back(loop, Block());
-  if (rotated.empty()) return false;
-
-  for (auto& [loop, preheader] : rotated) {
-    groups[loops.header(loop)] = BlockCopier::Group(loop.index);
-    preheader = addPreheader(function, loop);
-  }
-  BlockCopier copier(function, [&](Block block) { return groups.lookup(block); });
-  for (const auto& [loop, preheader] : rotated) {
-    const Block guard = copier.copy(loops.header(loop)).front();
-    function.body.terminator(preheader).successors()[0].block = guard;
-  }
-  copier.finish();
-  return true;
-}
-
 bool hoistAccesses(FunctionState& function) {
-  if (!hasLoopsAndLoads(function)) return false;
+  if (function.region.blocks().size() == 1 || countOps(function, ll::Load, ll::Store) == 0) return false;
   SmallVector<Plan, 2> plans;
   for (Loop loop(0); loop.index < function.loops().count(); ++loop.index) {
     if (!function.loops().isInnermost(loop)) continue;
-    const SmallVector<Edge, 2> exits = exitsOf(function, loop);
+    const SmallVector<Edge, 2> exits = function.loops().exits(loop);
     SmallVector<Variable, 0> variables = findVariables(function, loop, [&](Block block) {
       return dominatesLatches(function, loop, block) &&
              llvm::all_of(exits, [&](Edge exit) { return function.dominators().dominates(block, exit.from); });

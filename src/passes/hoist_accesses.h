@@ -6,10 +6,7 @@
 
 namespace skerry {
 
-/// Tests the condition of a loop that has such accesses once before it, and then at its end. That makes the accesses
-/// certain to run once the loop is entered, which `hoistAccesses` needs.
-bool rotateLoops(FunctionState& function);
-
+/// An access must be certain to run once the loop is entered, so `rotateLoops` comes first.
 bool hoistAccesses(FunctionState& function);
 
 } // namespace skerry

@@ -14,6 +14,7 @@
 #include "passes/invariant_loads.h"
 #include "passes/mem2reg.h"
 #include "passes/promote_parameters.h"
+#include "passes/rotate.h"
 #include "passes/share_slots.h"
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
@@ -85,9 +86,11 @@ public:
   void runLate(ArgumentSpaces& spaces) {
     if (level == 0) return;
     if (level >= 2) {
-      if (run("forward-memory", forwardMemory)) cleanUp();
-      if (run("rotate", rotateLoops)) cleanUpBlocks();
-      if (run("hoist-accesses", hoistAccesses)) cleanUpBlocks();
+      bool changed = run("rotate", rotateLoops);
+      changed |= run("forward-memory", forwardMemory);
+      changed |= run("hoist-accesses", hoistAccesses);
+      if (changed) cleanUpBlocks();
+      if (run("orient-latches", orientLatches)) run("dead-code", eliminateDeadCode);
       run("invariant-loads", markInvariantLoads);
     }
     run("infer-address-spaces", [&](FunctionState& state) { return inferAddressSpaces(state, spaces); });

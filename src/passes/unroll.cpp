@@ -57,15 +57,20 @@ public:
       : function(function), body(function.body), loops(function.loops()), opsLeft(functionBudget + body.nodeCount()) {}
 
   bool run() {
-    for (Loop loop(0); loop.index < loops.count(); ++loop.index)
-      if (loops.isInnermost(loop)) consider(loop);
+    // A loop around a deeper nest, or around one that is unrolled now, waits for the next round.
+    IdMap<Loop, bool> waits(loops.count());
+    for (Loop loop(0); loop.index < loops.count(); ++loop.index) {
+      const bool isPlanned = !waits[loop] && consider(loop);
+      if (const Loop parent = loops.parent(loop)) waits[parent] |= isPlanned || !loops.isInnermost(loop);
+    }
     if (plans.empty()) return false;
 
     // With one exit, only the last iteration's values are seen outside, and that iteration is the original.
-    IdMap<Loop, BlockCopier::Group> groups(loops.count());
+    IdMap<Block, BlockCopier::Group> groups(body.blockCount());
     for (const Plan& plan : plans)
-      if (plan.hasOtherExits) groups[plan.loop] = BlockCopier::Group(plan.loop.index);
-    BlockCopier copier(function, [&](Block block) { return groups.lookup(loops.of(block)); });
+      for (const Block block : plan.hasOtherExits ? loops.blocks(plan.loop) : ArrayRef<Block>())
+        groups[block] = BlockCopier::Group(plan.loop.index);
+    BlockCopier copier(function, [&](Block block) { return groups.lookup(block); });
     for (Plan& plan : plans) plan.preheader = addPreheader(function, plan.loop);
     for (const Plan& plan : plans) unroll(plan, copier);
     copier.finish();
@@ -104,21 +109,44 @@ private:
     return found;
   }
 
-  void consider(Loop loop) {
+  /// Whether an inner loop starts or ends at a value of this one, so that unrolling may fix its trip count.
+  bool boundsInnerLoop(Loop loop) {
+    const auto isOwn = [&](Value value) { return loops.of(body.blockOf(value)) == loop; };
+    const auto dependsOnOwn = [&](Value value) {
+      const OpRef op = body.definition(value);
+      return isOwn(value) || (op && llvm::any_of(op.operands(), isOwn));
+    };
+    return llvm::any_of(loops.blocks(loop), [&](Block block) {
+      const OpRef branch = body.terminator(block);
+      if (branch.is(ll::Br) && loops.of(block) == loop)
+        return loops.of(branch.successors()[0].block) != loop && llvm::any_of(branch.operands(), isOwn);
+      const OpRef test =
+          branch.is(ll::CondBr) && loops.of(block) != loop ? body.definition(branch.operand(0)) : OpRef();
+      return test.is(ll::ICmp) && llvm::any_of(test.operands(), dependsOnOwn);
+    });
+  }
+
+  bool consider(Loop loop) {
+    constexpr unsigned innerTrips = 8;
+    const bool isNest = !loops.isInnermost(loop);
+    if (isNest && !boundsInnerLoop(loop)) return false;
     constexpr unsigned counterCost = 3; // The add, the compare and the branch fold away.
     const Survey found = survey(loop);
-    if (!found.canCopy || found.request == Request::Forbidden || (found.isConvergent && found.exitCount != 1)) return;
+    if (!found.canCopy || found.request == Request::Forbidden || (found.isConvergent && found.exitCount != 1))
+      return false;
+    if (isNest && !found.indexesSlot && found.request != Request::Asked) return false;
     const unsigned budget = found.request == Request::Asked ? requestedBudget
                             : found.indexesSlot             ? slotBudget
                                                             : plainBudget * (function.module.level - 1);
-    const unsigned cost = std::max(found.cost, counterCost + 1) - counterCost;
+    const unsigned cost = (std::max(found.cost, counterCost + 1) - counterCost) * (isNest ? innerTrips : 1);
     // A loop that tests at its top runs that test once more than its body.
     const unsigned most = std::min({budget / cost, found.requestedCount, unsigned(opsLeft / found.opCount)}) + 1;
     const std::optional<TripCount> trips =
         findTripCount(function.cfg(), function.dominators(), loops, loop, function.layout, most);
-    if (!trips) return;
+    if (!trips) return false;
     opsLeft -= found.opCount * (trips->count - 1);
     plans.push_back({loop, *trips, found.exitCount > 1, {}});
+    return true;
   }
 
   /// Makes the edges from `block` that go to `from` go to `to`.

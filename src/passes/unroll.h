@@ -1,4 +1,4 @@
-// Unrolls innermost loops completely, where the number of iterations is a constant. Partial unrolling is left to the
+// Unrolls loops completely, where the number of iterations is a constant. Partial unrolling is left to the
 // target's own compiler.
 // This is the one pass that copies convergent ops, and only from a loop whose single exit depends on no data: then
 // each copy is run by just the threads that ran that iteration.

@@ -1,6 +1,8 @@
 ; RUN: skerry translate --import-llvm %s -o %t.mlir
 ; RUN: skerry opt %t.mlir --skerry-unroll --skerry-simplify-cfg | FileCheck %s --check-prefix=UNROLL
 ; RUN: skerry opt %t.mlir --skerry-rotate --skerry-hoist-accesses --skerry-simplify-cfg | FileCheck %s --check-prefix=HOIST
+; RUN: skerry opt %t.mlir --skerry-orient-latches --skerry-dead-code | FileCheck %s --check-prefix=ORIENT
+; RUN: skerry opt %t.mlir --skerry-optimize | FileCheck %s --check-prefix=WHOLE
 
 ; UNROLL-LABEL: @butterfly
 ; UNROLL-COUNT-5: shfl.sync
@@ -98,6 +100,41 @@ loop:
   br i1 %again, label %loop, label %done
 done:
   ret void
+}
+
+; The inner loop's trip count is a constant only once the outer one is unrolled. Then the array needs no stack.
+; ORIENT-LABEL: @triangle
+; ORIENT: %[[AGAIN:.*]] = llvm.icmp "ne"
+; ORIENT-NEXT: llvm.cond_br %[[AGAIN]], ^bb2(
+; WHOLE-LABEL: @triangle
+; WHOLE-NOT: {{llvm.alloca|llvm.br|llvm.cond_br}}
+; WHOLE-COUNT-3: llvm.fmul
+; WHOLE-NEXT: llvm.return
+define float @triangle([3 x float] %given) {
+entry:
+  %array = alloca [3 x float]
+  store [3 x float] %given, ptr %array
+  br label %outer
+outer:
+  %i = phi i32 [0, %entry], [%i1, %latch]
+  br label %inner
+inner:
+  %j = phi i32 [%i, %outer], [%j1, %inner]
+  %at = getelementptr float, ptr %array, i32 %j
+  %old = load float, ptr %at
+  %new = fmul float %old, %old
+  store float %new, ptr %at
+  %j1 = add i32 %j, 1
+  %ends = icmp eq i32 %j1, 3
+  br i1 %ends, label %latch, label %inner
+latch:
+  %i1 = add i32 %i, 1
+  %again = icmp ult i32 %i1, 3
+  br i1 %again, label %outer, label %done
+done:
+  %last = getelementptr float, ptr %array, i32 2
+  %r = load float, ptr %last
+  ret float %r
 }
 
 !0 = distinct !{!0, !1}

@@ -1,6 +1,6 @@
 ; RUN: skerry translate --import-llvm %s -o %t.mlir
 ; RUN: skerry opt %t.mlir --skerry-forward-memory | FileCheck %s --check-prefix=FORWARD
-; RUN: skerry opt %t.mlir --skerry-vectorize-memory | FileCheck %s --check-prefix=VECTOR
+; RUN: skerry opt %t.mlir --skerry-simplify --skerry-vectorize-memory | FileCheck %s --check-prefix=VECTOR
 ; RUN: skerry opt %t.mlir --skerry-invariant-loads | FileCheck %s --check-prefix=INVARIANT
 ; RUN: skerry opt %t.mlir --skerry-infer-address-spaces | FileCheck %s --check-prefix=SPACE
 

@@ -32,6 +32,7 @@ class Function:
         self.objects: list[tuple[str, int]] = []
         """Pointers to initialised bytes that only this thread uses, aligned to 8, with their sizes."""
         self.loops: list[tuple[str, str]] = []
+        self.counter = ""
         self.is_uniform = False
         self.count = 0
 
@@ -154,6 +155,10 @@ class Function:
 
     def choice(self, kind: str, depth: int) -> str:
         a, b = self.operands(kind, depth)
+        if kind in INTEGERS and self.rng.random() < 0.15:
+            test = self.op(f"icmp {self.rng.choice(PREDICATES)} {kind} {a}, {self.rng.randint(-2, 2)}")
+            a, b = self.rng.sample([a, self.op(f"sub {kind} 0, {a}")], 2)
+            return self.op(f"select i1 {test}, {kind} {a}, {kind} {b}")
         is_extreme = kind in INTEGERS and self.rng.random() < 0.3
         test = self.op(f"icmp {self.rng.choice(PREDICATES)} {kind} {b}, {a}") if is_extreme else self.value("i1", depth)
         return self.op(f"select i1 {test}, {kind} {a}, {kind} {b}")
@@ -212,6 +217,8 @@ class Function:
         if count >= 4 and self.rng.random() < (0.5 if room > RECORD_BYTES else 0.04):
             masked = self.op(f"and i32 {self.value('i32', depth - 1)}, {self.rng.choice([1, 2])}")
             index = self.op(f"{self.rng.choice(['add nsw', 'add', 'xor', 'or'])} i32 {masked}, {self.rng.randrange(2)}")
+        elif count > 4 and self.counter and self.rng.random() < 0.3:
+            index = self.counter
         return self.op(f"getelementptr inbounds [{size} x i8], ptr {base}, i32 {index}")
 
     def access(self, kind: str, depth: int) -> tuple[str, str]:
@@ -274,7 +281,8 @@ class Function:
         self.lines.append(f"br i1 {self.value('i1')}, label %{then}, label %{otherwise}")
         for label in (then, otherwise):
             with self.block(label, join):
-                self.rng.choice([self.statements, self.statements, self.assign, lambda _: None])(depth)
+                if self.rng.random() < 0.75:
+                    self.rng.choice([self.statements, self.statements, self.assign])(depth)
         self.lines.append(f"{join}:")
 
     def switch(self, depth: int) -> None:
@@ -290,16 +298,19 @@ class Function:
     def loop(self, depth: int) -> None:
         is_fixed = self.rng.random() < 0.6
         limit = str(self.rng.randrange(5)) if is_fixed else self.op(f"and i32 {self.value('i32')}, 3")
+        if not is_fixed and self.counter and self.rng.random() < 0.5:
+            limit = self.counter
         counter, (test, body, step, done) = self.slot("i32"), (self.name("b") for _ in range(4))
         may_leave = self.rng.random() < 0.5
         self.lines += [f"store i32 0, ptr {counter}", f"br label %{self.rng.choice([test, test, body])}", f"{test}:"]
         goes_on = self.op(f"icmp slt i32 {self.op(f'load i32, ptr {counter}')}, {limit}")
         self.lines.append(f"br i1 {goes_on}, label %{body}, label %{done}")
-        outer, self.loops = self.loops, [(step, done)] * may_leave
+        outer, self.loops = (self.loops, self.counter), [(step, done)] * may_leave
         with self.block(body, step, keeps_uniform=is_fixed and not may_leave):
-            self.values += [(self.op(f"load i32, ptr {counter}"), "i32")] * 2
+            self.counter = self.op(f"load i32, ptr {counter}")
+            self.values += [(self.counter, "i32")] * 2
             self.statements(depth)
-        self.loops = outer
+        self.loops, self.counter = outer
         with self.block(step, test):
             following = self.op(f"add nsw i32 {self.op(f'load i32, ptr {counter}')}, 1")
             self.lines.append(f"store i32 {following}, ptr {counter}")

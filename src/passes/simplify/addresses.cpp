@@ -157,20 +157,24 @@ Value loadConstant(Simplifier& simplifier, OpRef load, ll::GlobalOp global) {
   return simplifier.constant(type, elementBits(value, address.offset / size).getZExtValue());
 }
 
-/// A load through a choice of two stack slots as a choice of two loads, so that the slots can become values.
+/// Whether the load could run at `pointer` whatever happens: it is within a stack slot, or a choice of such places.
+bool isWithinSlots(Simplifier& simplifier, OpRef load, Value pointer, unsigned depth = 3) {
+  if (const OpRef choice = simplifier.definedBy(pointer, ll::Select))
+    return depth > 0 && isWithinSlots(simplifier, load, choice.operand(1), depth - 1) &&
+           isWithinSlots(simplifier, load, choice.operand(2), depth - 1);
+  const ll::DataLayout& layout = simplifier.function.layout;
+  const auto [base, offset] = splitAddress(simplifier.body, pointer, layout);
+  const OpRef slot = simplifier.definedBy(base, ll::Alloca);
+  const std::optional<uint64_t> size = slot ? slotSize(slot, layout) : std::nullopt;
+  return size && offset >= 0 && offset + layout.storeSize(load.resultType()) <= *size &&
+         llvm::MinAlign(alignmentOf(slot, layout), offset) >= alignmentOf(load, layout);
+}
+
+/// A load through a choice of stack slots as a choice of loads, so that the slots can become values.
 Value loadBothSlots(Simplifier& simplifier, OpRef load) {
   const OpRef choice = simplifier.definedBy(load.operand(0), ll::Select);
-  const ll::DataLayout& layout = simplifier.function.layout;
   const Type type = load.resultType();
-  if (!choice || !hasFixedSize(type)) return {};
-  for (const Value arm : choice.operands().drop_front()) {
-    const Address address = splitAddress(simplifier.body, arm, layout);
-    const OpRef slot = simplifier.definedBy(address.base, ll::Alloca);
-    const std::optional<uint64_t> size = slot ? slotSize(slot, layout) : std::nullopt;
-    if (!size || address.offset < 0 || address.offset + layout.storeSize(type) > *size ||
-        llvm::MinAlign(alignmentOf(slot, layout), address.offset) < alignmentOf(load, layout))
-      return {};
-  }
+  if (!choice || !hasFixedSize(type) || !isWithinSlots(simplifier, load, choice.result())) return {};
   const Value ifTrue = simplifier.make(ll::Load, type, {choice.operand(1)}, {{}, load.node().flags});
   const Value ifFalse = simplifier.make(ll::Load, type, {choice.operand(2)}, {{}, load.node().flags});
   return simplifier.make(ll::Select, type, {choice.operand(0), ifTrue, ifFalse});

@@ -81,13 +81,30 @@ Value compareWithConstant(Simplifier& simplifier, ICmpPredicate predicate, Value
   return simplifier.compare(predicate, inner.operand(0), inner.operand(1));
 }
 
+/// x < 0 ? -x : x and its kin.
+Value selectMagnitude(Simplifier& simplifier, ll::ICmpOp compare, Value ifTrue, Value ifFalse) {
+  const ICmpPredicate predicate = compare.predicate();
+  const Value value = compare.lhs();
+  const std::optional<uint64_t> bound = simplifier.constantOf(compare.rhs());
+  if (!bound || !isSigned(predicate) || simplifier.width(value) == 1) return {};
+  const unsigned width = simplifier.width(value);
+  const bool takesNegatives = holds(predicate, width, ll::lowBits(width), *bound);
+  const OpRef negation = simplifier.definedBy(takesNegatives ? ifTrue : ifFalse, ll::Sub);
+  if (takesNegatives == holds(predicate, width, 1, *bound) || (takesNegatives ? ifFalse : ifTrue) != value ||
+      !negation || simplifier.constantOf(negation.operand(0)) != 0U || negation.operand(1) != value)
+    return {};
+  AttrDraft draft(compare.context(), ll::IntrAbs);
+  draft.setNumber(ll::IntrAbsOp::Field::isIntMinPoison, promises(negation, promise::noSignedWrap) ? 1 : 0);
+  return simplifier.make(ll::IntrAbs, simplifier.type(value), {value}, draft.finish());
+}
+
 /// a < b ? a : b and its kin.
 Value selectByCompare(Simplifier& simplifier, ll::ICmpOp compare, Value ifTrue, Value ifFalse) {
   ICmpPredicate predicate = compare.predicate();
   if (compare.lhs() == ifFalse && compare.rhs() == ifTrue)
     predicate = swapped(predicate);
   else if (compare.lhs() != ifTrue || compare.rhs() != ifFalse)
-    return {};
+    return selectMagnitude(simplifier, compare, ifTrue, ifFalse);
   if (isEquality(predicate)) return predicate == ICmpPredicate::eq ? ifFalse : ifTrue;
   const bool isMinimum = holds(predicate, std::strong_ordering::less);
   const Opcode opcode =

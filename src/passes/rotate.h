@@ -1,0 +1,15 @@
+// Gives loops the shape that ptxas recognises, and so can unroll: a test at the end that is true to go round again.
+#pragma once
+
+#include "passes/state.h"
+
+namespace skerry {
+
+/// Tests a short innermost loop's condition once before it, and then at its end. So its body is certain to run once it
+/// is entered.
+bool rotateLoops(FunctionState& function);
+
+/// Inverts the compare of a latch that goes round again when it is false. Leaves the old one for `eliminateDeadCode`.
+bool orientLatches(FunctionState& function);
+
+} // namespace skerry
