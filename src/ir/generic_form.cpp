@@ -206,9 +206,6 @@ void applyGenericForm(Context& context, OpState& state, Attr properties, Attr at
   if (const OpDef& def = opDef(state.opcode);
       !entries(properties).empty() && def.attrs.empty() && def.successors.empty() && !def.has(OperandSegments))
     fail(state.location, "'{}' has no properties", def.name);
-  if (const OpDef& def = opDef(state.opcode);
-      def.attrs.empty() && def.successors.empty() && !def.has(OperandSegments) && !entries(properties).empty())
-    fail(state.location, "'{}' has no properties", def.name);
   GenericReader reader(context, state);
   reader.takeAttributes(attributes, true);
   reader.takeAttributes(properties, false);
