@@ -45,6 +45,8 @@ protected:
     case Action::Struct: return findKey(step, parser.peekKeyword());
     case Action::Field: return parser.atAttribute(shapeOf(step));
     case Action::Full:
+      // The op's own location may follow an enum that is left out.
+      if (shapeOf(step).enumDef && parser.peekKeyword() == "loc") return false;
       return parser.atAttribute() && (!parser.at('{') || shapeOf(step).form == AttrShape::Form::Dictionary);
     case Action::Case:
     case Action::Quoted: return atCase(*shapeOf(step).enumDef);

@@ -28,6 +28,8 @@ define ptx_kernel void @constraints(ptr addrspace(1) %out, i32 %x, i8 %byte, i12
   ; CHECK: add.f32 %r{{[0-9]+}}, %r{{[0-9]+}}, 0f40000000;
   %real = call float asm "add.f32 $0, $1, $2;", "=f,f,n"(float 1.0, float 2.0)
   store float %real, ptr addrspace(1) %out
+  ; CHECK: mbarrier.inval.shared.b64 [%r{{[0-9]+}}];
+  call void asm sideeffect "mbarrier.inval.shared.b64 [$0];", "r"({ ptr addrspace(3), i32 } { ptr addrspace(3) @tile, i32 0 })
   ; CHECK: $again[[ID:[0-9]+]]: @%p{{[0-9]+}} bra $again[[ID]];
   call void asm sideeffect "$$again${:uid}: @$0 bra $$again${:uid};", "b"(i1 %flag)
   call void asm sideeffect "// tcgen05.alloc is only mentioned here\0Awgmma.fence.sync.aligned;", ""()

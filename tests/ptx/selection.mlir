@@ -61,6 +61,29 @@ llvm.func @packed(%a: vector<4xf32>, %b: vector<4xf16>) -> vector<4xf16> {
   llvm.return %1 : vector<4xf16>
 }
 
+// Triton gives an intrinsic without a result the type !llvm.void, and moves 8-bit floats a byte at a time.
+// CHECK-LABEL: bytes(
+// CHECK: barrier.sync
+// CHECK-NOT: prmt
+// CHECK: mov.b32 %r{{[0-9]+}}, {%rs0, %rs1};
+llvm.func @bytes(%a: vector<2xi8>, %b: vector<2xi8>, %barrier: i32) -> vector<4xi8> {
+  %void = llvm.call_intrinsic "llvm.nvvm.barrier.cta.sync.all"(%barrier) : (i32) -> !llvm.void
+  nvvm.barrier id = %barrier loc("bytes.py":1:1)
+  %0 = llvm.shufflevector %a, %b [0, 1, 2, 3] : vector<2xi8>
+  llvm.return %0 : vector<4xi8>
+}
+
+// CHECK-LABEL: directed(
+// CHECK: cvt.rp.f64.s64
+// CHECK: cvt.rz.f32.f64
+// CHECK: cvt.rn.f16.f32
+llvm.func @directed(%a: i64) -> f16 {
+  %0 = llvm.intr.experimental.constrained.sitofp %a upward ignore : i64 to f64
+  %1 = llvm.intr.experimental.constrained.fptrunc %0 towardzero ignore : f64 to f32
+  %2 = llvm.intr.experimental.constrained.fptrunc %1 tonearest ignore : f32 to f16
+  llvm.return %2 : f16
+}
+
 // CHECK-LABEL: division(
 // CHECK-NOT: div.u64
 // CHECK: mul.hi.u64

@@ -50,6 +50,8 @@ private:
   }
   uint64_t elementPosition(Type type, uint64_t flatIndex) const;
   void writeBits(const APInt& bits, uint64_t position);
+  [[noreturn]] void failOnSize() const { fail(owner, "has a value of more than {} bytes", largestImage); }
+  void writeBytes(std::string_view bytes, uint64_t position);
   void writeElements(Attr elements, Type type, uint64_t position);
   void writeSparse(Attr sparse, Type type, uint64_t position);
   void write(Body& body, Value value, uint64_t position);
@@ -68,7 +70,7 @@ void ImageWriter::writeBits(const APInt& bits, uint64_t position) {
   const uint64_t end = llvm::divideCeil(position + width, 8);
   if (end > image.bytes.size()) {
     if (bits.isZero() && position / 8 >= image.bytes.size()) return;
-    if (end > largestImage) fail(owner, "has a value of more than {} bytes", largestImage);
+    if (end > largestImage) failOnSize();
     image.bytes.resize(end);
   }
   for (unsigned done = 0; done < width;) {
@@ -80,16 +82,25 @@ void ImageWriter::writeBits(const APInt& bits, uint64_t position) {
   }
 }
 
+void ImageWriter::writeBytes(std::string_view bytes, uint64_t position) {
+  if (position / 8 > largestImage) failOnSize();
+  image.bytes.resize(std::max<size_t>(image.bytes.size(), position / 8 + bytes.size()));
+  llvm::copy(bytes, &image.bytes[position / 8]);
+}
+
 /// Nested arrays around a vector or a scalar are one flat sequence of those.
 uint64_t ImageWriter::elementPosition(Type type, uint64_t flatIndex) const {
   while (type.is(Array)) type = elementType(type);
   const uint64_t lanes = laneCount(type);
-  return flatIndex / lanes * 8 * layout.size(type) + flatIndex % lanes * layout.bits(scalarType(type));
+  return flatIndex / lanes * 8 * layout.size(type) +
+         (isVector(type) ? flatIndex % lanes * layout.bits(elementType(type)) : 0);
 }
 
 void ImageWriter::writeElements(Attr elements, Type type, uint64_t position) {
   const Type given = elementType(typeOf(elements)), element = innermostElement(type);
-  if (given.is(kind::ComplexType) || !(isInteger(element) || isFloat(element)))
+  // A complex number's bits are those of the struct of its two parts.
+  const bool isComplex = given.is(kind::ComplexType) && layout.size(element) == elementBytes(given);
+  if (!isComplex && (given.is(kind::ComplexType) || !(isInteger(element) || isFloat(element))))
     fail(owner, "has elements of type {}, which cannot be laid out as {}", given, type);
   if (elements.is(kind::DenseResource)) {
     const auto found = owner.context().resources.find(elements.bytes());
@@ -98,10 +109,16 @@ void ImageWriter::writeElements(Attr elements, Type type, uint64_t position) {
       fail(owner, "needs {} bytes of the resource '{}'", size, elements.bytes());
     elements = denseElementsAttr(owner.context(), typeOf(elements), found->second.data);
   }
-  if (isSplat(elements) && elementBits(elements, 0).isZero()) return;
-  if (layout.size(type) > largestImage) fail(owner, "has a value of more than {} bytes", largestImage);
-  for (int64_t i = 0, count = elementCount(typeOf(elements)); i < count; ++i)
-    writeBits(convertBits(elementBits(elements, i), given, element), position + elementPosition(type, i));
+  if (elements.bytes().find_first_not_of('\0') == std::string_view::npos) return;
+  if (layout.size(type) > largestImage) failOnSize();
+  const size_t size = elementBytes(given);
+  for (int64_t i = 0, count = elementCount(typeOf(elements)); i < count; ++i) {
+    const uint64_t at = position + elementPosition(type, i);
+    if (isComplex)
+      writeBytes(elements.bytes().substr(isSplat(elements) ? 0 : i * size, size), at);
+    else
+      writeBits(convertBits(elementBits(elements, i), given, element), at);
+  }
 }
 
 void ImageWriter::writeSparse(Attr sparse, Type type, uint64_t position) {
@@ -129,10 +146,7 @@ void ImageWriter::write(Attr value, Type type, uint64_t position) {
     }
     if (!isInteger(type) && !isFloat(type)) break;
     return writeBits(convertBits(bitsOf(value), typeOf(value), type), position);
-  case kind::String:
-    for (const auto [i, c] : llvm::enumerate(value.bytes()))
-      writeBits(APInt(8, static_cast<uint8_t>(c)), position + 8 * i);
-    return;
+  case kind::String: return writeBytes(value.bytes(), position);
   case kind::DenseElements:
   case kind::DenseResource: return writeElements(value, type, position);
   case kind::SparseElements: return writeSparse(value, type, position);

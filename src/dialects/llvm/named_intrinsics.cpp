@@ -61,10 +61,10 @@ bool raise(Builder& builder, OpRef call) {
   const Attr name = intrinsicName(call);
   const std::optional<Opcode> opcode = opcodeFor(name.bytes());
   OpRef op = opcode ? buildOp(builder, *opcode, call) : OpRef();
-  if (!op && call.is(Call)) {
+  if (const bool givesVoid = isVoid(call.resultType()); !op && (call.is(Call) || givesVoid)) {
     AttrDraft attrs(builder.context(), CallIntrinsic);
     attrs.set(CallIntrinsicOp::Field::intrin, name);
-    op = builder.add(CallIntrinsic, call.resultType(), call.operandGroup(0), attrs.finish());
+    op = builder.add(CallIntrinsic, givesVoid ? Type() : call.resultType(), call.operandGroup(0), attrs.finish());
   }
   if (op && op.resultType()) builder.body.replace(call.result(), op.result());
   return static_cast<bool>(op);

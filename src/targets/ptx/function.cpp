@@ -134,6 +134,7 @@ Family familyOf(Opcode opcode) {
   case IntrLog2: case IntrSin: case IntrCos: case IntrTanh:
     return Family::Float;
   case FPExt: case FPTrunc: case SIToFP: case UIToFP: case FPToSI: case FPToUI:
+  case IntrConstrainedFptrunc: case IntrConstrainedSitofp: case IntrConstrainedUitofp:
     return Family::FloatCast;
   case AddressOf: case Alloca: case Gep: case AddrSpaceCast: case IntrStacksave: case IntrStackrestore:
     return Family::Address;

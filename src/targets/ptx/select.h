@@ -40,6 +40,8 @@ inline bool allows(OpRef op, ll::FastMath flag) {
 }
 /// ".f32", ".bf16x2" and so on.
 std::string_view floatTypeName(Type type);
+/// ".rz", ".rp" or ".rm" for a constrained op that rounds in a direction, and else ".rn".
+std::string_view roundingName(OpRef op);
 /// Empty if `atom` lacks the operation.
 std::string_view atomicMnemonic(ll::AtomicBinOp operation);
 

@@ -27,6 +27,7 @@ struct Parameter {
 };
 
 bool hasPackedBits(Type type, const ll::DataLayout& layout) {
+  if (layout.size(type) == 0) return false;
   while (type.is(ll::Array)) type = elementType(type);
   if (isVector(type)) return layout.bits(elementType(type)) % 8 != 0;
   return type.is(ll::Struct) &&

@@ -115,6 +115,16 @@ std::string_view floatTypeName(Type type) {
   return type == types::f32 ? ".f32" : type == types::f64 ? ".f64" : type == types::f16 ? ".f16" : ".bf16";
 }
 
+std::string_view roundingName(OpRef op) {
+  if (op.def().field(Common::RoundingMode) < 0) return ".rn";
+  switch (static_cast<ll::RoundingMode>(op.number(Common::RoundingMode))) {
+  case ll::RoundingMode::towardzero: return ".rz";
+  case ll::RoundingMode::upward: return ".rp";
+  case ll::RoundingMode::downward: return ".rm";
+  default: return ".rn";
+  }
+}
+
 void selectFloat(Emitter& out, OpRef op) {
   switch (op.opcode()) {
   case ll::FAdd: return selectArithmetic(out, op, "add.rn");
@@ -154,7 +164,8 @@ void selectFloatCast(Emitter& out, OpRef op) {
   Type from = op.operandType(0);
   const Type to = op.resultType();
   const Operand result = out.values[op.result()], given = out.inRegister(op.operand(0));
-  Number number = isInteger(from) ? integerNumber(given, op.is(ll::SIToFP)) : Number{given, floatTypeName(from)};
+  Number number = isInteger(from) ? integerNumber(given, op.is(ll::SIToFP) || op.is(ll::IntrConstrainedSitofp))
+                                  : Number{given, floatTypeName(from)};
   if (from == types::bf16) {
     number = {to == types::f32 ? result : out.values.newRegister(Bank::B32), ".f32"};
     widenBfloat(out, number.operand, given);
@@ -167,7 +178,8 @@ void selectFloatCast(Emitter& out, OpRef op) {
                      {result, number.operand});
   if (to == types::bf16 && (from == types::f32 || !out.target.isAtLeast(Chip::sm_90)))
     return roundToBfloat(out, result, from == types::f32 ? number.operand : roundToOdd(out, number));
-  out.write({op.is(ll::FPExt) ? "cvt" : "cvt.rn", flush, floatTypeName(to), number.type}, {result, number.operand});
+  out.write({"cvt", op.is(ll::FPExt) ? "" : roundingName(op), flush, floatTypeName(to), number.type},
+            {result, number.operand});
 }
 
 } // namespace skerry::ptx

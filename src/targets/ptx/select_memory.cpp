@@ -16,8 +16,11 @@ Scope scopeOf(OpRef op) {
       {"agent", Scope::Device},    {"cluster", Scope::Cluster}, {"block", Scope::Block},
       {"workgroup", Scope::Block}, {"wavefront", Scope::Block}, {"singlethread", Scope::Thread}};
   const Attr given = op.attr(Common::SyncScope);
+  llvm::StringRef wanted = given ? given.bytes() : "";
+  // AMD's weaker variants, which order one address space.
+  if (wanted.consume_back("one-as")) wanted.consume_back("-");
   for (const auto& [name, scope] : names)
-    if (name == (given ? given.bytes() : "")) return scope;
+    if (name == std::string_view(wanted)) return scope;
   fail(op, "has the scope \"{}\"; PTX has \"singlethread\", \"block\", \"cluster\", \"device\" and the default",
        given.bytes());
 }

@@ -61,7 +61,9 @@ void selectExtract(Emitter& out, OpRef op) {
   const unsigned index = out.values.laneIndex(op);
   if (result.bank == Bank::B16) return extractHalf(out, result, piece, index);
   if (index == 0) return out.convert(result, piece, bitsOf(piece.bank));
-  out.write({"shr.u32"}, {result, out.converted(Bank::B32, piece, bitsOf(piece.bank)), Operand::literal(8 * index)});
+  // The other bytes become zero, which spares ptxas a mask if the lane is then extended.
+  const Operand word = out.converted(Bank::B32, piece, bitsOf(piece.bank));
+  out.write({"prmt.b32"}, {result, word, Operand::literal(0), Operand::literal(0x4440 + index)});
 }
 
 /// The lanes that a chain of insertions sets, and the piece that has the others.
@@ -115,9 +117,26 @@ struct Byte {
   unsigned index;
 };
 
-Byte byteOf(Emitter& out, Value piece, unsigned index) {
-  const Operand source = out.values[piece];
-  return {out.converted(Bank::B32, source, bitsOf(source.bank)), index};
+/// Where each byte of the piece comes from.
+SmallVector<Byte, 4> bytesOf(Emitter& out, OpRef op, const Insertions& insertions) {
+  SmallVector<Byte, 4> bytes;
+  for (unsigned i = 0; i < laneCount(op.resultType()); ++i) {
+    const Value lane = insertions.lanes[i];
+    const OpRef extract = lane ? out.body.definition(lane) : OpRef();
+    if (extract.is(ll::ExtractElement) && !out.values.isAlias(lane))
+      bytes.push_back({out.values[extract.operand(0)], out.values.laneIndex(extract)});
+    else
+      bytes.push_back(lane ? Byte{out.values[lane], 0} : Byte{out.values[insertions.base], i});
+  }
+  return bytes;
+}
+
+/// Whether the bytes are all those of one register, in order.
+bool isWholeRegister(ArrayRef<Byte> bytes) {
+  return 8 * bytes.size() == bitsOf(bytes[0].source.bank) &&
+         llvm::all_of(llvm::enumerate(bytes), [&](const auto& each) {
+           return each.value().index == each.index() && each.value().source.isSameRegister(bytes[0].source);
+         });
 }
 
 /// One `prmt`, if the bytes come from no more than two registers.
@@ -136,17 +155,17 @@ bool permute(Emitter& out, Operand result, ArrayRef<Byte> bytes) {
 }
 
 void packBytes(Emitter& out, OpRef op, const Insertions& insertions) {
-  SmallVector<Byte, 4> bytes;
-  for (unsigned i = 0; i < laneCount(op.resultType()); ++i) {
-    const Value lane = insertions.lanes[i];
-    const OpRef extract = lane ? out.body.definition(lane) : OpRef();
-    if (extract.is(ll::ExtractElement) && !out.values.isAlias(lane))
-      bytes.push_back(byteOf(out, extract.operand(0), out.values.laneIndex(extract)));
-    else
-      bytes.push_back(lane ? byteOf(out, lane, 0) : byteOf(out, insertions.base, i));
-  }
-  const Operand result = out.values[op.result()],
-                word = result.bank == Bank::B32 ? result : out.values.newRegister(Bank::B32);
+  SmallVector<Byte, 4> bytes = bytesOf(out, op, insertions);
+  const Operand result = out.values[op.result()];
+  if (isWholeRegister(bytes)) return out.move(result, bytes[0].source);
+  if (bytes.size() == 2 && bytes[0].source.bank == Bank::B32 && bytes[0].source.isSameRegister(bytes[1].source) &&
+      bytes[0].index % 2 == 0 && bytes[1].index == bytes[0].index + 1)
+    return extractHalf(out, result, bytes[0].source, bytes[0].index / 2);
+  if (bytes.size() == 4 && isWholeRegister(ArrayRef(bytes).take_front(2)) &&
+      isWholeRegister(ArrayRef(bytes).take_back(2)))
+    return (out.start({"mov.b32"}) << result << ", " << ArrayRef{bytes[0].source, bytes[2].source}).finish();
+  for (Byte& byte : bytes) byte.source = out.converted(Bank::B32, byte.source, bitsOf(byte.source.bank));
+  const Operand word = result.bank == Bank::B32 ? result : out.values.newRegister(Bank::B32);
   if (!permute(out, word, bytes)) {
     const Operand low = out.values.newRegister(Bank::B32), high = out.values.newRegister(Bank::B32);
     permute(out, low, ArrayRef(bytes).take_front(2));

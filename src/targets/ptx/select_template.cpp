@@ -174,7 +174,9 @@ void selectInlineAssembly(Emitter& out, ll::InlineAsmOp op) {
     writer.addOutput(item, bankOfConstraint(op, constraint.letters));
   for (const auto [value, constraint] :
        llvm::zip(OpRef(op).operands(), ArrayRef(constraints.all).drop_front(constraints.outputCount))) {
-    const Item input = itemOf(out, value);
+    // As in LLVM, a struct stands for its first field. Triton passes the address of a barrier so.
+    const Type type = out.body.type(value);
+    const Item input = itemOf(out, value, type.is(ll::Struct) && ll::memberCount(type) != 0 ? 0 : PtxSlot::whole);
     if (constraint.tiedTo != ll::AsmConstraint::untied)
       writer.addTied(input, constraint.tiedTo);
     else if (!takesLiteral(constraint.letters) || !writer.addLiteral(input))

@@ -14,6 +14,14 @@ bool isNativeFloat(Type type) { return isFloat(type) && ll::isNativeFloat(floatK
 bool fitsRegister(Type type) { return !isInteger(type) || bitWidth(type) <= 64; }
 bool isConvertible(Type type) { return isNativeFloat(type) || (isInteger(type) && fitsRegister(type)); }
 
+/// The legaliser turns a constrained conversion that rounds to nearest into a plain one.
+bool hasDirectedConversion(OpRef op) {
+  const Type from = op.operandType(0), to = op.resultType();
+  const bool isPlain =
+      from == types::i16 || from == types::i32 || from == types::i64 || from == types::f32 || from == types::f64;
+  return isPlain && isNativeFloat(to) && to != types::bf16 && roundingName(op) != ".rn";
+}
+
 bool isDivisionByConstant(OpRef op) { return ll::constantInteger(op.body(), op.operand(1)).value_or(0) != 0; }
 
 } // namespace
@@ -124,7 +132,9 @@ bool Target::has(OpRef op) const {
   case Family::Unknown: return isHint(op);
   case Family::Integer: return hasIntegerOp(op);
   case Family::Float: return hasFloatOp(op, op.operandType(0));
-  case Family::FloatCast: return isConvertible(op.operandType(0)) && isConvertible(op.resultType());
+  case Family::FloatCast:
+    if (op.def().field(Common::RoundingMode) >= 0) return hasDirectedConversion(op);
+    return isConvertible(op.operandType(0)) && isConvertible(op.resultType());
   case Family::Atomic: return op.is(ll::Fence) || hasAtomic(op);
   default: break;
   }

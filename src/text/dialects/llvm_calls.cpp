@@ -79,7 +79,8 @@ void parseCallTypes(OpParser& parser) {
   }
   const Signature signature = parseCallSignature(parser);
   if (signature.results.size() > 1) fail(parser.opLocation(), "a call has at most one result");
-  if (!signature.results.empty() && isVoid(signature.results.front()))
+  // Triton writes that type for an intrinsic.
+  if (!signature.results.empty() && isVoid(signature.results.front()) && parser.opcode() != CallIntrinsic)
     fail(parser.opLocation(), "a call that returns nothing has '()' as its result type");
   llvm::append_range(parser.types(argumentGroup), signature.inputs);
   llvm::append_range(parser.types(resultGroup), signature.results);
