@@ -6,6 +6,7 @@
 #include "passes/dead_symbols.h"
 #include "passes/forward_memory.h"
 #include "passes/hoist_accesses.h"
+#include "passes/hoist_invariants.h"
 #include "passes/infer_address_spaces.h"
 #include "passes/inliner.h"
 #include "passes/invariant_loads.h"
@@ -15,6 +16,7 @@
 #include "passes/share_slots.h"
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
+#include "passes/sink.h"
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
 #include "passes/standalone.h"
@@ -59,6 +61,8 @@ constexpr PassDef passes[] = {
     {"skerry-forward-memory", "Reuse loaded and stored values", "", "", onFunctions<forwardMemory>},
     {"skerry-hoist-accesses", "Take loads and stores of fixed addresses out of loops", "", "",
      onFunctions<hoistAccesses>},
+    {"skerry-hoist-invariants", "Take arithmetic that does not change out of loops", "", "",
+     onFunctions<hoistInvariants>},
     {"skerry-infer-address-spaces", "Give generic pointers their address space", "", "",
      onFunctions<inferAddressSpaces>},
     {"skerry-inline", "Inline calls", "", "", [](OpRef op, Options) { runOnEachModule(op, inlineCalls); }},
@@ -72,6 +76,7 @@ constexpr PassDef passes[] = {
     {"skerry-simplify", "Fold, simplify and merge ops", "", "", onFunctions<simplify>},
     {"skerry-simplify-cfg", "Merge blocks, and turn short branches into selects", "", "",
      onFunctions<simplifyControlFlow>},
+    {"skerry-sink", "Move index arithmetic to the block that uses it", "", "", onFunctions<sinkToUsers>},
     {"skerry-split-aggregates", "Replace structs and arrays by their scalars", "", "", onFunctions<splitAggregates>},
     {"skerry-sroa", "Cut stack slots into scalar ones", "", "", onFunctions<splitSlots>},
     {"skerry-tail-recursion", "Turn tail recursion into loops", "", "", onFunctions<eliminateTailRecursion>},

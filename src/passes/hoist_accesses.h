@@ -1,5 +1,5 @@
 // Takes accesses to a fixed address out of an innermost loop: a load goes before it, and a variable that it updates
-// lives in a value until it ends. The target's compiler hoists arithmetic itself, but knows nothing of aliasing.
+// lives in a value until it ends. The target's own compiler knows too little of aliasing to do this.
 #pragma once
 
 #include "passes/state.h"

@@ -9,6 +9,7 @@
 #include "passes/dead_symbols.h"
 #include "passes/forward_memory.h"
 #include "passes/hoist_accesses.h"
+#include "passes/hoist_invariants.h"
 #include "passes/infer_address_spaces.h"
 #include "passes/inliner.h"
 #include "passes/invariant_loads.h"
@@ -18,6 +19,7 @@
 #include "passes/share_slots.h"
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
+#include "passes/sink.h"
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
 #include "passes/tail_recursion.h"
@@ -90,6 +92,8 @@ public:
       changed |= run("forward-memory", forwardMemory);
       changed |= run("hoist-accesses", hoistAccesses);
       if (changed) cleanUpBlocks();
+      run("hoist-invariants", hoistInvariants);
+      run("sink", sinkToUsers);
       if (run("orient-latches", orientLatches)) run("dead-code", eliminateDeadCode);
       run("invariant-loads", markInvariantLoads);
     }

@@ -15,9 +15,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from random_kernels import THREADS, WORDS, module
 
-PASSES = """dead-code dead-symbols forward-memory hoist-accesses infer-address-spaces inline invariant-loads mem2reg
-    orient-latches rotate share-slots simplify simplify simplify-cfg simplify-cfg split-aggregates sroa tail-recursion 
-    thread-jumps unroll vectorize-memory""".split()
+PASSES = """dead-code dead-symbols forward-memory hoist-accesses hoist-invariants infer-address-spaces inline
+    invariant-loads mem2reg orient-latches rotate share-slots simplify simplify simplify-cfg simplify-cfg
+    sink split-aggregates sroa tail-recursion thread-jumps unroll vectorize-memory""".split()
 
 
 class Failure(Exception):

@@ -2,6 +2,8 @@
 ; RUN: skerry opt %t.mlir --skerry-unroll --skerry-simplify-cfg | FileCheck %s --check-prefix=UNROLL
 ; RUN: skerry opt %t.mlir --skerry-rotate --skerry-hoist-accesses --skerry-simplify-cfg | FileCheck %s --check-prefix=HOIST
 ; RUN: skerry opt %t.mlir --skerry-orient-latches --skerry-dead-code | FileCheck %s --check-prefix=ORIENT
+; RUN: skerry opt %t.mlir --skerry-hoist-invariants | FileCheck %s --check-prefix=INVARIANT
+; RUN: skerry opt %t.mlir --skerry-sink | FileCheck %s --check-prefix=SINK
 ; RUN: skerry opt %t.mlir --skerry-optimize | FileCheck %s --check-prefix=WHOLE
 
 ; UNROLL-LABEL: @butterfly
@@ -100,6 +102,42 @@ loop:
   br i1 %again, label %loop, label %done
 done:
   ret void
+}
+
+; The division might trap, so it stays behind its test.
+; INVARIANT-LABEL: @unchanging
+; INVARIANT-NEXT: llvm.mul
+; INVARIANT-NEXT: llvm.br
+; INVARIANT: llvm.cond_br
+; INVARIANT: llvm.udiv
+define void @unchanging(ptr %p, i32 %x, i1 %again) {
+entry:
+  br label %test
+test:
+  br i1 %again, label %body, label %done
+body:
+  %square = mul i32 %x, %x
+  %quotient = udiv i32 %square, %x
+  store volatile i32 %quotient, ptr %p
+  br label %test
+done:
+  ret void
+}
+
+; SINK-LABEL: @needed_later
+; SINK-NEXT: llvm.add
+; SINK: llvm.cond_br
+; SINK: llvm.mul
+define i32 @needed_later(ptr %p, i32 %x, i1 %again) {
+entry:
+  %after = mul i32 %x, %x
+  %within = add i32 %x, %x
+  br label %loop
+loop:
+  store volatile i32 %within, ptr %p
+  br i1 %again, label %loop, label %done
+done:
+  ret i32 %after
 }
 
 ; The inner loop's trip count is a constant only once the outer one is unrolled. Then the array needs no stack.
