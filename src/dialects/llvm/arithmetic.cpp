@@ -67,6 +67,10 @@ bool compare(ICmpPredicate predicate, const APInt& a, const APInt& b) {
                                                                       : std::strong_ordering::greater);
 }
 
+WideOutcome threeWay(ICmpPredicate less, ArrayRef<APInt> x, unsigned width) {
+  return {compare(less, x[0], x[1]) ? APInt::getAllOnes(width) : APInt(width, x[0] != x[1] ? 1 : 0)};
+}
+
 } // namespace
 
 std::optional<ScalarOp> ScalarOp::of(OpRef op, unsigned pointerWidth) {
@@ -124,6 +128,17 @@ std::optional<WideOutcome> evaluateWide(OpRef source, ArrayRef<APInt> x) {
   case IntrCtlz: return WideOutcome{APInt(width, x[0].countl_zero()), op.detail != 0 && x[0].isZero()};
   case IntrCttz: return WideOutcome{APInt(width, x[0].countr_zero()), op.detail != 0 && x[0].isZero()};
   case IntrBitreverse: return WideOutcome{x[0].reverseBits()};
+  case IntrBswap: return WideOutcome{x[0].byteSwap()};
+  case IntrFshl: return WideOutcome{llvm::APIntOps::fshl(x[0], x[1], x[2])};
+  case IntrFshr: return WideOutcome{llvm::APIntOps::fshr(x[0], x[1], x[2])};
+  case IntrSaddSat: return WideOutcome{x[0].sadd_sat(x[1])};
+  case IntrUaddSat: return WideOutcome{x[0].uadd_sat(x[1])};
+  case IntrSsubSat: return WideOutcome{x[0].ssub_sat(x[1])};
+  case IntrUsubSat: return WideOutcome{x[0].usub_sat(x[1])};
+  case IntrSshlSat: return WideOutcome{x[0].sshl_sat(x[1]), x[1].uge(width)};
+  case IntrUshlSat: return WideOutcome{x[0].ushl_sat(x[1]), x[1].uge(width)};
+  case IntrScmp: return threeWay(ICmpPredicate::slt, x, width);
+  case IntrUcmp: return threeWay(ICmpPredicate::ult, x, width);
   case IntrSaddWithOverflow: return reporting(x, &APInt::sadd_ov);
   case IntrUaddWithOverflow: return reporting(x, &APInt::uadd_ov);
   case IntrSsubWithOverflow: return reporting(x, &APInt::ssub_ov);

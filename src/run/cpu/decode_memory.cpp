@@ -24,14 +24,30 @@ Access accessOf(Decoder& decoder, OpRef op, Value address, Type type, AtomicOrde
           ordering >= AtomicOrdering::release};
 }
 
-/// A vector whose lanes are not whole bytes lies in memory as one integer.
-Type typeInMemory(Decoder& decoder, Context& context, Type type) {
-  if (!isVector(type) || decoder.laneBits(type) % 8 == 0) return type;
-  return integerType(context, static_cast<unsigned>(decoder.layout.bits(type)));
+/// A vector whose lanes are not whole bytes lies in memory as one integer, within an aggregate too.
+void collectStoredPieces(Decoder& decoder, Context& context, Type type, uint64_t offset,
+                         SmallVectorImpl<Piece>& pieces) {
+  if (ll::isAggregate(type)) {
+    for (uint64_t i = 0; i < ll::memberCount(type) && decoder.layout.size(type) != 0; ++i)
+      collectStoredPieces(decoder, context, ll::memberType(type, i), offset + decoder.layout.offsetOf(type, i), pieces);
+    return;
+  }
+  if (isVector(type) && decoder.laneBits(type) % 8 != 0)
+    type = integerType(context, static_cast<unsigned>(decoder.layout.bits(type)));
+  for (const Piece piece : decoder.piecesOf(type))
+    pieces.push_back({static_cast<uint32_t>(offset + piece.offset), piece.bits});
+}
+
+ArrayRef<Piece> storedPiecesOf(Decoder& decoder, Context& context, Type type) {
+  const ArrayRef<Piece> inRegisters = decoder.piecesOf(type);
+  if (llvm::all_of(inRegisters, [](Piece piece) { return piece.bits % 8 == 0; })) return inRegisters;
+  SmallVector<Piece> pieces;
+  collectStoredPieces(decoder, context, type, 0, pieces);
+  return decoder.keep<Piece>(pieces);
 }
 
 void decodeLoad(Decoder& decoder, ll::LoadOp op) {
-  const ArrayRef<Piece> pieces = decoder.piecesOf(typeInMemory(decoder, op.context(), op.resultType()));
+  const ArrayRef<Piece> pieces = storedPiecesOf(decoder, op.context(), op.resultType());
   SmallVector<Reg> loaded(pieces.size());
   for (Reg& reg : loaded) reg = decoder.temporary();
   decoder.load(loaded, pieces, decoder.in(op, 0), accessOf(decoder, op, op.addr(), op.resultType(), op.ordering()));
@@ -40,7 +56,7 @@ void decodeLoad(Decoder& decoder, ll::LoadOp op) {
 
 void decodeStore(Decoder& decoder, ll::StoreOp op) {
   const Type type = op.operandType(0);
-  const ArrayRef<Piece> pieces = decoder.piecesOf(typeInMemory(decoder, op.context(), type));
+  const ArrayRef<Piece> pieces = storedPiecesOf(decoder, op.context(), type);
   decoder.storeTo(decoder.in(op, 1), decoder.repack(decoder.in(op.value()), decoder.piecesOf(type), pieces), pieces,
                   accessOf(decoder, op, op.addr(), type, op.ordering()));
 }

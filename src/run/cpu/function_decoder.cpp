@@ -134,12 +134,23 @@ private:
     }
   }
 
+  /// The number of the case that a value of several words matches, or else the number of cases.
+  Reg decodeCaseNumber(ll::SwitchOp op) {
+    const Reg number = decoder.temporary();
+    decoder.compute(number, decoder.in(op.value()), 64, [op](const Word* in, Word* out) {
+      const unsigned width = bitWidth(op.operandType(0));
+      const APInt value(width, ArrayRef(in, llvm::divideCeil(width, 64)));
+      for (*out = 0; *out + 1 < op.successors().size() && elementBits(op.caseValues(), *out) != value;) ++*out;
+    });
+    return number;
+  }
+
   void decodeSwitch(ll::SwitchOp op) {
-    if (decoder.in(op.value()).size() != 1) decoder.refuse("a switch on more than 64 bits");
+    const bool isWide = decoder.in(op.value()).size() != 1;
     SmallVector<Word> values;
     for (size_t i = 0; i + 1 < op.successors().size(); ++i)
-      values.push_back(elementBits(op.caseValues(), i).getZExtValue());
-    decodeChoice(op, decoder.in(op, 0), values);
+      values.push_back(isWide ? i : elementBits(op.caseValues(), i).getZExtValue());
+    decodeChoice(op, isWide ? decodeCaseNumber(op) : decoder.in(op, 0), values);
   }
 
   void decodeIndirectCall(ll::CallOp call) {

@@ -28,10 +28,11 @@ void selectChoice(Emitter& out, OpRef op) {
   }
 }
 
+/// Not if a later instruction, such as `mul.wide`, has looked through the extension and reads the narrow register.
 bool leaveToLoad(Emitter& out, OpRef extension) {
   const Value source = extension.operand(0);
   const auto load = out.body.definition(source).as<ll::LoadOp>();
-  if (!load || load.block() != extension.block() || !out.values.hasOneUse(source) ||
+  if (!load || load.block() != extension.block() || !out.values.hasOneUse(source) || out.values.isNeeded(source) ||
       load.ordering() != ll::AtomicOrdering::not_atomic)
     return false;
   out.extensionsOfLoads[source] = extension;

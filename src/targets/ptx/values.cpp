@@ -222,6 +222,23 @@ void Values::bindParameter(Value parameter, unsigned index) {
   setBase(parameter, Operand::named(Form::Parameter, index, Space::Param));
 }
 
+/// `position` is in bits, because the lanes of a vector may be narrower than their bytes.
+void Values::addLiterals(Type type, const ll::ConstantImage& image, uint64_t position) {
+  const ll::DataLayout& layout = target.layout;
+  if (ll::isAggregate(type)) {
+    for (uint64_t i = 0; i < ll::memberCount(type) && layout.size(type) != 0; ++i)
+      addLiterals(ll::memberType(type, i), image, position + 8 * layout.offsetOf(type, i));
+  } else if (isVector(type) && layout.bits(elementType(type)) % 8 != 0) {
+    for (uint64_t i = 0; i < laneCount(type); ++i)
+      addLiterals(elementType(type), image, position + i * layout.bits(elementType(type)));
+  } else {
+    forEachPart(type, 0, [&](Part part) {
+      const APInt bits = image.bitsAt(position + 8 * part.offset, part.bank == Bank::Pred ? 1 : 8 * part.bytes);
+      slots.push_back(Operand::literal(bits.getSExtValue(), part.bank));
+    });
+  }
+}
+
 void Values::bindConstant(OpRef op) {
   const Type type = op.resultType();
   const size_t first = slots.size();
@@ -238,13 +255,7 @@ void Values::bindConstant(OpRef op) {
   } else if (partCount(type) != 0) {
     const ll::ConstantImage image = ll::imageOf(op, target.layout);
     if (!image.relocations.empty()) fail(op, "holds an address, which is not supported for PTX");
-    // The lanes of a vector may be narrower than their bytes.
-    const uint64_t laneBits = isVector(type) ? target.layout.bits(elementType(type)) : 8;
-    forEachPart(type, 0, [&](Part part) {
-      const uint64_t position = laneBits % 8 == 0 ? 8 * part.offset : (slots.size() - first) * laneBits;
-      slots.push_back(
-          {image.bitsAt(position, part.bank == Bank::Pred ? 1 : 8 * part.bytes).getSExtValue(), 0, form, part.bank});
-    });
+    addLiterals(type, image, 0);
   }
   place(op.result(), first, slots.size() - first, true);
 }

@@ -4,6 +4,7 @@
 // their results name the parts of their operands. A pointer may also have a base and an offset, for `[base+offset]`.
 #pragma once
 
+#include "dialects/llvm/constant_image.h"
 #include "ir/dominance.h"
 #include "targets/ptx/listing.h"
 #include "targets/ptx/symbols.h"
@@ -91,6 +92,7 @@ private:
   void alias(Value value, Value source);
   void setBase(Value pointer, Operand base);
   void bindParameter(Value parameter, unsigned index);
+  void addLiterals(Type type, const ll::ConstantImage& image, uint64_t position);
   void bindConstant(OpRef op);
   void bindInsertion(OpRef op, uint32_t at);
   bool bindLane(OpRef op);

@@ -1,0 +1,319 @@
+"""Random values of a given type. None is poison, and none shows a NaN's sign or payload."""
+
+from collections.abc import Callable
+
+from function import Function
+from promises import Chain
+from values import (
+    BFLOAT,
+    DOUBLE,
+    FLOAT,
+    HALF,
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
+    Type,
+    Value,
+    constant,
+    edge_bits,
+    edge_constant,
+    integer,
+    listed,
+    quiet_nan,
+    structure,
+)
+
+Rule = Callable[[Function, Type, int], Value]
+INTEGER_PREDICATES = "eq ne eq ne slt sle sgt sge ult ule ugt uge".split()
+FLOAT_PREDICATES = "oeq one olt ole ogt oge ord ueq une ult ule ugt uge uno".split()
+
+
+def value(f: Function, type_: Type, depth: int = 2) -> Value:
+    if depth <= 0 or f.chance(0.1):
+        return leaf(f, type_)
+    result = f.rng.choice(rules_for(type_))(f, type_, depth - 1)
+    f.values.append(result)
+    return result
+
+
+def leaf(f: Function, type_: Type) -> Value:
+    recent = [known for known in f.values if known.type == type_][-6:]
+    variables = [variable for variable in f.variables if variable.type == type_]
+    if variables and (not recent or f.chance(0.35)):
+        return f.read(f.rng.choice(variables))
+    if recent and f.chance(0.9):
+        return f.rng.choice(recent)
+    if type_.members:
+        return edge_constant(f.rng, type_)
+    bits = to_bits(f, f.rng.choice(f.values[-12:]))
+    raw = f.resize(bits, integer(type_.bits), f.pick("zext", "sext"))
+    if type_.is_float and not type_.lanes and f.chance(0.7):
+        return from_integer(f, f.resize(bits, I8), type_)
+    return f.cast("bitcast", raw, type_)
+
+
+def operand(f: Function, type_: Type, depth: int) -> Value:
+    return edge_constant(f.rng, type_) if f.chance(0.5) else value(f, type_, depth)
+
+
+def plain_nan(f: Function, x: Value) -> Value:
+    """Every NaN as the same one."""
+    if not x.type.is_float:
+        return x
+    return f.select(f.binary("fcmp uno", x, x), constant(x.type, quiet_nan(x.type)), x)
+
+
+def to_bits(f: Function, x: Value) -> Value:
+    """As one integer; of an aggregate, one member."""
+    while x.type.members:
+        x = f.member(x, f.rng.randrange(len(x.type.members)))
+    return f.cast("bitcast", plain_nan(f, x), integer(x.type.bits))
+
+
+def observe(f: Function, x: Value) -> None:
+    """Makes the function's hash depend on every bit."""
+    if x.type.members:
+        for index in range(len(x.type.members)):
+            observe(f, f.member(x, index))
+        return
+    bits = to_bits(f, x)
+    for shift in range(0, bits.type.width, 64):
+        word = f.resize(f.binary("lshr", bits, shift) if shift else bits, I64)
+        f.write(f.hash, f.binary("add", f.binary("mul", f.read(f.hash), 0x9E3779B97F4A7C15), word))
+
+
+def other_lane(f: Function, type_: Type, *, is_float: bool) -> Type:
+    usual = [HALF, BFLOAT, FLOAT, DOUBLE] if is_float else [I8, I16, I32, I32, I64]
+    own = [t.scalar for t in f.types if not t.members and t.is_float == is_float and not type_.lanes]
+    return type_.of(f.rng.choice(usual + own * 3))
+
+
+# Any type
+
+
+def choice(f: Function, type_: Type, depth: int) -> Value:
+    condition = value(f, type_.of(I1) if f.chance(0.7) else I1, depth + 1)
+    return f.select(condition, operand(f, type_, depth), operand(f, type_, depth))
+
+
+def part(f: Function, type_: Type, depth: int) -> Value:
+    """A member or a lane of something larger."""
+    holders = [t for t in f.types if type_ in t.members or (t.lanes and t.scalar == type_)]
+    if not holders:
+        return value(f, type_, depth + 1)
+    whole = value(f, f.rng.choice(holders), depth)
+    if whole.type.members:
+        return f.member(whole, f.pick(*(i for i, member in enumerate(whole.type.members) if member == type_)))
+    return f.emit(type_, f"extractelement {whole}, {lane_index(f, whole.type)}")
+
+
+def reinterpretation(f: Function, type_: Type, depth: int) -> Value:
+    lanes = [lane for lane in (I8, I16, I32, HALF, FLOAT, DOUBLE) if type_.bits % lane.width == 0]
+    sources = [lane.times(type_.bits // lane.width) for lane in lanes if type_.bits <= 8 * lane.width]
+    sources += [integer(type_.bits)] if type_.bits <= 128 else [type_]
+    return f.cast("bitcast", plain_nan(f, value(f, f.rng.choice(sources), depth)), type_)
+
+
+# Aggregates and vectors
+
+
+def with_members(f: Function, type_: Type, depth: int) -> Value:
+    is_new = f.chance(0.4)
+    whole = Value(type_, f.pick("poison", "undef")) if is_new else value(f, type_, depth)
+    count = type_.lanes or len(type_.members)
+    for index in f.rng.sample(range(count), count if is_new else 1):
+        if type_.members:
+            whole = f.emit(type_, f"insertvalue {whole}, {operand(f, type_.members[index], depth)}, {index}")
+        else:
+            position = constant(I32, index) if is_new else lane_index(f, type_)
+            whole = f.emit(type_, f"insertelement {whole}, {operand(f, type_.scalar, depth - 1)}, {position}")
+    return whole
+
+
+def lane_index(f: Function, vector: Type) -> Value:
+    if f.chance(0.7):
+        return constant(I32, f.rng.randrange(vector.lanes))
+    return f.binary("urem", leaf(f, f.pick(I8, I32, I64)), vector.lanes)
+
+
+def shuffle(f: Function, type_: Type, depth: int) -> Value:
+    source = type_.times(f.pick(type_.lanes, type_.lanes, 2, 4))
+    mask = listed(*(constant(I32, f.rng.randrange(2 * source.lanes)) for _ in range(type_.lanes)))
+    a, b = value(f, source, depth), operand(f, source, depth)
+    return f.emit(type_, f"shufflevector {a}, {b}, {I32.times(type_.lanes)} <{mask}>")
+
+
+# Integers
+
+
+def arithmetic(f: Function, type_: Type, depth: int) -> Value:
+    a, b = value(f, type_, depth), operand(f, type_, depth)
+    op = f.pick("add", "add", "sub", "mul", "and", "and", "or", "xor", "xor")
+    return f.binary(op, b, a) if f.chance(0.15) else f.binary(op, a, b)
+
+
+def shift(f: Function, type_: Type, depth: int) -> Value:
+    amount = constant(type_, f.pick(1, 2, 8, 32, type_.width - 1, f.rng.randrange(128)) % type_.width)
+    if f.chance(0.25):
+        amount = f.binary("and", value(f, type_, depth), (1 << (type_.width.bit_length() - 1)) - 1)
+    return f.binary(f.pick("shl", "lshr", "ashr"), value(f, type_, depth), amount)
+
+
+def bit_fields(f: Function, type_: Type, depth: int) -> Value:
+    """One value taken apart and put together again, as a layout's index is."""
+    source, fields = value(f, type_, depth), []
+    op, amount = f.pick("shl", "lshr"), f.rng.randrange(min(type_.width, 6))
+    for _ in range(2):
+        steps = [(op, amount), (f.pick("and", "and", "xor", "or"), edge_bits(f.rng, type_.scalar))]
+        steps += [(f.pick("shl", "lshr"), f.rng.randrange(type_.width))] * f.chance(0.3)
+        fields.append(source)
+        for step in f.rng.sample(steps, len(steps)):
+            fields[-1] = f.binary(step[0], fields[-1], step[1])
+    return f.binary(f.pick("or", "xor", "add"), *fields)
+
+
+def division(f: Function, type_: Type, depth: int) -> Value:
+    op, a = f.pick("udiv", "sdiv", "urem", "srem"), value(f, type_, depth)
+    if type_.width == 1:
+        return f.binary(f"u{op[1:]}", a, 1)
+    if f.chance(0.6):
+        divisor = edge_bits(f.rng, type_.scalar) or 1
+        return f.binary(op, a, 1 if op[0] == "s" and divisor == (1 << type_.width) - 1 else divisor)
+    b = value(f, type_, depth)
+    is_unsafe = f.binary("icmp ult", f.binary("add", b, 1), 2) if op[0] == "s" else f.binary("icmp eq", b, 0)
+    return f.binary(op, a, f.select(is_unsafe, constant(type_, 1), b))
+
+
+def resizing(f: Function, type_: Type, depth: int) -> Value:
+    source = type_.of(I1) if f.chance(0.15) else other_lane(f, type_, is_float=False)
+    return f.resize(value(f, source, depth), type_, f.pick("zext", "sext"))
+
+
+def integer_intrinsic(f: Function, type_: Type, depth: int) -> Value:
+    a = value(f, type_, depth)
+    unary = ["ctpop", "bitreverse", "abs", "ctlz", "cttz"] + ["bswap"] * (type_.width % 16 == 0)
+    name = f.pick(*unary, *"smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat fshl fshr".split())
+    if name in unary:
+        return f.intrinsic(name, type_, a, *[constant(I1, 0)] * (name in ("abs", "ctlz", "cttz")))
+    middle = [f.pick(a, leaf(f, type_))] if name.startswith("fsh") else []
+    return f.intrinsic(name, type_, a, *middle, operand(f, type_, depth))
+
+
+def with_overflow(f: Function, type_: Type, depth: int) -> Value:
+    name = f"{f.pick('s', 'u')}{f.pick('add', 'sub', 'mul')}.with.overflow"
+    pair = f.intrinsic(name, structure(type_, type_.of(I1)), value(f, type_, depth), operand(f, type_, depth))
+    return f.select(f.member(pair, 1), operand(f, type_, 0), f.member(pair, 0))
+
+
+def extreme(f: Function, type_: Type, depth: int) -> Value:
+    a, b = value(f, type_, depth), operand(f, type_, depth)
+    return f.select(f.binary(f"icmp {f.pick(*INTEGER_PREDICATES)}", a, b), *f.pick((a, b), (b, a)))
+
+
+def promised(f: Function, type_: Type, depth: int) -> Value:
+    """Ops with flags, whose poison is not selected."""
+    if type_.lanes:
+        return arithmetic(f, type_, depth)
+    chain = Chain(f, value(f, f.pick(type_, other_lane(f, type_, is_float=False)), depth))
+    chain.grow(lambda wanted: leaf(f, wanted), type_)
+    return f.select(chain.holds, chain.value, chain.twin if f.chance(0.3) else leaf(f, type_))
+
+
+def frozen(f: Function, type_: Type, depth: int) -> Value:
+    """Zero, from a frozen poison: it may be any value of its type, but only one, and none beyond its type."""
+    narrow, wide = type_.of(f.pick(I1, I8, I16, integer(5), integer(24), I32)), type_.of(I64)
+    a, b = value(f, narrow, depth), leaf(f, narrow)
+    if f.chance(0.3):
+        risky = f.cast(f.pick("fptoui", "fptosi"), leaf(f, type_.of(FLOAT)), narrow)
+    else:
+        risky = f.binary(f.pick("add nuw", "add nsw", "sub nuw", "mul nsw", "shl nuw", "lshr", "ashr exact"), a, b)
+    fixed = f.freeze(risky)
+    unsigned, signed = (f.freeze(f.cast(op, fixed, wide)) for op in ("zext", "sext"))
+    zero = f.binary("xor", unsigned, f.binary("and", signed, (1 << narrow.width) - 1))
+    return f.binary("xor", leaf(f, type_), f.resize(f.binary("icmp ne", zero, 0), type_))
+
+
+def from_float(f: Function, type_: Type, depth: int) -> Value:
+    x, is_signed = value(f, other_lane(f, type_, is_float=True), depth), f.chance(0.5)
+    magnitude = f.intrinsic("fabs", x.type, x) if is_signed else x
+    exact = f.cast("fpext", magnitude, type_.of(DOUBLE))
+    below = f.binary("fcmp olt", exact, (1023 + type_.width - is_signed) << 52)
+    fits = f.binary("and", below, f.binary("fcmp oge", exact, 0))
+    return f.select(fits, f.cast("fptosi" if is_signed else "fptoui", x, type_), leaf(f, type_))
+
+
+def reduction(f: Function, type_: Type, depth: int) -> Value:
+    vectors = [t for t in f.types if t.lanes and t.scalar == type_]
+    if not vectors:
+        return arithmetic(f, type_, depth)
+    name = f.pick("add", "mul", "and", "or", "xor", "smin", "umax")
+    return f.intrinsic(f"vector.reduce.{name}", type_, value(f, f.rng.choice(vectors), depth))
+
+
+def comparison(f: Function, type_: Type, depth: int) -> Value:
+    is_float = f.chance(0.25)
+    compared = other_lane(f, type_, is_float=is_float)
+    op = f"fcmp {f.pick(*FLOAT_PREDICATES)}" if is_float else f"icmp {f.pick(*INTEGER_PREDICATES)}"
+    return f.binary(op, value(f, compared, depth), operand(f, compared, depth))
+
+
+def bit_test(f: Function, type_: Type, depth: int) -> Value:
+    tested = other_lane(f, type_, is_float=False)
+    bit = f.binary("and", value(f, tested, depth), 1 << f.rng.randrange(min(tested.width, 5)))
+    return f.binary(f.pick("icmp eq", "icmp ne"), bit, 0)
+
+
+# Floats
+
+
+def float_arithmetic(f: Function, type_: Type, depth: int) -> Value:
+    a, b = value(f, type_, depth), operand(f, type_, depth)
+    return f.binary(f.pick("fadd", "fsub", "fmul", "fdiv"), *f.pick((a, b), (a, b), (b, a)))
+
+
+def float_intrinsic(f: Function, type_: Type, depth: int) -> Value:
+    a = value(f, type_, depth)
+    unary = "fabs sqrt floor ceil trunc rint round".split()
+    name = f.pick(*unary, "fneg", "fneg", "fma", "copysign", "minnum", "maxnum", "minimum", "maximum")
+    if name == "fneg" or (name == "fma" and type_.width == 16):  # A CPU rounds a 16-bit fma twice.
+        return f.emit(type_, f"fneg {a}")
+    if name in unary or name == "fma":
+        return f.intrinsic(name, type_, a, *(operand(f, type_, depth) for _ in range(2 * (name == "fma"))))
+    result = f.intrinsic(name, type_, plain_nan(f, a), plain_nan(f, operand(f, type_, depth)))
+    return f.binary("fadd", result, 0) if name.endswith("num") else result  # Of two zeros, those may give either.
+
+
+def float_resizing(f: Function, type_: Type, depth: int) -> Value:
+    x = value(f, other_lane(f, type_, is_float=True), depth)
+    if x.type.width == 16 or type_.width == 16:
+        x = f.cast("fpext" if x.type.width == 16 else "fptrunc", x, type_.of(FLOAT))
+    return f.cast("fpext" if type_.width > x.type.width else "fptrunc", x, type_)
+
+
+def from_integer(f: Function, x: Value, type_: Type) -> Value:
+    if type_.width == 16 and x.type.width > 24:  # LLVM rounds a wider one twice.
+        x = f.resize(x, x.type.of(I16))
+    return f.cast(f.pick("sitofp", "uitofp"), x, type_)
+
+
+def conversion(f: Function, type_: Type, depth: int) -> Value:
+    return from_integer(f, value(f, other_lane(f, type_, is_float=False), depth), type_)
+
+
+INTEGER_RULES: list[Rule] = [
+    *[arithmetic] * 9, *[shift] * 4, *[resizing] * 4, *[promised] * 3, *[integer_intrinsic] * 2, *[choice] * 2,
+    *[part] * 2, bit_fields, division, with_overflow, extreme, frozen, from_float, reduction, reinterpretation,
+]  # fmt: skip
+FLOAT_RULES: list[Rule] = [
+    *[float_arithmetic] * 5, *[float_intrinsic] * 3, float_resizing, conversion, choice, part, reinterpretation,
+]  # fmt: skip
+CONDITION_RULES: list[Rule] = [*[comparison] * 50, *[bit_test] * 25, *INTEGER_RULES]
+
+
+def rules_for(type_: Type) -> list[Rule]:
+    if type_.members:
+        return [with_members, with_members, choice, part]
+    rules = FLOAT_RULES if type_.is_float else CONDITION_RULES if type_.width == 1 else INTEGER_RULES
+    return [*rules, *[with_members, shuffle] * (len(rules) // 5 if type_.lanes else 0)]

@@ -1,0 +1,203 @@
+"""Random cases, and the modules that run them on a GPU and on the host."""
+
+from dataclasses import dataclass
+from random import Random
+
+import memory
+from expressions import leaf, observe, value
+from function import AREA_ALIGNMENT, AREA_BYTES, Area, Function, Helper
+from statements import statements
+from values import (
+    DOUBLE,
+    FLOAT,
+    I8,
+    I16,
+    I32,
+    I64,
+    POINTER,
+    Type,
+    Value,
+    array,
+    constant,
+    edge_bits,
+    edge_constant,
+    listed,
+    pointer,
+    random_type,
+)
+
+THREADS = 32
+# What a thread's run of a case leaves: its area of global memory, and then its hash.
+RESULT_BYTES = AREA_BYTES + AREA_ALIGNMENT
+BY_VALUE = f"byval([{AREA_BYTES} x i8]) align {AREA_ALIGNMENT}"
+READ_ONLY = f"readonly align {AREA_ALIGNMENT} dereferenceable({AREA_BYTES})"
+SHARED = f"""@shared = internal addrspace(3) global [{THREADS} x [{AREA_BYTES} x i8]] undef, align {AREA_ALIGNMENT}
+@mailbox = internal addrspace(3) global [{THREADS} x i32] undef, align 4
+"""
+# LLVM calls this to round to bfloat on a CPU, and not every C runtime has it.
+ROUND_TO_BFLOAT = """define bfloat @__truncsfbf2(float %x) {
+  %bits = bitcast float %x to i32
+  %high = lshr i32 %bits, 16
+  %odd = and i32 %high, 1
+  %bias = add i32 %odd, 32767
+  %biased = add i32 %bits, %bias
+  %rounded = lshr i32 %biased, 16
+  %nan = fcmp uno float %x, %x
+  %chosen = select i1 %nan, i32 32704, i32 %rounded
+  %low = bitcast i32 %chosen to <2 x bfloat>
+  %result = extractelement <2 x bfloat> %low, i32 0
+  ret bfloat %result
+}
+"""
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    text: str
+
+
+def write_body(f: Function, size: int) -> None:
+    """Leaves all that the statements did in the hash."""
+    own_areas = [memory.new_stack_area(f) for _ in range(f.pick(0, 1, 1, 2) or not any(a.is_writable for a in f.areas))]
+    f.areas += own_areas
+    f.variables = [f.variable(value(f, type_, 1)) for type_ in f.types for _ in range(f.rng.randint(1, 3))]
+    with f.scope(is_uniform=True, exits=["finish"]):
+        statements(f, size)
+    f.jump("finish")
+    f.start("finish")
+    for variable in f.variables:
+        if f.chance(0.85):
+            observe(f, f.read(variable))
+    for area in own_areas:
+        memory.observe_area(f, area)
+
+
+def helper_text(rng: Random, helper: Helper, name: str, callable_: list[Helper]) -> str:
+    f, depth = Function(rng, callable_), Value(I32, "%depth")
+    scalars = [Value(type_, f"%scalar{i}") for i, type_ in enumerate(helper.scalars)]
+    f.types += [helper.result, *helper.scalars]
+    f.values += [depth, *scalars]
+    f.areas += [Area(Value(POINTER, f"%area{i}"), way != READ_ONLY) for i, way in enumerate(helper.areas)]
+    areas = [Value(POINTER, f"{way} %area{i}") for i, way in enumerate(helper.areas)]
+    for scalar in scalars:
+        observe(f, scalar)
+    write_body(f, rng.randint(0, 4))
+    if f.chance(0.25):
+        f.branch(f.binary("icmp eq", depth, 0), "return", "recurse")
+        f.start("recurse")
+        with f.scope():
+            arguments = listed(f.binary("sub", depth, 1), *(value(f, type_) for type_ in helper.scalars), *areas)
+            f.do(f"ret {f.emit(helper.result, f'call {helper.result} {name}({arguments})')}")
+        f.start("return")
+    f.values = [f.read(f.hash)] if f.chance(0.7) else f.values
+    f.do(f"ret {value(f, helper.result, 1) if helper.result.members else leaf(f, helper.result)}")
+    inlining = f.pick("", "", "noinline", "noinline", "alwaysinline" * ("recurse:" not in f.lines))
+    linkage = f.pick("internal", "internal", "")
+    return f.text(f"{linkage} {helper.result} {name}({listed(depth, *scalars, *areas)}) {inlining}")
+
+
+def passable_type(rng: Random) -> Type:
+    """The PTX emitter refuses to pass an aggregate that holds a vector of i1."""
+    type_ = random_type(rng)
+    return I32 if type_.members and " x i1>" in type_.name else type_
+
+
+def make_case(seed: int, index: int, *, uses_warp: bool) -> Case:
+    rng, name = Random(f"{seed}.{index}"), f"@case{index}"
+    element = rng.choice([I8, I32, I64, FLOAT])
+    table = edge_constant(rng, array(AREA_BYTES * 8 // element.bits, element))
+    texts = [f"{name}.table = internal addrspace(1) constant {table}, align {AREA_ALIGNMENT}\n"]
+    helpers: list[Helper] = []
+    for number in range(rng.choice([0, 0, 0, 1, 1, 2])):
+        names = tuple(f"{name}.helper{number}{letter}" for letter in rng.choice(["a", "a", "a", "ab"]))
+        scalars = tuple(passable_type(rng) for _ in range(rng.randint(0, 3)))
+        ways = tuple(rng.choice(["", "", BY_VALUE, READ_ONLY]) for _ in range(rng.randint(0, 2)))
+        helper = Helper(names, rng.choice([I64, passable_type(rng)]), scalars, ways)
+        texts += [helper_text(rng, helper, own, helpers[:]) for own in names]
+        helpers.append(helper)
+
+    f = Function(rng, helpers, is_converged=uses_warp)
+    given, result, thread = Value(POINTER, "%given"), Value(POINTER, "%result"), Value(I32, "%thread")
+    f.areas = [Area(given, is_writable=False), Area(result, takes_atomics=True)]
+    f.values.append(thread)
+    for _ in range(4):
+        type_ = f.pick(I16, I32, I32, I64, I64, FLOAT, DOUBLE)
+        memory.load_from(f, type_, f.advance(given, 8 * rng.randrange(AREA_BYTES // 8)), 8)
+    if f.chance(0.3):
+        f.areas.append(Area(Value(pointer(1), f"{name}.table"), is_writable=False))
+    if has_shared := f.chance(0.4):
+        shared = Area(f.advance(Value(pointer(3), "@shared"), thread, array(AREA_BYTES, I8)), takes_atomics=True)
+        memory.bulk(f, "memcpy", memory.aligned(shared.start, 16), memory.aligned(given, 16), constant(I32, AREA_BYTES))
+        f.areas.append(shared)
+    write_body(f, rng.choice([2, 4, 6, 10, 16, 24]))
+    if has_shared:
+        memory.observe_area(f, shared)
+    f.do(f"store {f.read(f.hash)}, {f.advance(result, AREA_BYTES)}")
+    f.do("ret void")
+    attributes = f"{f.pick('', 'noinline', 'noinline')} {'convergent' * uses_warp}"
+    texts.append(
+        f.text(f"{f.pick('internal', 'internal', '')} void {name}({listed(given, result, thread)}) {attributes}")
+    )
+    return Case(name, "\n".join(texts))
+
+
+def random_memory(rng: Random, size: int) -> bytes:
+    data = b""
+    while len(data) < size:
+        type_ = rng.choice([I8, I16, I32, I32, I64, I64, FLOAT, DOUBLE])
+        data += b"".join(edge_bits(rng, type_).to_bytes(type_.bits // 8, "little") for _ in range(64 // type_.bits))
+    return data
+
+
+def run_cases(cases: list[Case], inputs: str, results: str) -> str:
+    """The calls that %thread makes. Its results lie together."""
+    lines = [
+        f"%given = getelementptr [{AREA_BYTES} x i8], ptr {inputs}, i32 %thread",
+        f"%own = getelementptr [{len(cases) * RESULT_BYTES} x i8], ptr {results}, i32 %thread",
+    ]
+    for index, case in enumerate(cases):
+        lines.append(f"%result{index} = getelementptr i8, ptr %own, i32 {index * RESULT_BYTES}")
+        lines.append(f"call void {case.name}(ptr %given, ptr %result{index}, i32 %thread)")
+    return "\n  ".join(lines)
+
+
+def device_module(cases: list[Case]) -> str:
+    return f"""target triple = "nvptx64-nvidia-cuda"
+{SHARED}
+{"".join(case.text for case in cases)}
+define ptx_kernel void @cases(ptr noalias align 16 %inputs, ptr align 16 %results) {{
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  {run_cases(cases, "%inputs", "%results")}
+  ret void
+}}
+"""
+
+
+def host_module(cases: list[Case], inputs: bytes, results: bytes) -> str:
+    """Runs one thread after another, and writes the results to standard output."""
+
+    def variable(name: str, data: bytes) -> str:
+        escaped = "\\" + data.hex("\\")
+        return f'{name} = global [{len(data)} x i8] c"{escaped}", align {AREA_ALIGNMENT}'
+
+    return f"""{SHARED}
+{variable("@inputs", inputs)}
+{variable("@results", results)}
+declare i64 @write(i32, ptr, i64)
+{ROUND_TO_BFLOAT}
+{"".join(case.text for case in cases)}
+define i32 @main() {{
+entry:
+  br label %next
+next:
+  %thread = phi i32 [0, %entry], [%following, %next]
+  {run_cases(cases, "@inputs", "@results")}
+  %following = add i32 %thread, 1
+  %more = icmp ult i32 %following, {THREADS}
+  br i1 %more, label %next, label %done
+done:
+  call i64 @write(i32 1, ptr @results, i64 {len(results)})
+  ret i32 0
+}}
+"""
