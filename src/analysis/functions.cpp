@@ -1,5 +1,6 @@
 #include "analysis/functions.h"
 
+#include "dialects/func/ops.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/symbols.h"
 
@@ -51,7 +52,7 @@ Attr parameterAttr(Body& body, Value value, std::string_view name) {
 }
 
 Attr calleeName(OpRef op) {
-  const Attr callee = op.is(ll::Call) ? ll::CallOp(op).callee() : Attr();
+  const Attr callee = op.is(ll::Call) || op.is(func::Call) ? op.attr(Common::Callee) : Attr();
   return callee ? leafName(callee) : Attr();
 }
 

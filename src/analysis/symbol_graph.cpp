@@ -33,6 +33,7 @@ void SymbolGraph::addReferences(Attr root) {
       if (attr.depth() <= 3 || seen.insert(attr).second) llvm::append_range(attrs, attr.children());
     } else if (const OpRef target = symbols.find(attr.child(0))) {
       nodes[target.id()].isAddressTaken = true;
+      innerNames.insert_range(attr.children().drop_front());
       pending.push_back(target.id());
     }
   }

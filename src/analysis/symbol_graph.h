@@ -19,6 +19,8 @@ public:
   unsigned callCount(OpRef op) const { return nodes[op.id()].calls; }
   /// Whether anything but a direct call refers to it.
   bool isAddressTaken(OpRef op) const { return nodes[op.id()].isAddressTaken; }
+  /// The names after the first in the references of what was reached: symbols of inner tables.
+  const DenseSet<Attr>& nestedNames() const { return innerNames; }
 
 private:
   struct Vertex {
@@ -35,7 +37,7 @@ private:
   const Symbols& symbols;
   IdMap<Op, Vertex> nodes;
   SmallVector<Op, 16> order, open, pending;
-  DenseSet<Attr> seen;
+  DenseSet<Attr> seen, innerNames;
   uint32_t count = 0;
 };
 

@@ -156,6 +156,10 @@ void Pipeline::runSteps(ArrayRef<Step> steps, OpRef op, Wrapper wrapper) {
   }
 }
 
+void Pipeline::runUnchecked(OpRef op) const {
+  runSteps(steps, op, [](const PassDef&, OpRef, function_ref<void()> run) { run(); });
+}
+
 void Pipeline::run(OpRef root, Wrapper wrapper) const {
   if (!anchor.empty() && anchor != anyOp && anchor != root.name())
     fail(root, "is the top-level op, but the pass pipeline is for '{}'", anchor);

@@ -18,6 +18,9 @@ public:
 
   /// Verifies the result.
   void run(OpRef root, Wrapper wrapper) const;
+  /// For a pass that runs a pipeline of its own: verifies nothing.
+  void runUnchecked(OpRef op) const;
+  bool isFor(OpRef op) const { return anchor == op.name(); }
 
 private:
   /// A pass, or else a list of steps for each op named `anchor` that is directly inside.

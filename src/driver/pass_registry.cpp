@@ -1,5 +1,6 @@
 #include "driver/pass_registry.h"
 
+#include "driver/pass_pipeline.h"
 #include "driver/target_options.h"
 #include "llvm_bridge/layout_spec.h"
 #include "passes/dead_code.h"
@@ -11,6 +12,7 @@
 #include "passes/inliner.h"
 #include "passes/invariant_loads.h"
 #include "passes/mem2reg.h"
+#include "passes/mlir/passes.h"
 #include "passes/nvvm_to_llvm.h"
 #include "passes/rotate.h"
 #include "passes/share_slots.h"
@@ -43,18 +45,77 @@ void optimizeAtLevel(OpRef op, Options options) {
   });
 }
 
+template <void (*pass)(OpRef)>
+void withoutOptions(OpRef op, Options /*options*/) {
+  pass(op);
+}
+
+void canonicalize(OpRef op, Options options) {
+  for (const std::string_view name : {"disable-patterns", "enable-patterns"})
+    if (!options.text(name).empty())
+      fail(op, "cannot take canonicalize's option '{}': Skerry's patterns have no labels", name);
+  if (options.number("max-num-rewrites", -1) >= 0) fail(op, "cannot take canonicalize's option 'max-num-rewrites'");
+  const size_t regions = options.choice("region-simplify", {"disabled", "normal", "aggressive"}, 1);
+  mlir::canonicalize(op, {static_cast<mlir::RegionSimplification>(regions), options.number("max-iterations", 10),
+                          options.flag("test-convergence")});
+}
+
+void inlineEverywhere(OpRef op, Options options) {
+  const Pipeline usual = Pipeline::parse(format("any({})", options.text("default-pipeline", "canonicalize")));
+  std::vector<Pipeline> special;
+  for (const std::string& text : options.list("op-pipelines")) special.push_back(Pipeline::parse(text));
+  const auto optimize = [&](OpRef function) {
+    const auto found = llvm::find_if(special, [&](const Pipeline& pipeline) { return pipeline.isFor(function); });
+    (found == special.end() ? usual : *found).runUnchecked(function);
+  };
+  const auto threshold = static_cast<uint32_t>(options.number("inlining-threshold", -1));
+  mlir::inlineAllCalls(op, {optimize, static_cast<unsigned>(options.number("max-iterations", 4)),
+                            threshold == UINT32_MAX ? std::nullopt : std::optional<uint64_t>(threshold)});
+}
+
+void ensureDebugScopes(OpRef op, Options options) {
+  const size_t kind = options.choice("emission-kind", {"None", "Full", "LineTablesOnly", "DebugDirectivesOnly"}, 2);
+  mlir::ensureDebugScopes(op, static_cast<ll::DIEmissionKind>(kind));
+}
+
+void useVisibility(OpRef op, Options options) {
+  mlir::useVisibility(op,
+                      static_cast<ll::Visibility>(options.choice("visibility", {"default", "hidden", "protected"})));
+}
+
 // In alphabetical order.
 constexpr PassDef passes[] = {
+    {"canonicalize", "Fold ops, gather constants and simplify regions", "",
+     "region-simplify max-iterations test-convergence top-down max-num-rewrites disable-patterns enable-patterns",
+     canonicalize},
     {"convert-nvvm-to-llvm", "Write the nvvm ops that have no intrinsic as inline assembly", "", "",
      [](OpRef op, Options) { nvvm::convertToInlineAsm(op); }},
+    {"cse", "Merge equal ops", "", "", withoutOptions<mlir::eliminateCommonSubexpressions>},
+    {"ensure-debug-info-scope-on-llvm-func", "Give each function a debug subprogram", "builtin.module", "emission-kind",
+     ensureDebugScopes},
+    {"inline", "Inline every call that can be", "", "default-pipeline op-pipelines max-iterations inlining-threshold",
+     inlineEverywhere},
+    {"llvm-add-comdats", "Give linkonce functions a comdat", "builtin.module", "", withoutOptions<mlir::addComdats>},
+    {"llvm-legalize-for-export", "Separate repeated edges, and merge debug fragments", "", "",
+     withoutOptions<mlir::legalizeForExport>},
     {"llvm-optimize-for-nvvm-target", "Divide f16 by way of an approximate reciprocal", "", "",
      [](OpRef op, Options) { nvvm::expandHalfDivisions(op); }},
+    {"llvm-request-c-wrappers", "Mark each func.func as wanting a C interface", "func.func", "",
+     withoutOptions<mlir::requestCWrapper>},
     {"llvm-target-to-data-layout", "Derive a module's DLTI layout from its llvm.target", "", "initialize-llvm-targets",
      [](OpRef op, Options) { deriveLayoutSpec(op); }},
+    {"llvm-use-default-visibility", "Replace the default visibility of functions and globals", "", "visibility",
+     useVisibility},
+    {"loop-invariant-code-motion", "Accepted for pipelines' sake: it works on loop ops, which these dialects lack", "",
+     "", [](OpRef, Options) {}},
+    {"mem2reg", "Turn allocas into values", "", "region-simplify", withoutOptions<mlir::promoteAllocas>},
     {"nvvm-attach-target", "Add an NVVM target to gpu.modules", "",
      "module triple chip features O fast ftz l ptxas-cmd-options", attachNvvmTarget},
+    {"reconcile-unrealized-casts", "Remove unrealized casts that undo each other or are unused", "", "",
+     withoutOptions<mlir::reconcileCasts>},
     {"rocdl-attach-target", "Add a ROCDL target to gpu.modules", "",
      "module triple chip features abi O wave64 fast daz finite-only unsafe-math correct-sqrt l", attachRocdlTarget},
+    {"sccp", "Propagate constants through branches and calls", "", "", withoutOptions<mlir::propagateConstants>},
     {"skerry-dead-code", "Remove unused ops, block arguments and stack slots", "", "", onFunctions<eliminateDeadCode>},
     {"skerry-dead-symbols", "Remove functions and variables that nothing can need", "", "",
      [](OpRef op, Options) { runOnEachModule(op, eliminateDeadSymbols); }},
@@ -83,7 +144,9 @@ constexpr PassDef passes[] = {
     {"skerry-thread-jumps", "Send edges past the branches that they decide", "", "", onFunctions<threadJumps>},
     {"skerry-unroll", "Unroll loops that have a constant trip count", "", "", onFunctions<unrollLoops>},
     {"skerry-vectorize-memory", "Merge neighbouring loads and stores", "", "", onFunctions<vectorizeMemory>},
+    {"sroa", "Split allocas of structs and short arrays", "", "", withoutOptions<mlir::destructureAllocas>},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},
+    {"symbol-dce", "Remove unused private symbols", "", "", withoutOptions<mlir::eliminateUnusedSymbols>},
 };
 
 } // namespace

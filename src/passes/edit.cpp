@@ -1,11 +1,14 @@
 #include "passes/edit.h"
 
+#include "dialects/cf/ops.ops.h"
+
 namespace skerry {
 
 unsigned edgeTakenFor(OpRef branch, uint64_t bits) {
-  if (branch.is(ll::CondBr)) return bits != 0 ? 0 : 1;
+  if (branch.is(ll::CondBr) || branch.is(cf::CondBr)) return bits != 0 ? 0 : 1;
+  const Attr cases = branch.attr("case_values");
   for (unsigned i = 1; i < branch.successors().size(); ++i)
-    if (elementBits(ll::SwitchOp(branch).caseValues(), i - 1) == bits) return i;
+    if (elementBits(cases, i - 1) == bits) return i;
   return 0;
 }
 
@@ -58,29 +61,39 @@ void keepOnlyEdge(Body& body, Block block, unsigned index) {
 }
 
 void clearBlock(Body& body, Block block) {
-  for (const Op op : body.ops(block)) body.node(op).opcode = pseudo::Erased;
+  for (const Op id : body.ops(block)) {
+    const OpRef op = body[id];
+    for (unsigned i = 0; i < op.regionCount() && !op.has(Isolated); ++i)
+      for (const Block nested : op.region(i).blocks()) clearBlock(body, nested);
+    op.node().opcode = pseudo::Erased;
+  }
   body.data(block).ops.clear();
 }
 
-bool removeUnreachableBlocks(FunctionState& function) {
-  if (function.region.blocks().size() == 1) return false;
-  const Cfg& cfg = function.cfg();
-  if (cfg.order().size() == function.region.blocks().size()) return false;
-  llvm::erase_if(function.body.data(function.region.id).blocks, [&](Block block) {
-    if (!cfg.isReachable(block)) clearBlock(function.body, block);
+bool removeUnreachableBlocks(RegionState& state) {
+  if (state.region.blocks().size() == 1) return false;
+  const Cfg& cfg = state.cfg();
+  if (cfg.order().size() == state.region.blocks().size()) return false;
+  llvm::erase_if(state.body.data(state.region.id).blocks, [&](Block block) {
+    if (!cfg.isReachable(block)) clearBlock(state.body, block);
     return !cfg.isReachable(block);
   });
-  function.controlFlowChanged();
+  state.controlFlowChanged();
   return true;
 }
 
-Block addBlockBefore(FunctionState& function, Block target) {
-  Body& body = function.body;
-  const Block block = body.addBlock(function.region.id);
+Block addForwardingBlock(Body& body, Block target, Location location) {
+  const Block block = body.createBlock();
   for (const Value argument : body.arguments(target))
     body.addArgument(block, body.type(argument), body.node(argument).location);
-  Builder builder(body, block, body.terminator(target).location());
+  Builder builder(body, block, location);
   ll::branch(builder, target, body.arguments(block));
+  return block;
+}
+
+Block addBlockBefore(FunctionState& function, Block target) {
+  const Block block = addForwardingBlock(function.body, target, function.body.terminator(target).location());
+  function.body.appendBlock(function.region.id, block);
   return block;
 }
 
@@ -99,11 +112,11 @@ void buildAtStart(Body& body, Block block, Location location, function_ref<void(
   body.data(block).ops.append(rest);
 }
 
-Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment) {
+Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment, Type countType) {
   AttrDraft draft(builder.context(), ll::Alloca);
   draft.set(ll::AllocaOp::Field::elemType, type);
   draft.setNumber(ll::AllocaOp::Field::alignment, alignment);
-  return builder.add(ll::Alloca, pointer, {ll::integerConstant(builder, types::i32, 1)}, draft.finish()).result();
+  return builder.add(ll::Alloca, pointer, {ll::integerConstant(builder, countType, 1)}, draft.finish()).result();
 }
 
 } // namespace skerry

@@ -12,7 +12,7 @@ inline Value passedAlong(Body& body, Edge edge, Value argument) {
   return body.resolve(branch.argumentsOf(branch.successors()[edge.index])[body.numberOf(argument)]);
 }
 
-/// The number of the successor that an llvm.cond_br or an llvm.switch takes when its operand has these bits.
+/// The number of the successor that a cond_br or a switch, of llvm or of cf, takes when its operand has these bits.
 unsigned edgeTakenFor(OpRef branch, uint64_t bits);
 
 /// Lets `edit` change the arguments of each of the terminator's edges, in time linear in all of them together.
@@ -30,11 +30,14 @@ void keepOnlyEdge(Body& body, Block block, unsigned index);
 /// Erases the block's ops. The caller takes it out of its region.
 void clearBlock(Body& body, Block block);
 
-bool removeUnreachableBlocks(FunctionState& function);
+bool removeUnreachableBlocks(RegionState& state);
+
+/// A block in no region, with the same arguments as `target`, that passes them on to it.
+Block addForwardingBlock(Body& body, Block target, Location location);
 
 // These two leave the function's analyses as they were, which know nothing of the new block.
 
-/// A new block, with the same arguments as `target`, that passes them on to it.
+/// Such a block at the end of the function.
 Block addBlockBefore(FunctionState& function, Block target);
 /// Such a block for the loop's header, which takes over all edges from outside the loop.
 Block addPreheader(FunctionState& function, Loop loop);
@@ -43,6 +46,6 @@ Block addPreheader(FunctionState& function, Loop loop);
 void buildAtStart(Body& body, Block block, Location location, function_ref<void(Builder&)> build);
 
 /// The fixed-size slot `llvm.alloca 1 x type`, of the pointer type `pointer`.
-Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment = 0);
+Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment = 0, Type countType = types::i32);
 
 } // namespace skerry

@@ -28,9 +28,10 @@ void copyBytes(Builder& builder, Value to, Value from, uint64_t length, uint64_t
 
 } // namespace
 
-bool canInline(OpRef call, OpRef callee) {
-  if (!isOptimizable(callee) || !hasExactDefinition(callee) || !ll::CallOp(call).opBundleOperands().empty())
-    return false;
+bool canInline(OpRef call, OpRef callee) { return isOptimizable(callee) && allowsInlining(call, callee); }
+
+bool allowsInlining(OpRef call, OpRef callee) {
+  if (!hasExactDefinition(callee) || !ll::CallOp(call).opBundleOperands().empty()) return false;
   const Type signature = ll::FuncOp(callee).functionType();
   if (ll::isVariadic(signature) || ll::calleeType(call) != signature) return false;
   Body& body = *callee.region().body;

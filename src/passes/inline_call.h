@@ -8,6 +8,8 @@ namespace skerry {
 
 /// Whether the llvm.call fits the callee's signature, and the callee's body means the same anywhere else.
 bool canInline(OpRef call, OpRef callee);
+/// The same but for the ops of the body, which the callee must have.
+bool allowsInlining(OpRef call, OpRef callee);
 
 class CallInliner {
 public:

@@ -1,38 +1,40 @@
 #include "passes/mem2reg.h"
 
 #include "analysis/addresses.h"
-#include "analysis/dominance_frontier.h"
 #include "analysis/uses.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "passes/edit.h"
+#include "passes/ssa_builder.h"
 
 namespace skerry {
 namespace {
 
-using SlotId = Id<struct SlotTag>;
+using SlotId = SsaBuilder::Variable;
 
 struct Slot {
   Type type; ///< Of its loads and stores; null if it has none.
   bool escapes = false;
-  /// Blocks that give it a value, and blocks that read the value that it has on entry.
-  SmallVector<Block, 2> writers, readers;
   SmallVector<Op, 0> declarations;
-  /// While renaming; none means undefined.
-  Value current;
 };
 
 class Promoter {
 public:
   Promoter(FunctionState& function, ArrayRef<Value> allocas)
-      : function(function), body(function.body), slots(allocas.size()), slotIds(body.nodeCount()) {
+      : function(function), body(function.body), slots(allocas.size()), slotIds(body.nodeCount()),
+        ssa(function, allocas.size()) {
     for (const auto [index, alloca] : llvm::enumerate(allocas)) slotIds[alloca] = SlotId(index);
   }
 
   bool run() {
     forEachOp(function.region, [&](OpRef op) { classify(op); });
     if (llvm::all_of(slots, [](const Slot& slot) { return slot.escapes; })) return false;
-    placeArguments();
-    rename();
+    for (const auto [index, slot] : llvm::enumerate(slots))
+      if (!slot.escapes)
+        for (const Block block : ssa.joinsOf(SlotId(index)))
+          ssa.addArgument(SlotId(index), block, slot.type, body.terminator(block).location());
+    ssa.rename({.rewrite = [&](Builder& builder, ArrayRef<Op> ops) { rewrite(builder, ops); },
+                .enter = [&](Builder& builder, SlotId id, Value value) { describe(builder, id, value); },
+                .undefined = [&](SlotId id) { return valueOf(id); }});
     body.insert(function.region.entry(), 0, undefinedOps);
     body.settle();
     return true;
@@ -60,68 +62,24 @@ private:
       slot.escapes |= slot.type && slot.type != accessedType(op);
       slot.type = accessedType(op);
     }
-    if (!slot.writers.empty() && slot.writers.back() == op.block()) return;
-    SmallVectorImpl<Block>& blocks = op.is(ll::Load) ? slot.readers : slot.writers;
-    if (blocks.empty() || blocks.back() != op.block()) blocks.push_back(op.block());
+    ssa.noteAccess(slotIds[address], op.block(), !op.is(ll::Load));
   }
 
-  /// Marks with `id` the blocks that the slot's value is live into.
-  void markLive(SlotId id) {
-    const Slot& slot = slots[id.index];
-    for (const Block block : slot.writers) marks[block].writes = id;
-    SmallVector<Block, 32> pending(slot.readers.begin(), slot.readers.end());
-    while (!pending.empty()) {
-      const Block block = pending.pop_back_val();
-      if (std::exchange(marks[block].isLiveIn, id) == id) continue;
-      for (const Edge edge : function.cfg().predecessors(block))
-        if (marks[edge.from].writes != id) pending.push_back(edge.from);
-    }
-  }
-
-  void placeArguments() {
-    marks.reset(body.blockCount());
-    std::optional<DominanceFrontiers> frontiers;
-    for (const auto [index, slot] : llvm::enumerate(slots)) {
-      if (slot.escapes || slot.readers.empty()) continue;
-      llvm::erase_if(slot.writers, [&](Block block) { return !function.cfg().isReachable(block); });
-      if (slot.writers.size() <= 1) continue; // That is the alloca's block, which dominates every load.
-      if (!frontiers) frontiers.emplace(function.cfg(), function.dominators());
-      const SmallVector<Block, 8> joins = frontiers->iterated(slot.writers);
-      if (!joins.empty()) markLive(SlotId(index));
-      for (const Block block : joins) {
-        if (marks[block].isLiveIn != SlotId(index)) continue;
-        body.addArgument(block, slot.type, body.terminator(block).location());
-        marks[block].added.push_back(SlotId(index));
-      }
-    }
-  }
-
-  Value valueOf(const Slot& slot) {
-    if (slot.current) return slot.current;
-    Value& undefined = undefinedValues[slot.type];
+  Value valueOf(SlotId id) {
+    if (const Value current = ssa.current(id)) return current;
+    Value& undefined = undefinedValues[slots[id.index].type];
     if (!undefined) {
-      undefinedOps.push_back(body.create(ll::Undef, slot.type, {}, function.op.location(), {}));
+      undefinedOps.push_back(body.create(ll::Undef, slots[id.index].type, {}, function.op.location(), {}));
       undefined = Value(undefinedOps.back().index);
     }
     return undefined;
   }
 
-  void assign(Builder& builder, SlotId id, Value value) {
-    Slot& slot = slots[id.index];
-    history.emplace_back(id, std::exchange(slot.current, value));
-    if (!value) return;
-    // Both debug ops have the same attributes, in the same order.
-    for (const Op declaration : slot.declarations)
-      Builder(body, builder.block, body[declaration].location())
-          .add(ll::IntrDbgValue, {}, {value}, body[declaration].attrs());
+  void describe(Builder& builder, SlotId id, Value value) {
+    for (const Op declaration : slots[id.index].declarations) addDebugValue(builder, body[declaration], value);
   }
 
-  void renameIn(Block block) {
-    const ArrayRef<SlotId> added = marks[block].added;
-    const SmallVector<Op, 0> ops = body.takeOps(block);
-    Builder builder(body, block);
-    for (const auto [id, argument] : llvm::zip(added, body.arguments(block).take_back(added.size())))
-      assign(builder, id, argument);
+  void rewrite(Builder& builder, ArrayRef<Op> ops) {
     for (const Op id : ops) {
       const OpRef op = body[id];
       const Value address = addressOf(op);
@@ -131,56 +89,29 @@ private:
         continue;
       }
       if (op.is(ll::Load))
-        body.replace(op.result(), valueOf(slots[slot.index]));
+        body.replace(op.result(), valueOf(slot));
       else if (!op.is(ll::IntrDbgDeclare))
-        assign(builder, slot, op.is(ll::Store) ? op.operand(0) : Value());
+        ssa.assign(slot, op.is(ll::Store) ? op.operand(0) : Value());
+      if (op.is(ll::Store)) describe(builder, slot, op.operand(0));
       body.node(id).opcode = pseudo::Erased;
     }
-    if (llvm::all_of(body.successors(block), [&](const Successor& edge) { return marks[edge.block].added.empty(); }))
-      return;
-    editEdgeArguments(body.terminator(block), [&](Successor& edge, SmallVectorImpl<Value>& arguments) {
-      for (const SlotId id : marks[edge.block].added) arguments.push_back(valueOf(slots[id.index]));
-    });
   }
-
-  void rewindTo(size_t size) {
-    for (; history.size() > size; history.pop_back()) slots[history.back().first.index].current = history.back().second;
-  }
-
-  void rename() {
-    if (function.region.blocks().size() == 1) return renameIn(function.region.entry());
-    const DominatorTree& dominators = function.dominators();
-    for (const Block block : dominators.preorder()) {
-      if (const Block parent = dominators.parent(block)) rewindTo(marks[parent].historySize);
-      renameIn(block);
-      marks[block].historySize = history.size();
-    }
-    for (const Block block : function.region.blocks()) {
-      if (function.cfg().isReachable(block)) continue;
-      rewindTo(0);
-      renameIn(block);
-    }
-  }
-
-  struct BlockMarks {
-    SlotId writes, isLiveIn;
-    size_t historySize = 0;
-    /// The slots of its last arguments.
-    SmallVector<SlotId, 2> added;
-  };
 
   FunctionState& function;
   Body& body;
   SmallVector<Slot, 0> slots;
   IdMap<Value, SlotId> slotIds;
-  IdMap<Block, BlockMarks> marks;
-  /// The values that slots had before each assignment on the way down the dominator tree.
-  SmallVector<std::pair<SlotId, Value>, 64> history;
+  SsaBuilder ssa;
   DenseMap<Type, Value> undefinedValues;
   SmallVector<Op, 4> undefinedOps;
 };
 
 } // namespace
+
+void addDebugValue(Builder& builder, OpRef declaration, Value value) {
+  // Both debug ops have the same attributes, in the same order.
+  Builder(builder.body, builder.block, declaration.location()).add(ll::IntrDbgValue, {}, {value}, declaration.attrs());
+}
 
 SmallVector<Value, 16> findSlots(FunctionState& function) {
   SmallVector<Value, 16> allocas;

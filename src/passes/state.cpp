@@ -5,15 +5,15 @@
 
 namespace skerry {
 
-const Cfg& FunctionState::cfg() { return cachedCfg ? *cachedCfg : cachedCfg.emplace(region); }
+const Cfg& RegionState::cfg() { return cachedCfg ? *cachedCfg : cachedCfg.emplace(region); }
 
-const DominatorTree& FunctionState::dominators() {
+const DominatorTree& RegionState::dominators() {
   return cachedDominators ? *cachedDominators : cachedDominators.emplace(cfg());
 }
 
-const Loops& FunctionState::loops() { return cachedLoops ? *cachedLoops : cachedLoops.emplace(cfg(), dominators()); }
+const Loops& RegionState::loops() { return cachedLoops ? *cachedLoops : cachedLoops.emplace(cfg(), dominators()); }
 
-void FunctionState::controlFlowChanged() {
+void RegionState::controlFlowChanged() {
   cachedLoops.reset();
   cachedDominators.reset();
   cachedCfg.reset();

@@ -21,14 +21,12 @@ public:
   EffectAnalysis effects;
 };
 
-class FunctionState {
+/// A region, with the analyses of its control flow.
+class RegionState {
 public:
-  /// `op` is a function with a body.
-  FunctionState(ModuleState& module, OpRef op)
-      : module(module), op(op), region(op.region()), body(*region.body), layout(module.target.layout) {}
+  explicit RegionState(RegionRef region) : region(region), body(*region.body) {}
 
   Context& context() const { return body.context(); }
-  Effects effectsOf(OpRef inner) const { return module.effects.of(inner); }
 
   const Cfg& cfg();
   const DominatorTree& dominators();
@@ -36,16 +34,26 @@ public:
   /// Ends the life of the three above. Call it after adding or removing blocks or edges.
   void controlFlowChanged();
 
-  ModuleState& module;
-  const OpRef op;
   const RegionRef region;
   Body& body;
-  const ll::DataLayout& layout;
 
 private:
   std::optional<Cfg> cachedCfg;
   std::optional<DominatorTree> cachedDominators;
   std::optional<Loops> cachedLoops;
+};
+
+class FunctionState : public RegionState {
+public:
+  /// `op` is a function with a body.
+  FunctionState(ModuleState& module, OpRef op)
+      : RegionState(op.region()), module(module), op(op), layout(module.target.layout) {}
+
+  Effects effectsOf(OpRef inner) const { return module.effects.of(inner); }
+
+  ModuleState& module;
+  const OpRef op;
+  const ll::DataLayout& layout;
 };
 
 /// How many of the function's ops are of either kind: lets a pass skip a function that it cannot help.

@@ -57,6 +57,11 @@ std::optional<APInt> constantBits(Body& body, Value value) {
   const Type given = typeOf(attr);
   if (given == node.type) return bitsOf(attr);
   if (attr.is(kind::Float) && isFloat(node.type)) return bitsOf(floatAttr(body.context(), node.type, floatOf(attr)));
+  return integerAtWidth(attr, width);
+}
+
+APInt integerAtWidth(Attr attr, unsigned width) {
+  const Type given = typeOf(attr);
   const bool isUnsigned = given == types::i1 || (isInteger(given) && signedness(given) == Signedness::Unsigned);
   return isUnsigned ? bitsOf(attr).zextOrTrunc(width) : bitsOf(attr).sextOrTrunc(width);
 }

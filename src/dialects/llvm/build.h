@@ -21,6 +21,8 @@ Value constantFromBits(Builder& builder, Type type, const APInt& bits);
 std::optional<APInt> constantBits(Body& body, Value value);
 /// The same for an integer of up to 64 bits, sign-extended.
 std::optional<int64_t> constantInteger(Body& body, Value value);
+/// What the integer attribute of a constant means for a value of `width` bits.
+APInt integerAtWidth(Attr attr, unsigned width);
 
 Value compare(Builder& builder, ICmpPredicate predicate, Value lhs, Value rhs);
 Value compare(Builder& builder, FCmpPredicate predicate, Value lhs, Value rhs);

@@ -5,6 +5,8 @@
 #include "ir/node_draft.h"
 #include "ir/rewrite_attrs.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
+
 namespace skerry::ll {
 namespace {
 
@@ -56,6 +58,29 @@ Attr enclosingSubprogram(Attr scope) {
   while (scope.is(DILexicalBlock) || scope.is(DILexicalBlockFile))
     scope = scope.is(DILexicalBlock) ? DILexicalBlockAttr(scope).scope() : DILexicalBlockFileAttr(scope).scope();
   return scope.as<DISubprogramAttr>();
+}
+
+Attr mergeFragments(Context& context, Attr expression) {
+  const auto argumentsOf = [](Attr operation) {
+    return DIExpressionElemAttr(operation).arguments().bytesAs<int64_t>();
+  };
+  const auto isFragment = [&](Attr operation) {
+    return DIExpressionElemAttr(operation).opcode() == llvm::dwarf::DW_OP_LLVM_fragment &&
+           argumentsOf(operation).size() == 2;
+  };
+  SmallVector<Attr, 4> merged;
+  for (const Attr operation : DIExpressionAttr(expression).operations().children()) {
+    if (merged.empty() || !isFragment(merged.back()) || !isFragment(operation)) {
+      merged.push_back(operation);
+      continue;
+    }
+    const ArrayRef<int64_t> inner = argumentsOf(merged.back());
+    const int64_t sum[] = {static_cast<int64_t>(uint64_t(inner[0]) + argumentsOf(operation)[0]), inner[1]};
+    merged.back() = NodeDraft(context, operation)
+                        .set(DIExpressionElemAttr::Field::arguments, denseArrayAttr(context, sum))
+                        .finish();
+  }
+  return DIExpressionAttr::get(context, arrayAttr(context, merged));
 }
 
 Attr recursionId(Attr node) { return mayRecur(node) ? node.child(idField) : Attr(); }

@@ -12,6 +12,8 @@ Attr findMetadata(Attr location, function_ref<bool(Attr)> accepts);
 Attr subprogramOf(OpRef function);
 /// The subprogram that a subprogram or a lexical block belongs to; null for any other scope.
 Attr enclosingSubprogram(Attr scope);
+/// The #llvm.di_expression with each fragment of a fragment made one, since LLVM allows no more.
+Attr mergeFragments(Context& context, Attr expression);
 
 /// The distinct attribute that a recursive composite type or subprogram shares with the references to it from inside
 /// itself; null for any other node.

@@ -1,4 +1,6 @@
 // The nodes of debug information, and locations.
+#include "dialects/llvm/debug_info.h"
+
 #include "dialects/llvm/debug_info.ops.h"
 #include "llvm_bridge/export/metadata.h"
 
@@ -128,20 +130,14 @@ llvm::MDNode* MetadataExporter::buildDebugEntity(Attr attr) {
   return nullptr;
 }
 
-/// Null is the empty expression. LLVM allows one fragment, so a fragment of a fragment becomes one.
+/// Null is the empty expression.
 llvm::DIExpression* MetadataExporter::expression(Attr attr) const {
   SmallVector<uint64_t, 8> words;
-  bool followsFragment = false;
+  if (attr) attr = ll::mergeFragments(context, attr);
   for (const Attr each : attr ? ll::DIExpressionAttr(attr).operations().children() : ArrayRef<Attr>()) {
     const ll::DIExpressionElemAttr operation(each);
-    const ArrayRef<uint64_t> arguments = operation.arguments().bytesAs<uint64_t>();
-    const bool isFragment = operation.opcode() == llvm::dwarf::DW_OP_LLVM_fragment && arguments.size() == 2;
-    if (std::exchange(followsFragment, isFragment) && isFragment) {
-      words[words.size() - 2] += arguments.front();
-      continue;
-    }
     words.push_back(operation.opcode());
-    llvm::append_range(words, arguments);
+    llvm::append_range(words, operation.arguments().bytesAs<uint64_t>());
   }
   return llvm::DIExpression::get(llvmContext, words);
 }

@@ -9,25 +9,6 @@ namespace {
 /// How deep rules may build ops that rules then rewrite. It bounds the work for each op of the input.
 constexpr unsigned deepestRewrite = 6;
 
-/// The same for both orders of two operands.
-size_t hashOf(OpRef op) {
-  const Node& node = op.node();
-  uint64_t hash = static_cast<uint64_t>(node.opcode) << 20 ^ node.type.id() << 10 ^
-                  (node.storedAttrs ? node.storedAttrs.id() * 0x9E3779B1ULL : 0);
-  for (const Value operand : op.operands()) hash += (operand.index * 0x85EBCA6BULL) * (operand.index | 0x10001);
-  return hash * 0x9E3779B97F4A7C15 >> 32;
-}
-
-/// But for their promises.
-bool areEqual(OpRef a, OpRef b) {
-  const Node &x = a.node(), &y = b.node();
-  if (x.opcode != y.opcode || x.type != y.type || x.storedAttrs != y.storedAttrs) return false;
-  const ArrayRef<Value> left = a.operands(), right = b.operands();
-  const bool isMirrored = left.size() == 2 && right.size() == 2 && left[0] == right[1] && left[1] == right[0];
-  if (left != right && !(isMirrored && a.has(Commutative))) return false;
-  return a.groupSizes() == b.groupSizes() && (x.flags == y.flags || ((x.flags ^ y.flags) & ~promiseBits(a)) == 0);
-}
-
 std::optional<uint64_t> scalarBits(OpRef op) {
   if (!ll::fitsInWord(op.resultType())) return std::nullopt;
   if (const Attr value = op.is(ll::Constant) ? ll::ConstantOp(op).value() : Attr();
@@ -44,7 +25,7 @@ Simplifier::Simplifier(FunctionState& function)
       members(body), uses(countUses(function.region)) {
   size_t opCount = 0;
   for (const Block block : function.region.blocks()) opCount += body.ops(block).size();
-  table.resize(std::bit_ceil(opCount + opCount / 2 + 16));
+  table.reset(opCount);
   if (function.region.blocks().size() > 1) dominators = &function.dominators();
 }
 
@@ -132,26 +113,8 @@ Value Simplifier::visitConstant(OpRef op) {
 bool Simplifier::dominatesHere(Block block) const { return block == current || dominators->dominates(block, current); }
 
 OpRef Simplifier::findEqual(OpRef op, Block block) {
-  if (tableLoad * 4 > table.size() * 3) growTable();
-  for (size_t i = hashOf(op);; ++i) {
-    Op& entry = table[i & (table.size() - 1)];
-    if (entry && !areEqual(body[entry], op)) continue;
-    if (entry && (body.node(entry).block == block || dominatesHere(body.node(entry).block))) return body[entry];
-    // In preorder, an op that does not dominate this one dominates no later one.
-    tableLoad += entry ? 0 : 1;
-    entry = op.id();
-    return {};
-  }
-}
-
-void Simplifier::growTable() {
-  const SmallVector<Op, 0> old = std::exchange(table, SmallVector<Op, 0>(table.size() * 2));
-  for (const Op op : old) {
-    if (!op) continue;
-    size_t i = hashOf(body[op]);
-    while (table[i & (table.size() - 1)]) ++i;
-    table[i & (table.size() - 1)] = op;
-  }
+  const auto isAvailable = [&](OpRef earlier) { return earlier.block() == block || dominatesHere(earlier.block()); };
+  return table.findOrAdd(op, isAvailable, {.commutes = op.has(Commutative), .ignoredFlags = promiseBits});
 }
 
 void Simplifier::assume(Value condition, bool truth, Block from) {

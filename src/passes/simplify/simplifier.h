@@ -8,6 +8,7 @@
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "passes/state.h"
+#include "passes/value_table.h"
 
 namespace skerry {
 
@@ -94,12 +95,10 @@ private:
   Value discard(OpRef op, Value replacement);
   /// An equal op that dominates this one; or else null, and this one is remembered.
   OpRef findEqual(OpRef op, Block block);
-  void growTable();
   bool dominatesHere(Block block) const;
 
   IdMap<Value, uint32_t> uses;
-  SmallVector<Op, 0> table;
-  size_t tableLoad = 0;
+  ValueTable table{body};
   DenseMap<std::pair<Type, uint64_t>, Value> scalarConstants;
   SmallVector<Op, 32> constants;
   DenseMap<Value, std::pair<Block, bool>> assumptions;

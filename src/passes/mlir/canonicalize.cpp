@@ -1,0 +1,191 @@
+// canonicalize: folds ops, gathers constants at the start of their function, and simplifies regions, until nothing
+// changes. Also reconcile-unrealized-casts, which is one of the folders taken further.
+#include "dialects/builtin/ops.ops.h"
+#include "dialects/cf/ops.ops.h"
+#include "dialects/func/ops.ops.h"
+#include "passes/edit.h"
+#include "passes/mlir/fold.h"
+#include "passes/mlir/op_facts.h"
+#include "passes/mlir/passes.h"
+#include "passes/mlir/simplify_regions.h"
+#include "passes/value_table.h"
+
+namespace skerry::mlir {
+namespace {
+
+/// The constants of a region that none may leave. Those that start it stay; each other one goes to the very front.
+class ConstantPool {
+public:
+  explicit ConstantPool(RegionRef region) : body(*region.body), entry(region.entry()), table(body, 16) {}
+
+  /// Returns false if the op stays where it is.
+  bool take(OpRef op) {
+    if (const OpRef equal = findOrAdd(op)) {
+      forgetPlace(equal);
+      body.replace(op.result(), equal.result());
+      body.erase(op.id());
+      return true;
+    }
+    if (isAtStart) return false;
+    if (op.block() != entry) forgetPlace(op);
+    moved.push_back(op.id());
+    return true;
+  }
+
+  void finish() {
+    std::ranges::reverse(moved);
+    body.insert(entry, 0, moved);
+  }
+
+  bool isAtStart = true;
+
+private:
+  OpRef findOrAdd(OpRef op) {
+    // An llvm.mlir.zero of a number equals the llvm.mlir.constant 0.
+    const Attr value = op.attrs().stored;
+    const bool isZero = op.is(ll::Zero) || (op.is(ll::Constant) && (value.is(kind::Integer) || value.is(kind::Float)) &&
+                                            typeOf(value) == op.resultType() && bitsOf(value).isZero());
+    if (!isZero) return table.findOrAdd(op, [](OpRef) { return true; });
+    const auto [place, isNew] = zeros.try_emplace(op.resultType(), op.id());
+    return isNew ? OpRef() : body[place->second];
+  }
+
+  static void forgetPlace(OpRef op) { op.node().location = op.location().with(unknownLoc); }
+
+  Body& body;
+  Block entry;
+  ValueTable table;
+  llvm::SmallDenseMap<Type, Op, 8> zeros;
+  SmallVector<Op, 16> moved;
+};
+
+/// One pass over a body's ops, in their order.
+class Sweep {
+public:
+  Sweep(OpRef scope, Body& body, bool poolsConstants) : body(body), folder(body), poolsConstants(poolsConstants) {
+    visitRegionsOf(scope, nullptr);
+    body.settle();
+  }
+
+  bool changed() const { return folder.changed; }
+  bool hasCfBranches = false;
+
+private:
+  void visitRegionsOf(OpRef holder, ConstantPool* outer) {
+    for (unsigned i = 0; i < holder.regionCount(); ++i) {
+      const RegionRef region = holder.region(i);
+      if (region.empty()) continue;
+      std::optional<ConstantPool> own;
+      ConstantPool& pool = outer && !isBoundary(holder) ? *outer : own.emplace(region);
+      for (const Block block : region.blocks()) visit(block, pool);
+      if (own) own->finish();
+    }
+  }
+
+  void visit(Block block, ConstantPool& pool) {
+    // An op gives way to at most one other, so the block is refilled in place.
+    Builder builder(body, block);
+    SmallVectorImpl<Op>& ops = body.data(block).ops;
+    size_t kept = 0;
+    for (size_t i = 0, count = ops.size(); i < count; ++i) {
+      const OpRef op = body[ops[i]];
+      if (op.has(ConstantLike)) {
+        if (!poolsConstants || !pool.take(op)) ops[kept++] = op.id();
+        continue;
+      }
+      pool.isAtStart = false;
+      body.resolveOperands(op.id());
+      if (!rewrite(builder, op, pool))
+        ops[kept++] = op.id();
+      else if (ops.size() > count)
+        ops[kept++] = ops.pop_back_val();
+    }
+    ops.truncate(kept);
+  }
+
+  /// Returns true if the op is gone.
+  bool rewrite(Builder& builder, OpRef op, ConstantPool& pool) {
+    if (op.is(func::CallIndirect)) return callDirectly(builder, op);
+    if (op.is(cf::Assert)) return integerOf(body, op.operand(0)).value_or(APInt(1, 0)).isOne();
+    hasCfBranches |= dialectOf(op.opcode()) == Dialect::cf;
+    if (op.regionCount() != 0 && !op.has(Isolated)) visitRegionsOf(op, &pool);
+    return folder.fold(builder, op);
+  }
+
+  bool callDirectly(Builder& builder, OpRef call) {
+    const Constant callee = constantOf(body, call.operand(0));
+    if (callee.opcode != func::Constant) return false;
+    OpState state(body.context(), func::Call, call.location());
+    state.attrs.set(func::CallOp::Field::callee, callee.value);
+    llvm::append_range(state.operands, call.operands().drop_front());
+    for (unsigned i = 0; i < call.resultCount(); ++i) state.resultTypes.push_back(call.resultType(i));
+    const OpRef direct = builder.add(state);
+    for (unsigned i = 0; i < call.resultCount(); ++i) body.replace(call.result(i), direct.result(i));
+    body.erase(call.id());
+    return folder.changed = true;
+  }
+
+  Body& body;
+  Folder folder;
+  bool poolsConstants;
+};
+
+bool pruneBlocks(OpRef scope) {
+  bool changed = false;
+  forEachRegion(scope, [&](RegionRef region) {
+    if (region.blocks().size() == 1) return;
+    RegionState state(region);
+    // A block whose address may be taken has to stay.
+    const auto isTagged = [&](Block block) {
+      return !state.cfg().isReachable(block) &&
+             llvm::any_of(state.body.ops(block), [&](Op op) { return state.body[op].is(ll::BlockTag); });
+    };
+    if (llvm::none_of(region.blocks(), isTagged)) changed |= removeUnreachableBlocks(state);
+  });
+  return changed;
+}
+
+/// Returns whether another iteration may find more to do.
+bool iterate(OpRef scope, Body& body, RegionSimplification regions) {
+  const Sweep first(scope, body, true);
+  bool changed = first.changed();
+  constexpr unsigned mostRounds = 16;
+  for (unsigned round = 0; first.hasCfBranches && round < mostRounds; ++round) {
+    removeDeadValues(scope, false);
+    if (!simplifyBranches(scope)) break;
+    changed = true;
+    const Sweep again(scope, body, false);
+  }
+  const bool touchesBlocks = regions != RegionSimplification::Disabled;
+  const bool pruned = touchesBlocks && pruneBlocks(scope), shrank = removeDeadValues(scope, touchesBlocks);
+  changed |= first.hasCfBranches && (pruned || shrank);
+  if (regions != RegionSimplification::Aggressive) return changed;
+  changed |= mergeIdenticalBlocks(scope);
+  return dropRedundantArguments(scope) || changed;
+}
+
+} // namespace
+
+void canonicalize(OpRef root, const CanonicalizeOptions& options) {
+  constexpr int64_t unlimited = 1000;
+  forEachScope(root, [&](OpRef scope, Body& body) {
+    for (int64_t left = options.maxIterations < 0 ? unlimited : options.maxIterations; left > 0; --left)
+      if (!iterate(scope, body, options.regions)) return;
+    if (options.mustConverge) fail(scope, "still changes after {} iterations of canonicalize", options.maxIterations);
+  });
+}
+
+void reconcileCasts(OpRef root) {
+  constexpr unsigned longestChain = 256;
+  forEachScope(root, [&](OpRef scope, Body& body) {
+    const auto isCast = [](OpRef op) { return op.is(builtin::UnrealizedConversionCast); };
+    forEachOpInScope(scope, [&](OpRef op) {
+      if (const auto originals = isCast(op) ? undoneByCast(op, longestChain) : std::nullopt)
+        for (const auto [index, original] : llvm::enumerate(*originals)) body.replace(op.result(index), original);
+    });
+    body.settle();
+    removeDeadValues(scope, false, isCast);
+  });
+}
+
+} // namespace skerry::mlir

@@ -1,0 +1,61 @@
+// MLIR's folders. They are few, and canonicalize, sccp and mem2reg must not fold more than they do.
+#pragma once
+
+#include "analysis/aggregate_members.h"
+#include "ir/builder.h"
+
+namespace skerry::mlir {
+
+/// A constant-like op, but for its type. May be null.
+struct Constant {
+  Opcode opcode = pseudo::Erased;
+  Attr value = {};
+
+  explicit operator bool() const { return opcode != pseudo::Erased; }
+  bool operator==(const Constant&) const = default;
+};
+
+inline Constant constantOf(Body& body, Value value) {
+  const Node& node = body.node(value);
+  if (!opDef(node.opcode).has(ConstantLike)) return {};
+  return {node.opcode, OpAttrs{node.storedAttrs}.slot(0)};
+}
+/// The bits of an integer constant that stands for a value of `type`.
+std::optional<APInt> integerOf(Constant constant, Type type);
+inline std::optional<APInt> integerOf(Body& body, Value value) {
+  return integerOf(constantOf(body, value), body.type(value));
+}
+inline Value materialize(Builder& builder, Constant constant, Type type) {
+  return builder.add(constant.opcode, type, {}, {constant.value}).result();
+}
+
+/// The op's one result, if it is a constant when its operands are those that `operandAt` gives.
+Constant evaluate(OpRef op, function_ref<Constant(Value)> operandAt);
+/// The operand that the op's one result equals, for all its values; or none.
+Value identityOf(OpRef op);
+/// The values that an unrealized cast turns its inputs back into, at most `longestChain` casts up.
+std::optional<ArrayRef<Value>> undoneByCast(OpRef cast, unsigned longestChain);
+
+class Folder {
+public:
+  explicit Folder(Body& body) : body(body), members(body) {}
+
+  /// Replaces the op's results and returns true; or leaves it, perhaps with simpler operands. It is in no block, and
+  /// new constants go to `builder`.
+  bool fold(Builder& builder, OpRef op);
+  /// Builds an op with one result, unless that folds.
+  Value emit(Builder& builder, Opcode opcode, Type type, ArrayRef<Value> operands);
+
+  bool changed = false;
+
+private:
+  Value foldToValue(Builder& builder, OpRef op);
+  bool simplifyInPlace(OpRef op);
+  bool shortenExtraction(OpRef op);
+  bool absorbConstantIndices(OpRef op);
+
+  Body& body;
+  AggregateMembers members;
+};
+
+} // namespace skerry::mlir

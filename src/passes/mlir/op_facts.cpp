@@ -1,0 +1,69 @@
+#include "passes/mlir/op_facts.h"
+
+#include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/interfaces.h"
+#include "dialects/llvm/types.h"
+#include "ir/symbol_table.h"
+
+namespace skerry::mlir {
+namespace {
+
+/// MLIR believes `has_side_effects` alone, and so drops assembly that writes memory and merges loads across stores.
+Behaviour behaviourOfAssembly(ll::InlineAsmOp assembly) {
+  const std::string_view constraints = assembly.constraints().bytes();
+  if (assembly.hasSideEffects() || constraints.find("{memory}") != std::string_view::npos ||
+      constraints.find("=*") != std::string_view::npos)
+    return Behaviour::Writes;
+  const auto isPointer = [&](Value operand) { return ll::isPointer(scalarType(assembly.body().type(operand))); };
+  return llvm::any_of(OpRef(assembly).operands(), isPointer) ? Behaviour::Reads : Behaviour::Pure;
+}
+
+std::string_view visibilityOf(OpRef symbol) {
+  const Attr stated = symbol.attr("sym_visibility");
+  return stated.is(kind::String) ? stated.bytes() : "public";
+}
+
+} // namespace
+
+Behaviour behaviourOfImpure(OpRef op) {
+  if (op.is(ll::Load)) return ll::isOrdered(op) ? Behaviour::Writes : Behaviour::Reads;
+  if (op.is(ll::InlineAsm)) return behaviourOfAssembly(ll::InlineAsmOp(op));
+  if (op.has(Writes | Convergent | Terminator | Symbol) || op.is(pseudo::Unregistered) || op.regionCount() != 0)
+    return Behaviour::Writes;
+  return op.has(Allocates) ? Behaviour::Allocates : Behaviour::Reads;
+}
+
+bool commutes(OpRef op) {
+  return dialectOf(op.opcode()) == Dialect::llvm ? op.is(ll::Add) || op.is(ll::Mul) : op.has(Commutative);
+}
+
+void forEachScope(OpRef root, function_ref<void(OpRef, Body&)> visit) {
+  if (root.regionCount() == 0) return;
+  Body& body = *root.region().body;
+  if (body.hasInnerBodies())
+    forEachOpInScope(root, [&](OpRef op) {
+      if (op.has(Isolated)) forEachScope(op, visit);
+    });
+  if (body.blockCount() != 0) visit(root, body);
+}
+
+void forEachRegion(OpRef scope, function_ref<void(RegionRef)> visit) {
+  for (unsigned i = 0; i < scope.regionCount(); ++i) {
+    if (scope.region(i).empty()) continue;
+    visit(scope.region(i));
+    if (scope.region(i).blocks().size() == scope.region(i).body->blockCount()) continue;
+    forEachOp(scope.region(i), [&](OpRef op) {
+      if (op.regionCount() != 0 && !op.has(Isolated)) forEachRegion(op, visit);
+    });
+  }
+}
+
+bool isInternalSymbol(OpRef symbol, bool isTableHidden) {
+  return isTableHidden ? visibilityOf(symbol) != "public" : visibilityOf(symbol) == "private";
+}
+
+bool isHiddenTable(OpRef table, bool isOuterHidden) {
+  return isOuterHidden || !table.parent() || !symbolName(table) || visibilityOf(table) == "private";
+}
+
+} // namespace skerry::mlir

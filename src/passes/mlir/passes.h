@@ -1,0 +1,47 @@
+// MLIR's passes, with MLIR's results. Each takes any verified op, whatever dialects and regions it holds, and works on
+// all that is inside it. docs/mlir-passes.md lists where a result differs from MLIR's.
+#pragma once
+
+#include "dialects/llvm/debug_info.ops.h"
+#include "dialects/llvm/enums.ops.h"
+#include "ir/op_ref.h"
+
+namespace skerry::mlir {
+
+enum class RegionSimplification : uint8_t { Disabled, Normal, Aggressive };
+
+struct CanonicalizeOptions {
+  RegionSimplification regions = RegionSimplification::Normal;
+  /// Negative for no limit.
+  int64_t maxIterations = 10;
+  /// Running out of iterations is an error.
+  bool mustConverge = false;
+};
+void canonicalize(OpRef root, const CanonicalizeOptions& options = {});
+
+void eliminateCommonSubexpressions(OpRef root);
+void propagateConstants(OpRef root);
+void reconcileCasts(OpRef root);
+void eliminateUnusedSymbols(OpRef root);
+
+void promoteAllocas(OpRef root);
+void destructureAllocas(OpRef root);
+
+struct InlineOptions {
+  /// Runs on each function before its calls are inlined, and again afterwards.
+  function_ref<void(OpRef)> optimize;
+  unsigned maxIterations = 4;
+  /// The largest callee, in percent of its caller's ops.
+  std::optional<uint64_t> threshold;
+};
+void inlineAllCalls(OpRef root, const InlineOptions& options);
+
+// The LLVM dialect's own transforms.
+
+void legalizeForExport(OpRef root);
+void addComdats(OpRef module);
+void requestCWrapper(OpRef function);
+void useVisibility(OpRef root, ll::Visibility visibility);
+void ensureDebugScopes(OpRef module, ll::DIEmissionKind emission);
+
+} // namespace skerry::mlir

@@ -1,0 +1,38 @@
+#include "passes/mlir/slots.h"
+
+#include "analysis/addresses.h"
+#include "dialects/llvm/build.h"
+#include "dialects/llvm/intrinsics.ops.h"
+
+namespace skerry::mlir {
+
+std::optional<uint64_t> Sizes::of(Type type) {
+  if (!facts.isSized(type) || !hasFixedSize(type)) return std::nullopt;
+  return layout().storeSize(type);
+}
+
+bool isAlias(OpRef op) {
+  switch (op.opcode()) {
+  case ll::Gep:
+    return llvm::all_of(ll::GepOp(op).rawConstantIndices().bytesAs<int32_t>(),
+                        [](int32_t index) { return index == 0; });
+  case ll::Bitcast:
+  case ll::AddrSpaceCast:
+  case ll::IntrInvariantStart:
+  case ll::IntrLaunderInvariantGroup:
+  case ll::IntrStripInvariantGroup: return true;
+  default: return false;
+  }
+}
+
+bool isMarker(OpRef op) {
+  return isLifetimeMarker(op) || op.is(ll::IntrInvariantEnd) || op.is(ll::IntrDbgDeclare) || op.is(ll::IntrDbgValue);
+}
+
+void forgetDescribedAddress(Builder& builder, OpRef debugValue) {
+  builder.location = builder.body.node(debugValue.operand(0)).location;
+  debugValue.operands()[0] = builder.emit(ll::Undef, debugValue.operandType(0));
+  builder.keep(debugValue.id());
+}
+
+} // namespace skerry::mlir

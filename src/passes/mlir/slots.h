@@ -1,0 +1,32 @@
+// What mem2reg and sroa both need to know about the ops that use a stack slot.
+#pragma once
+
+#include "dialects/llvm/data_layout.h"
+#include "dialects/llvm/type_rules.h"
+#include "passes/mlir/fold.h"
+
+namespace skerry::mlir {
+
+/// Sizes in the layout around an op, which is read only if one is asked for.
+class Sizes {
+public:
+  explicit Sizes(OpRef user) : user(user) {}
+
+  const ll::DataLayout& layout() { return known ? *known : known.emplace(ll::DataLayout::of(user)); }
+  /// The bytes that a store writes; none for a type without a fixed size.
+  std::optional<uint64_t> of(Type type);
+
+private:
+  OpRef user;
+  std::optional<ll::DataLayout> known;
+  ll::DeepTypeFacts facts;
+};
+
+/// Whether the op's result stands for its first operand's address, and may go with the slot if its own users can.
+bool isAlias(OpRef op);
+/// Whether the op only says something about an address, and means nothing once that is gone.
+bool isMarker(OpRef op);
+/// Gives an llvm.intr.dbg.value of an address that is going away an undefined one.
+void forgetDescribedAddress(Builder& builder, OpRef debugValue);
+
+} // namespace skerry::mlir
