@@ -11,6 +11,7 @@
 #include "passes/infer_address_spaces.h"
 #include "passes/inliner.h"
 #include "passes/invariant_loads.h"
+#include "passes/legalize.h"
 #include "passes/mem2reg.h"
 #include "passes/mlir/passes.h"
 #include "passes/nvvm_to_llvm.h"
@@ -129,6 +130,7 @@ constexpr PassDef passes[] = {
     {"skerry-inline", "Inline calls", "", "", [](OpRef op, Options) { runOnEachModule(op, inlineCalls); }},
     {"skerry-invariant-loads", "Mark the loads of memory that a kernel never writes", "", "",
      onFunctions<markInvariantLoads>},
+    {"skerry-legalize", "Expand all that a target may lack", "", "", onFunctions<legalizeForSmallestTarget>},
     {"skerry-mem2reg", "Turn scalar stack slots into values", "", "", onFunctions<promoteSlots>},
     {"skerry-optimize", "Run the whole optimiser of `skerry compile`", "", "level", optimizeAtLevel},
     {"skerry-orient-latches", "Make loops go round again on a true condition", "", "", onFunctions<orientLatches>},

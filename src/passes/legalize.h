@@ -5,6 +5,8 @@
 
 namespace skerry {
 
+class FunctionState;
+
 /// What a target has.
 class Legality {
 public:
@@ -38,6 +40,9 @@ public:
 
 /// `function` is an llvm.func with a body, on which `splitAggregates` has run.
 void legalize(OpRef function, const Legality& target);
+
+/// `skerry opt --skerry-legalize`.
+bool legalizeForSmallestTarget(FunctionState& function);
 
 /// The first step of `legalize`, for an optimiser that wants to see its result: vectors become scalars and packed
 /// pieces, except where memory, a call or an instruction needs them whole.

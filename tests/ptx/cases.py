@@ -63,7 +63,8 @@ def integer_cases(t: str) -> Iterator[Case]:
         yield Case(t, t, "%r = " + call(name, t, a))
     for name in ("fshl", "fshr"):
         yield Case(t, t, "%r = " + call(name, t, a, b, c))
-        yield Case(t, t, "%r = " + call(name, t, a, b, f"{t} {splat(t, width(t) // 3)}"))
+        for thirds in (1, 2):
+            yield Case(t, t, "%r = " + call(name, t, a, b, f"{t} {splat(t, width(t) * thirds // 3)}"))
     for name in ("scmp", "ucmp"):
         yield Case(t, like(t, "i8"), "%r = " + call(name, like(t, "i8"), a, b))
     for name in ("sadd", "uadd", "ssub", "usub", "smul", "umul"):

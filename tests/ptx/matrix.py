@@ -1,7 +1,8 @@
 """Compiles every op on every type (cases.py) to PTX, and holds the result against ptxas or against LLVM.
 
 assemble  ptxas must accept the PTX.
-run       The PTX, run on the CPU, must give what LLVM's constant folder and lli give, bit for bit.
+run       The PTX, run on the CPU, must give what LLVM's constant folder and lli give, bit for bit. The target
+          `smallest` runs the IR after `skerry opt --skerry-legalize` instead, which has used every expansion.
 """
 
 import argparse
@@ -194,17 +195,22 @@ def main() -> int:
     options, wrong = parser.parse_args(), 0
     with TemporaryDirectory() as scratch:
         source = (options.keep or Path(scratch)) / "cases.ll"
-        ptx = source.with_suffix(".ptx")
         for name in options.groups:
             for target in options.targets:
                 chip, _, level = target.partition(":")
-                number = int(chip[3:].rstrip("af"))
+                number = int(chip[3:].rstrip("af")) if chip != "smallest" else 0
                 cases = [
                     c for c in GROUPS[name] if number >= 80 or not ("bfloat" in c.operand and "@llvm.fma" in c.body)
                 ]
                 group = Group(cases, options.seed)
                 source.write_text(group.device_module())
-                run("skerry", "compile", source, "--target", chip, f"-O{level or 0}", "-o", ptx)
+                if chip == "smallest":
+                    ptx = source.with_suffix(".mlir")
+                    run("skerry", "compile", source, "--target", "sm_90", "-O0", "--emit", "mlir", "-o", ptx)
+                    run("skerry", "opt", "--skerry-legalize", ptx, "-o", ptx)
+                else:
+                    ptx = source.with_suffix(".ptx")
+                    run("skerry", "compile", source, "--target", chip, f"-O{level or 0}", "-o", ptx)
                 if options.mode == "assemble":
                     run(
                         "ptxas",

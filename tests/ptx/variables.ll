@@ -48,6 +48,10 @@
 @add = global i8 3
 @"$local0" = global i8 3
 
+; CHECK: slots[1] = {0};
+@slots = global ptr @__cxa_pure_virtual
+declare void @__cxa_pure_virtual()
+
 @again = alias void (ptr), ptr @helper
 define void @helper(ptr %p) {
   store volatile i8 0, ptr %p

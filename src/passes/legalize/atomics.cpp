@@ -52,14 +52,15 @@ public:
   explicit Cell(const Expansion& expansion);
 
   Term load() const;
+  /// A bitwise operation on a narrow value, as one on its word that leaves the other bits alone.
+  Term modifyBits(Term operand) const;
   Term extract(Term word) const { return (isWhole() ? word : word >> shift).resize(bits).fromBits(type); }
   Term insert(Term word, Term value) const;
   /// Gives the word that was there, and whether it was the expected one.
   std::pair<Term, Term> exchange(Term expected, Term desired, AtomicOrdering success, AtomicOrdering failure) const;
-
-private:
   bool isWhole() const { return bits >= narrowestExchange; }
 
+private:
   Builder& builder;
   OpRef op;
   Type type;
@@ -85,6 +86,14 @@ Term Cell::load() const {
   return {builder, load.result()};
 }
 
+Term Cell::modifyBits(Term operand) const {
+  const Term word =
+      insert(integer(builder, wordBits, ll::AtomicRmwOp(op).binOp() == AtomicBinOp::and_ ? -1 : 0), operand);
+  const OpRef whole = builder.add(ll::AtomicRmw, word.type(), {address.value, word.value}, op.attrs());
+  whole.setNumber(Common::Alignment, wordBits / 8);
+  return extract({builder, whole.result()});
+}
+
 Term Cell::insert(Term word, Term value) const {
   if (isWhole()) return value.asBits(bits);
   const Term others = word & ~(word.constant(APInt::getLowBitsSet(wordBits, bits)) << shift);
@@ -103,10 +112,13 @@ std::pair<Term, Term> Cell::exchange(Term expected, Term desired, AtomicOrdering
   return {{builder, ll::extractValue(builder, both, {0})}, {builder, ll::extractValue(builder, both, {1})}};
 }
 
-Term modifyInLoop(const Expansion& expansion) {
+Term modify(const Expansion& expansion) {
   const ll::AtomicRmwOp op(expansion.op);
   const Cell cell(expansion);
-  const Terms last = repeat(expansion.builder, {cell.load()}, [&](MutableArrayRef<Term> state) {
+  const bool isBitwise =
+      op.binOp() == AtomicBinOp::and_ || op.binOp() == AtomicBinOp::or_ || op.binOp() == AtomicBinOp::xor_;
+  if (isBitwise && !cell.isWhole()) return cell.modifyBits(expansion.operand(1));
+  const Terms last = repeat(expansion.builder, Unrolling::Allowed, {cell.load()}, [&](MutableArrayRef<Term> state) {
     const Term desired = cell.insert(state[0], combine(op.binOp(), cell.extract(state[0]), expansion.operand(1)));
     const auto [found, succeeded] = cell.exchange(state[0], desired, op.ordering(), AtomicOrdering::monotonic);
     state[0] = found;
@@ -122,7 +134,7 @@ Term exchangeInLoop(const Expansion& expansion) {
   if (expansion.target.layout.bits(expected.type()) >= narrowestExchange) expansion.reject();
   const Cell cell(expansion);
   Term old, matches;
-  repeat(expansion.builder, {cell.load()}, [&](MutableArrayRef<Term> state) {
+  repeat(expansion.builder, Unrolling::Allowed, {cell.load()}, [&](MutableArrayRef<Term> state) {
     const Term before = cell.insert(state[0], expected), after = cell.insert(state[0], expansion.operand(2));
     const auto [found, succeeded] = cell.exchange(before, after, op.successOrdering(), op.failureOrdering());
     state[0] = found;
@@ -167,7 +179,7 @@ Replacement expandAtomic(const Expansion& expansion) {
   if (ll::addressSpace(op.operandType(0)) == expansion.target.privateSpace) return updatePrivately(expansion);
   if (op.is(ll::CmpXchg)) return exchangeInLoop(expansion);
   const Replacement added = addNegated(expansion);
-  return added ? *added : modifyInLoop(expansion);
+  return added ? *added : modify(expansion);
 }
 
 } // namespace skerry::legal

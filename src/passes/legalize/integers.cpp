@@ -178,17 +178,19 @@ Term funnelShift(bool isLeft, Term high, Term low, Term distance) {
 std::pair<Term, Term> divide(Term dividend, Term divisor) {
   Builder& builder = dividend.builder();
   const int64_t width = dividend.width();
-  const Terms last = repeat(builder, {dividend, dividend.constant(0), integer(builder, 32, width)}, [&](auto state) {
-    Term &quotient = state[0], &remainder = state[1], &steps = state[2];
-    const Term carriesOut = remainder.isNegative(), doubled = remainder << 1;
-    const Term grown = doubled | quotient >> (width - 1),
-               fits = carriesOut | grown.compare(ICmpPredicate::uge, divisor);
-    remainder = fits.select(grown - divisor, grown);
-    quotient = quotient << 1;
-    quotient = quotient | fits.resize(width);
-    steps = steps - 1;
-    return steps.differsFrom(0);
-  });
+  const Term zeros = countLeadingZeros(dividend | 1), significant = integer(builder, 32, width) - zeros.resize(32);
+  const Terms last =
+      repeat(builder, Unrolling::Pointless, {dividend << zeros, dividend.constant(0), significant}, [&](auto state) {
+        Term &quotient = state[0], &remainder = state[1], &steps = state[2];
+        const Term carriesOut = remainder.isNegative(), doubled = remainder << 1;
+        const Term grown = doubled | quotient >> (width - 1),
+                   fits = carriesOut | grown.compare(ICmpPredicate::uge, divisor);
+        remainder = fits.select(grown - divisor, grown);
+        quotient = quotient << 1;
+        quotient = quotient | fits.resize(width);
+        steps = steps - 1;
+        return steps.differsFrom(0);
+      });
   return {last[0], last[1]};
 }
 

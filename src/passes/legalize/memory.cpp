@@ -161,7 +161,7 @@ void BlockTransfer::transferUnrolled(int64_t start, uint64_t size) {
 void BlockTransfer::transferLoop(Term begin, Term end, uint64_t size, bool isBackward) {
   const auto step = static_cast<int64_t>(size);
   const auto loop = [&](MutableArrayRef<Term>) {
-    repeat(builder, {isBackward ? end : begin}, [&](MutableArrayRef<Term> state) {
+    repeat(builder, Unrolling::Allowed, {isBackward ? end : begin}, [&](MutableArrayRef<Term> state) {
       const Term offset = isBackward ? state[0] - step : state[0];
       write(offset, size, read(offset, size));
       state[0] = isBackward ? offset : offset + step;

@@ -1,5 +1,8 @@
 #include "passes/legalize/term.h"
 
+#include "dialects/llvm/metadata.ops.h"
+#include "ir/node_draft.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 
 namespace skerry::legal {
@@ -16,6 +19,12 @@ std::pair<Block, Terms> addBlock(Builder& builder, ArrayRef<Term> like = {}) {
   for (const Term term : like)
     arguments.emplace_back(builder, builder.body.addArgument(block, term.type(), builder.location));
   return {block, arguments};
+}
+
+Attr withoutUnrolling(Context& context) {
+  const Attr unroll =
+      NodeDraft(context, ll::LoopUnrollAttr::code).setNumber(ll::LoopUnrollAttr::Field::disable, 1).finish();
+  return NodeDraft(context, ll::LoopAnnotationAttr::code).set(ll::LoopAnnotationAttr::Field::unroll, unroll).finish();
 }
 
 } // namespace
@@ -127,13 +136,15 @@ Term gatherBits(ArrayRef<Term> pieces, uint64_t first, unsigned width) {
   return result ? *result : integer(pieces[0].builder(), width, 0);
 }
 
-Terms repeat(Builder& builder, ArrayRef<Term> initial, function_ref<Term(MutableArrayRef<Term>)> body) {
+Terms repeat(Builder& builder, Unrolling unrolling, ArrayRef<Term> initial,
+             function_ref<Term(MutableArrayRef<Term>)> body) {
   auto [header, state] = addBlock(builder, initial);
   ll::branch(builder, header, valuesOf(initial));
   builder.block = header;
   const Term again = body(state);
   const Block exit = addBlock(builder).first;
-  ll::conditionalBranch(builder, again.value, header, valuesOf(state), exit, {});
+  const OpRef latch = ll::conditionalBranch(builder, again.value, header, valuesOf(state), exit, {});
+  if (unrolling == Unrolling::Pointless) latch.setAttr(Common::LoopAnnotation, withoutUnrolling(builder.context()));
   builder.block = exit;
   return state;
 }

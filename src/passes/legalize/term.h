@@ -90,10 +90,13 @@ Term makeStruct(Type type, ArrayRef<Term> fields);
 /// Bits `first` to `first + width` of integers of one width that lie end to end, the lowest first; zero beyond them.
 Term gatherBits(ArrayRef<Term> pieces, uint64_t first, unsigned width);
 
+enum class Unrolling : uint8_t { Allowed, Pointless };
+
 // These end the builder's block, and leave it in a new one. `body` assigns new terms to the state that it is given.
 
 /// Runs `body` once, and again while the condition that it returns holds. Gives the last state.
-Terms repeat(Builder& builder, ArrayRef<Term> initial, function_ref<Term(MutableArrayRef<Term>)> body);
+Terms repeat(Builder& builder, Unrolling unrolling, ArrayRef<Term> initial,
+             function_ref<Term(MutableArrayRef<Term>)> body);
 /// Runs `body` if the condition holds.
 Terms when(Term condition, ArrayRef<Term> initial, function_ref<void(MutableArrayRef<Term>)> body);
 

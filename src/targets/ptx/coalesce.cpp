@@ -34,6 +34,10 @@ public:
 
   void readOccurrences(ArrayRef<Occurrence> occurrences);
   void extendAcrossBlocks();
+  bool isFrequent(const Occurrence& copy) const {
+    const uint32_t home = webs[indices[copy.reg]].home;
+    return !copy.isOnEdge || (home != none && blockStarts[home] <= copy.position);
+  }
   void join(uint32_t to, uint32_t from);
   SmallVector<uint32_t, 0> leaders();
 
@@ -155,11 +159,10 @@ SmallVector<uint32_t, 0> coalesce(uint32_t count, ArrayRef<Occurrence> occurrenc
   Coalescer coalescer(count, cfg, blockStarts);
   coalescer.readOccurrences(occurrences);
   coalescer.extendAcrossBlocks();
-  // Copies inside blocks go first, and then those on edges from the last, so that loops come before their entries.
-  for (const Occurrence& each : occurrences)
-    if (each.source != none && !each.isOnEdge) coalescer.join(each.reg, each.source);
-  for (const Occurrence& each : llvm::reverse(occurrences))
-    if (each.source != none && each.isOnEdge) coalescer.join(each.reg, each.source);
+  // The copies that would run most often go first: those inside blocks and on back edges.
+  for (const bool isFrequent : {true, false})
+    for (const Occurrence& each : occurrences)
+      if (each.isCopy && coalescer.isFrequent(each) == isFrequent) coalescer.join(each.reg, each.source);
   return coalescer.leaders();
 }
 

@@ -13,8 +13,9 @@ struct Occurrence {
   uint32_t reg;
   /// Counts instructions from the function's start. One may write the register that it is the last to read.
   uint32_t position;
-  /// For the destination of a copy.
+  /// For the destination of a copy, or of an edge's literal: the register that has, or stands for, its value.
   uint32_t source = none;
+  bool isCopy = false;
   /// An edge sets the register, an argument of its target, which then holds until the end of this block.
   bool isOnEdge = false;
   /// The instruction runs only if that edge is taken.

@@ -118,14 +118,6 @@ void Emitter::move(Operand to, Operand from) {
   write({"mov", rawType(to.bank)}, {to, from});
 }
 
-void Emitter::moveOnEdge(Operand to, Operand from, unsigned role) {
-  if (from.form == Form::Undefined) return;
-  if (from.isRegister()) return listing.copy(to, from, role);
-  start({"mov", rawType(to.bank)});
-  listing.mention(to, role);
-  (*this << ", " << from).finish();
-}
-
 Operand Emitter::inRegister(Operand operand) {
   if (operand.isRegister()) return operand;
   Operand result = compute(operand.bank, {"mov", rawType(operand.bank)}, {operand});

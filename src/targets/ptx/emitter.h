@@ -68,8 +68,6 @@ public:
   }
 
   void move(Operand to, Operand from);
-  /// Sets the register that a block's argument arrives in. `role` has Listing::OnEdge.
-  void moveOnEdge(Operand to, Operand from, unsigned role);
   /// The operand itself if it is a register, or else a new one that holds it.
   Operand inRegister(Operand operand);
   Operand inRegister(Value value) { return inRegister(values[value]); }

@@ -86,6 +86,11 @@ void Listing::copy(const Operand& to, const Operand& from, unsigned role) {
   endInstruction();
 }
 
+void Listing::mentionSetToLiteral(const Operand& to, const Operand& value, unsigned role) {
+  mention(to, role);
+  mentions.push_back({mentions.back().offset, step, value.number, Hidden});
+}
+
 SmallVector<uint32_t, 0> Listing::findLeaders(const Cfg& cfg) const {
   SmallVector<Occurrence, 0> occurrences;
   occurrences.reserve(mentions.size());
@@ -93,9 +98,9 @@ SmallVector<uint32_t, 0> Listing::findLeaders(const Cfg& cfg) const {
     const uint32_t shift = step - spans[span].stepEnd - spans[span - 1].stepEnd;
     for (const Mention& each : mentionsOf(span)) {
       if (!registers[each.reg].isCopied) continue;
-      const uint32_t source = (each.role & Copied) != 0 ? (&each)[1].reg : Occurrence::none;
-      occurrences.push_back(
-          {each.reg, each.step + shift, source, (each.role & OnEdge) != 0, (each.role & Conditional) != 0});
+      const uint32_t source = (each.role & (Copied | OnEdge)) != 0 ? (&each)[1].reg : Occurrence::none;
+      occurrences.push_back({each.reg, each.step + shift, source, (each.role & Copied) != 0, (each.role & OnEdge) != 0,
+                             (each.role & Conditional) != 0});
     }
   }
   SmallVector<uint32_t, 16> blockStarts;

@@ -74,6 +74,8 @@ public:
   void mention(const Operand& reg, unsigned role) { mention(reg, text.text().data() + text.size(), role); }
   /// A `mov` between registers that is left out if they can be one.
   void copy(const Operand& to, const Operand& from, unsigned role = 0);
+  /// The destination of an edge's move of a literal. Those with the same `value` may be one register.
+  void mentionSetToLiteral(const Operand& to, const Operand& value, unsigned role);
   void endInstruction() { ++step; }
   /// Ends the text of an op, if it has any.
   void endOp(Location location) {

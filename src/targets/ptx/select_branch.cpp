@@ -2,11 +2,13 @@
 #include "dialects/llvm/intrinsics.ops.h"
 #include "targets/ptx/select.h"
 
+#include <map>
+
 namespace skerry::ptx {
 namespace {
 
 /// A switch with this many cases that fill this share of their range jumps through a table.
-constexpr size_t fewestTableCases = 8, sparsestTable = 3;
+constexpr size_t fewestTableCases = 5, sparsestTable = 3;
 /// Up to this many cases are compared one by one.
 constexpr size_t mostLinearCases = 4;
 
@@ -24,6 +26,7 @@ private:
     Operand label;
   };
 
+  void writeMove(Operand to, Operand from, unsigned role);
   void writeMoves(const Successor& edge, bool isConditional);
   void branchIf(Operand condition, bool isTakenIfTrue, Operand label);
   Operand labelFor(const Successor& edge);
@@ -34,15 +37,27 @@ private:
   Emitter& out;
   OpRef op;
   Block next;
+  /// A register for each literal that an edge passes, which only stands for its value.
+  std::map<int64_t, Operand> literals;
   /// Edges whose moves follow the branch, each under a label of its own.
   SmallVector<std::pair<Operand, const Successor*>, 2> splitEdges;
 };
+
+void BranchWriter::writeMove(Operand to, Operand from, unsigned role) {
+  if (from.form == Operand::Form::Undefined) return;
+  if (from.isRegister()) return out.listing.copy(to, from, role);
+  const auto [entry, isNew] = literals.try_emplace(from.value);
+  if (isNew) entry->second = out.values.newRegister(to.bank);
+  out.start({"mov", rawType(to.bank)});
+  out.listing.mentionSetToLiteral(to, entry->second, role);
+  (out << ", " << from).finish();
+}
 
 void BranchWriter::writeMoves(const Successor& edge, bool isConditional) {
   const unsigned role = Listing::OnEdge | (isConditional ? Listing::Conditional : 0);
   for (const auto [parameter, argument] : llvm::zip(out.body.arguments(edge.block), op.argumentsOf(edge)))
     for (const auto [part, from] : llvm::zip(out.values.parts(parameter), out.values.parts(argument)))
-      out.moveOnEdge(out.values.incoming(edge.block, part), from, role);
+      writeMove(out.values.incoming(edge.block, part), from, role);
 }
 
 void BranchWriter::writeJump(const Successor& edge, bool isLast) {

@@ -83,6 +83,29 @@ void selectCompare(Emitter& out, OpRef op) {
             {out.values[op.result()], a, out.values[op.operand(1)]});
 }
 
+/// At 64 bits, the distance's bit for 32 picks three of the four words, and two funnel shifts do the rest.
+void selectFunnelShift(Emitter& out, OpRef op) {
+  const Operand result = out.values[op.result()], distance = out.converted(Bank::B32, op.operand(2));
+  const std::string_view name = op.is(ll::IntrFshl) ? "shf.l.wrap.b32" : "shf.r.wrap.b32";
+  if (result.bank == Bank::B32)
+    return out.write({name}, {result, out.values[op.operand(1)], out.values[op.operand(0)], distance});
+  std::array<Operand, 4> words;
+  for (Operand& word : words) word = out.values.newRegister(Bank::B32);
+  unpackParts(out, op, ArrayRef(words).take_front(2), out.inRegister(op.operand(1)));
+  unpackParts(out, op, ArrayRef(words).take_back(2), out.inRegister(op.operand(0)));
+  if (!distance.isLiteral()) {
+    const Operand bit = out.compute(Bank::B32, {"and.b32"}, {distance, Operand::literal(32)});
+    const Operand isUpper =
+        out.compute(Bank::Pred, {op.is(ll::IntrFshl) ? "setp.eq.b32" : "setp.ne.b32"}, {bit, Operand::literal(0)});
+    for (unsigned i = 0; i < 3; ++i) words[i] = out.compute(Bank::B32, {"selp.b32"}, {words[i + 1], words[i], isUpper});
+  }
+  const unsigned first = distance.isLiteral() && ((distance.value & 32) == 0) == op.is(ll::IntrFshl) ? 1 : 0;
+  const auto shifted = [&](unsigned i) {
+    return out.compute(Bank::B32, {name}, {words[first + i], words[first + i + 1], distance});
+  };
+  out.move(result, packParts(out, op, Bank::B64, {shifted(0), shifted(1)}, 64));
+}
+
 /// These instructions give 32 bits, whatever they count.
 void selectCount(Emitter& out, OpRef op) {
   const Operand result = out.values[op.result()],
@@ -123,9 +146,7 @@ void selectInteger(Emitter& out, OpRef op) {
   case ll::IntrBitreverse: return out.write({"brev.b", size}, {result, a});
   case ll::IntrBswap: return out.write({"prmt.b32"}, {result, a, Operand::literal(0), Operand::literal(0x0123)});
   case ll::IntrFshl:
-  case ll::IntrFshr:
-    return out.write({op.is(ll::IntrFshl) ? "shf.l" : "shf.r", ".wrap.b32"},
-                     {result, out.values[op.operand(1)], a, out.values[op.operand(2)]});
+  case ll::IntrFshr: return selectFunnelShift(out, op);
   case ll::Add:
     if (selectMultiplyAdd(out, op)) return;
     break;

@@ -100,9 +100,9 @@ bool Target::hasIntegerOp(OpRef op) const {
   case ll::IntrCtlz:
   case ll::IntrCttz:
   case ll::IntrBitreverse: return type != types::i16;
-  case ll::IntrBswap:
+  case ll::IntrBswap: return type == types::i32;
   case ll::IntrFshl:
-  case ll::IntrFshr: return type == types::i32;
+  case ll::IntrFshr: return type == types::i32 || type == types::i64;
   default: return true;
   }
 }

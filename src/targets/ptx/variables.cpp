@@ -52,6 +52,10 @@ void VariableWriter::writeHeader(OpRef global, const ll::ConstantImage& image, b
 
 void VariableWriter::writeAddress(OpRef global, const ll::Relocation& relocation) {
   const OpRef symbol = module.symbols.find(relocation.symbol, global);
+  // No library defines what C++ puts in the slot of a function that cannot be called.
+  const std::string_view name = relocation.symbol.bytes();
+  if ((name == "__cxa_pure_virtual" || name == "__cxa_deleted_virtual") && symbol.region().empty())
+    return out.append('0');
   const Space space = module.symbols.use(symbol).space;
   const bool isMadeGeneric = space != Space::Generic && relocation.space == 0;
   if (space == Space::Shared)
