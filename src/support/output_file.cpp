@@ -4,6 +4,8 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 
+#include <cstdio>
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace skerry {
@@ -59,6 +61,8 @@ std::error_code writeOutput(const std::string& path, function_ref<void(llvm::raw
   }
   llvm::scope_exit discard([&] { unlink(temporary.c_str()); });
   if (const std::error_code error = writeAndClose(descriptor, write)) return error;
+  // ext4 writes a file out at once when it is renamed over another, which takes as long as a small compile.
+  if (exists && renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) return {};
   if (const std::error_code error = fs::rename(temporary, target)) return error;
   discard.release();
   return {};

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "driver/compile.h"
 #include "driver/input.h"
+#include "heap.h"
 #include "support/timing.h"
 
 namespace skerry {
@@ -68,7 +69,9 @@ int compileCommand(Arguments arguments) {
   Timings timings;
   context.timings = timed ? &timings : nullptr;
   const bool succeeded = runAndReport(context, [&] {
-    const Module& module = keepUntilExit(new Module(readModule(context, Source::read(inputPath), reading)));
+    Source source = Source::read(inputPath);
+    prepareHeap(source.text().size());
+    const Module& module = keepUntilExit(new Module(readModule(context, std::move(source), reading)));
     const std::string code = compile(module.root(), options);
     const StageTimer timer(context.timings, "write");
     save(outputPath, [&](llvm::raw_ostream& out) { out << code; });

@@ -1,5 +1,7 @@
 #include "heap.h"
 
+#include "commands.h"
+
 #include <algorithm>
 #include <climits>
 #include <cstdint>
@@ -15,16 +17,18 @@ namespace skerry {
 
 void prepareHeap([[maybe_unused]] size_t inputBytes) {
 #ifdef __GLIBC__
-  constexpr size_t leastInput = 1 << 19, heapPerInputByte = 100, mostHeap = 1 << 30, hugePage = 1 << 21;
+  constexpr size_t leastInput = 1 << 11, heapPerInputByte = 100, mostHeap = 1 << 30, hugePage = 1 << 21;
   if (inputBytes < leastInput) return;
   // Large blocks come from the heap too, and it never shrinks, so that freed pages are used again.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
-  char* const start = static_cast<char*>(sbrk(0));
-  void* volatile room = malloc(std::min(inputBytes * heapPerInputByte, mostHeap));
-  free(room);
-  char* const aligned = start + -reinterpret_cast<uintptr_t>(start) % hugePage;
-  if (char* const end = static_cast<char*>(sbrk(0)); aligned < end) madvise(aligned, end - aligned, MADV_HUGEPAGE);
+  // The heap's free end starts at the address of a block that is too large for any hole.
+  void* volatile room = malloc(std::min(inputBytes * heapPerInputByte, mostHeap) + 2 * hugePage);
+  char* const start = static_cast<char*>(room);
+  if (!start) return;
+  const size_t gap = -reinterpret_cast<uintptr_t>(start) % hugePage;
+  madvise(start + gap, static_cast<char*>(sbrk(0)) - (start + gap), MADV_HUGEPAGE);
+  keepUntilExit(static_cast<char*>(realloc(room, gap + 1))); // So that what comes next starts in a huge page.
 #endif
 }
 
