@@ -5,6 +5,7 @@
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/metadata.ops.h"
+#include "dialects/llvm/vector_intrinsics.ops.h"
 
 namespace skerry::ll {
 namespace {
@@ -132,6 +133,29 @@ bool areDisjointByType(OpRef a, OpRef b) {
   // LLVM gives a meaning only to a single tag.
   if (!first || !second || first.children().size() != 1 || second.children().size() != 1) return false;
   return areDisjoint(TbaaTagAttr(first.child(0)), TbaaTagAttr(second.child(0)));
+}
+
+std::optional<Opcode> reductionStep(Opcode reduction) {
+  static constexpr std::pair<Opcode, Opcode> steps[] = {
+      {IntrVectorReduceAdd, Add},
+      {IntrVectorReduceMul, Mul},
+      {IntrVectorReduceAnd, And},
+      {IntrVectorReduceOr, Or},
+      {IntrVectorReduceXor, Xor},
+      {IntrVectorReduceSmin, IntrSmin},
+      {IntrVectorReduceSmax, IntrSmax},
+      {IntrVectorReduceUmin, IntrUmin},
+      {IntrVectorReduceUmax, IntrUmax},
+      {IntrVectorReduceFadd, FAdd},
+      {IntrVectorReduceFmul, FMul},
+      {IntrVectorReduceFmin, IntrMinnum},
+      {IntrVectorReduceFmax, IntrMaxnum},
+      {IntrVectorReduceFminimum, IntrMinimum},
+      {IntrVectorReduceFmaximum, IntrMaximum},
+  };
+  for (const auto& [whole, step] : steps)
+    if (whole == reduction) return step;
+  return std::nullopt;
 }
 
 } // namespace skerry::ll

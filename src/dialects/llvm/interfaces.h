@@ -46,4 +46,7 @@ bool areDisjointByScopes(OpRef a, OpRef b);
 /// The same from their TBAA tags.
 bool areDisjointByType(OpRef a, OpRef b);
 
+/// The op by which an llvm.intr.vector.reduce combines two lanes; none for any other op.
+std::optional<Opcode> reductionStep(Opcode reduction);
+
 } // namespace skerry::ll

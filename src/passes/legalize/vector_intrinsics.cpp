@@ -1,28 +1,11 @@
 // Intrinsics on whole vectors, in terms of their lanes.
+#include "dialects/llvm/interfaces.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/vector_intrinsics.ops.h"
 #include "passes/legalize/steps.h"
 
 namespace skerry::legal {
 namespace {
-
-constexpr std::pair<Opcode, Opcode> reductions[] = {
-    {ll::IntrVectorReduceAdd, ll::Add},
-    {ll::IntrVectorReduceMul, ll::Mul},
-    {ll::IntrVectorReduceAnd, ll::And},
-    {ll::IntrVectorReduceOr, ll::Or},
-    {ll::IntrVectorReduceXor, ll::Xor},
-    {ll::IntrVectorReduceSmin, ll::IntrSmin},
-    {ll::IntrVectorReduceSmax, ll::IntrSmax},
-    {ll::IntrVectorReduceUmin, ll::IntrUmin},
-    {ll::IntrVectorReduceUmax, ll::IntrUmax},
-    {ll::IntrVectorReduceFadd, ll::FAdd},
-    {ll::IntrVectorReduceFmul, ll::FMul},
-    {ll::IntrVectorReduceFmin, ll::IntrMinnum},
-    {ll::IntrVectorReduceFmax, ll::IntrMaxnum},
-    {ll::IntrVectorReduceFminimum, ll::IntrMinimum},
-    {ll::IntrVectorReduceFmaximum, ll::IntrMaximum},
-};
 
 Term reduce(const Expansion& expansion, Opcode step) {
   const bool hasStart = expansion.op.operands().size() == 2;
@@ -125,8 +108,7 @@ Replacement expandByLanes(const Expansion& expansion) {
 Replacement expandVectorIntrinsic(const Expansion& expansion) {
   const OpRef op = expansion.op;
   if (isScalable(op.resultType())) return std::nullopt;
-  for (const auto& [reduction, step] : reductions)
-    if (op.is(reduction)) return reduce(expansion, step);
+  if (const std::optional<Opcode> step = ll::reductionStep(op.opcode())) return reduce(expansion, *step);
   switch (op.opcode()) {
   case ll::IntrMaskedLoad:
   case ll::IntrMaskedGather:

@@ -1,29 +1,10 @@
 // The ops that take vectors and aggregates apart and put them together. Most only give registers new names.
 #include "dialects/llvm/build.h"
-#include "dialects/llvm/intrinsics.ops.h"
-#include "dialects/llvm/vector_intrinsics.ops.h"
+#include "dialects/llvm/interfaces.h"
 #include "run/cpu/decoder.h"
 
 namespace skerry::cpu {
 namespace {
-
-constexpr std::pair<Opcode, Opcode> reductions[] = {
-    {ll::IntrVectorReduceAdd, ll::Add},
-    {ll::IntrVectorReduceMul, ll::Mul},
-    {ll::IntrVectorReduceAnd, ll::And},
-    {ll::IntrVectorReduceOr, ll::Or},
-    {ll::IntrVectorReduceXor, ll::Xor},
-    {ll::IntrVectorReduceSmin, ll::IntrSmin},
-    {ll::IntrVectorReduceSmax, ll::IntrSmax},
-    {ll::IntrVectorReduceUmin, ll::IntrUmin},
-    {ll::IntrVectorReduceUmax, ll::IntrUmax},
-    {ll::IntrVectorReduceFadd, ll::FAdd},
-    {ll::IntrVectorReduceFmul, ll::FMul},
-    {ll::IntrVectorReduceFmin, ll::IntrMinnum},
-    {ll::IntrVectorReduceFmax, ll::IntrMaxnum},
-    {ll::IntrVectorReduceFminimum, ll::IntrMinimum},
-    {ll::IntrVectorReduceFmaximum, ll::IntrMaximum},
-};
 
 /// The index of the first register of the member at `position`.
 size_t firstPiece(Decoder& decoder, Type type, Attr position) {
@@ -111,12 +92,9 @@ bool decodeVector(Decoder& decoder, OpRef op) {
     return true;
   }
   default:
-    for (const auto& [reduction, step] : reductions)
-      if (op.is(reduction)) {
-        decodeReduction(decoder, op, step);
-        return true;
-      }
-    return false;
+    const std::optional<Opcode> step = ll::reductionStep(op.opcode());
+    if (step) decodeReduction(decoder, op, *step);
+    return step.has_value();
   }
 }
 
