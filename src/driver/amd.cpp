@@ -7,15 +7,17 @@
 namespace skerry {
 namespace {
 
-constexpr OutputKind outputs[] = {OutputKind::Hsaco, OutputKind::Obj, OutputKind::Asm, OutputKind::Llvm,
-                                  OutputKind::Mlir};
+constexpr OutputKind outputs[] = {OutputKind::Hsaco, OutputKind::Obj,     OutputKind::Asm,
+                                  OutputKind::Llvm,  OutputKind::Bitcode, OutputKind::Mlir};
 
 amdgpu::Target targetOf(const CompileJob& job) { return {job.module, job.target, job.options.features}; }
 
 void linkLibraries(const CompileJob& job, const amdgpu::Target& target) {
   const StageTimer timer(job.module.context().timings, "link libraries");
   const LinkOptions options{.constants = target.libraryConstants(), .leak = job.options.leak};
-  if (!target.libraries.empty()) linkDeviceLibraries(job.module, target.libraries, options);
+  std::vector<std::string> named = job.options.libraries;
+  llvm::append_range(named, target.libraries);
+  if (!named.empty()) linkDeviceLibraries(job.module, named, options);
   for (const std::string_view prefix : amdgpu::libraryPrefixes)
     if (const OpRef needed = firstDeclaration(job.module, prefix))
       return linkDeviceLibraries(job.module, findRocmLibraries(job.options.rocmPath, needed.location()), options);

@@ -24,9 +24,11 @@ struct OutputName {
 };
 
 constexpr OutputName outputNames[] = {
-    {OutputKind::Ptx, "ptx", ".ptx"},  {OutputKind::Cubin, "cubin", ".cubin"}, {OutputKind::Hsaco, "hsaco", ".hsaco"},
-    {OutputKind::Spv, "spv", ".spv"},  {OutputKind::Obj, "obj", ".o"},         {OutputKind::Asm, "asm", ".s"},
-    {OutputKind::Llvm, "llvm", ".ll"}, {OutputKind::Mlir, "mlir", ".mlir"},
+    {OutputKind::Ptx, "ptx", ".ptx"},        {OutputKind::Cubin, "cubin", ".cubin"},
+    {OutputKind::Hsaco, "hsaco", ".hsaco"},  {OutputKind::Spv, "spv", ".spv"},
+    {OutputKind::Obj, "obj", ".o"},          {OutputKind::Asm, "asm", ".s"},
+    {OutputKind::Llvm, "llvm", ".ll"},       {OutputKind::Mlir, "mlir", ".mlir"},
+    {OutputKind::Bitcode, "bitcode", ".bc"}, {OutputKind::Fatbin, "fatbin", ".fatbin"},
 };
 
 const BackEnd& backEndFor(std::string_view target, Location user) {
@@ -98,10 +100,11 @@ std::string compile(OpRef root, const CompileOptions& options) {
   ll::verifyLowerable(module);
   backEnd.prepare(job);
   if (job.output == OutputKind::Mlir) return toText(root, {.debugInfo = options.lineInfo});
-  if (job.output != OutputKind::Llvm) return backEnd.generate(job);
+  if (job.output != OutputKind::Llvm && job.output != OutputKind::Bitcode) return backEnd.generate(job);
   std::string text;
   llvm::raw_string_ostream out(text);
-  exportLlvm(module, out, {.defaults = backEnd.llvmTarget, .leak = options.leak});
+  exportLlvm(module, out,
+             {.defaults = backEnd.llvmTarget, .bitcode = job.output == OutputKind::Bitcode, .leak = options.leak});
   return text;
 }
 

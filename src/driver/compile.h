@@ -8,7 +8,7 @@
 
 namespace skerry {
 
-enum class OutputKind : uint8_t { Default, Ptx, Cubin, Hsaco, Spv, Obj, Asm, Llvm, Mlir };
+enum class OutputKind : uint8_t { Default, Ptx, Cubin, Hsaco, Spv, Obj, Asm, Llvm, Mlir, Bitcode, Fatbin };
 
 std::string_view toString(OutputKind kind);
 /// Throws if there is no such kind.
@@ -27,7 +27,10 @@ struct CompileOptions {
   bool lineInfo = true;
   /// LLVM's, for the targets that go through it: "+wavefrontsize64,-xnack".
   std::string features;
+  /// Bitcode files whose functions the module calls, beside those that its target attribute names.
+  std::vector<std::string> libraries;
   CudaPaths cuda;
+  std::vector<std::string> ptxasFlags;
   /// Empty to search for it.
   std::string rocmPath;
 

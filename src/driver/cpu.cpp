@@ -5,7 +5,8 @@
 namespace skerry {
 namespace {
 
-constexpr OutputKind outputs[] = {OutputKind::Obj, OutputKind::Asm, OutputKind::Llvm, OutputKind::Mlir};
+constexpr OutputKind outputs[] = {OutputKind::Obj, OutputKind::Asm, OutputKind::Llvm, OutputKind::Bitcode,
+                                  OutputKind::Mlir};
 
 std::vector<std::string_view> targets() { return {"riscv64", "host"}; }
 

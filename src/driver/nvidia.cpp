@@ -1,4 +1,5 @@
 // The pipeline for NVIDIA's chips.
+#include "dialects/nvvm/target.ops.h"
 #include "driver/back_end.h"
 #include "driver/ptxas.h"
 #include "llvm_bridge/device_library.h"
@@ -10,8 +11,8 @@
 namespace skerry {
 namespace {
 
-constexpr OutputKind outputs[] = {OutputKind::Ptx, OutputKind::Cubin, OutputKind::Asm, OutputKind::Llvm,
-                                  OutputKind::Mlir};
+constexpr OutputKind outputs[] = {OutputKind::Ptx,  OutputKind::Cubin,   OutputKind::Fatbin, OutputKind::Asm,
+                                  OutputKind::Llvm, OutputKind::Bitcode, OutputKind::Mlir};
 
 std::vector<std::string_view> targets() {
   std::vector<std::string_view> names;
@@ -21,9 +22,29 @@ std::vector<std::string_view> targets() {
 
 nvvm::Chip chipOf(const CompileJob& job) { return nvvm::findChip(job.target).value_or(nvvm::Chip::sm_50); }
 
+/// The module's #nvvm.target for the job's chip, or else its first; null if it has none.
+nvvm::TargetAttr targetAttrOf(const CompileJob& job) {
+  const Attr all = job.module.attr("targets");
+  Attr found;
+  for (const Attr target : all.is(kind::Array) ? all.children() : ArrayRef<Attr>())
+    if (const auto own = target.as<nvvm::TargetAttr>(); own && (!found || own.chip().bytes() == job.target))
+      found = own;
+  return nvvm::TargetAttr(found);
+}
+
+LinkOptions linkOptions(const CompileJob& job) {
+  return {.reflection = nvvmReflection(job.module, nvvm::chipNumber(chipOf(job))), .leak = job.options.leak};
+}
+
+void linkNamedLibraries(const CompileJob& job) {
+  std::vector<std::string> files = job.options.libraries;
+  if (const nvvm::TargetAttr target = targetAttrOf(job); target && target.link())
+    for (const Attr file : target.link().children()) files.emplace_back(file.bytes());
+  if (!files.empty()) linkDeviceLibraries(job.module, files, linkOptions(job));
+}
+
 void linkLibdevice(const CompileJob& job) {
-  const LinkOptions options{.reflection = nvvmReflection(job.module, nvvm::chipNumber(chipOf(job))),
-                            .leak = job.options.leak};
+  const LinkOptions options = linkOptions(job);
   resolveReflection(job.module, options);
   if (const OpRef needed = firstDeclaration(job.module, "__nv_"))
     linkDeviceLibraries(job.module, {findLibdevice(job.options.cuda, needed.location())}, options);
@@ -34,6 +55,7 @@ ptx::Options emitterOptions(const CompileJob& job) {
 }
 
 void prepare(const CompileJob& job) {
+  linkNamedLibraries(job);
   ptx::checkInlinePtx(job.module);
   ptx::prepare(job.module);
   linkLibdevice(job);
@@ -46,10 +68,11 @@ void prepare(const CompileJob& job) {
 std::string generate(const CompileJob& job) {
   const CompileOptions& options = job.options;
   ptx::Assembly assembly = ptx::emit(job.module, emitterOptions(job));
-  if (job.output != OutputKind::Cubin) return std::move(assembly.text);
+  if (job.output != OutputKind::Cubin && job.output != OutputKind::Fatbin) return std::move(assembly.text);
   const StageTimer timer(job.module.context().timings, "ptxas");
   const Location user = job.module.location();
-  return assemblePtx(findPtxas(options.cuda, user), assembly.text, options.level, user);
+  return assemblePtx(findPtxas(options.cuda, user), assembly.text,
+                     {options.level, options.ptxasFlags, job.output == OutputKind::Fatbin}, user);
 }
 
 } // namespace

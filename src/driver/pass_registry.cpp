@@ -1,5 +1,6 @@
 #include "driver/pass_registry.h"
 
+#include "driver/gpu_to_binary.h"
 #include "driver/pass_pipeline.h"
 #include "driver/target_options.h"
 #include "llvm_bridge/layout_spec.h"
@@ -94,6 +95,8 @@ constexpr PassDef passes[] = {
     {"cse", "Merge equal ops", "", "", withoutOptions<mlir::eliminateCommonSubexpressions>},
     {"ensure-debug-info-scope-on-llvm-func", "Give each function a debug subprogram", "builtin.module", "emission-kind",
      ensureDebugScopes},
+    {"gpu-module-to-binary", "Compile each gpu.module for its targets", "", "format toolkit l opts section",
+     compileGpuModules},
     {"inline", "Inline every call that can be", "", "default-pipeline op-pipelines max-iterations inlining-threshold",
      inlineEverywhere},
     {"llvm-add-comdats", "Give linkonce functions a comdat", "builtin.module", "", withoutOptions<mlir::addComdats>},

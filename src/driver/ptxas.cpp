@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 
 namespace skerry {
@@ -44,7 +45,8 @@ std::string quoteMessages(llvm::StringRef log, llvm::StringRef path, llvm::Strin
 
 } // namespace
 
-std::string assemblePtx(const std::string& ptxas, std::string_view ptx, unsigned level, Location user) {
+std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const AssemblerOptions& options,
+                        Location user) {
   llvm::SmallString<128> folder;
   if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("skerry", folder))
     fail(user, "cannot make a scratch folder for ptxas: {}", error.message());
@@ -54,18 +56,32 @@ std::string assemblePtx(const std::string& ptxas, std::string_view ptx, unsigned
   if (const std::error_code error = writeOutput(input, [&](llvm::raw_ostream& out) { out << ptx; }))
     fail(user, "cannot write ptxas's input {}: {}", input, error.message());
 
-  const std::string chip = "-arch=" + targetOf(ptx);
-  SmallVector<llvm::StringRef> arguments{ptxas, chip, level == 0 ? "-O0" : "-O3", input, "-o", output};
-  if (ptx.find("\n.file") != std::string_view::npos) arguments.push_back("-lineinfo");
-  std::string cause;
-  const int status = llvm::sys::ExecuteAndWait(ptxas, arguments, std::nullopt,
-                                               {llvm::StringRef(), llvm::StringRef(log), llvm::StringRef(log)},
-                                               timeLimitSeconds, 0, &cause);
-  if (status < 0) fail(user, "{} did not finish: {}", ptxas, cause);
-  if (status > 0) fail(user, "{} refused the PTX:{}", ptxas, quoteMessages(contentsOf(log), input, ptx));
-  std::string cubin = contentsOf(output);
-  if (cubin.empty()) fail(user, "{} wrote no cubin", ptxas);
-  return cubin;
+  const auto run = [&](ArrayRef<std::string> words, const std::string& result) {
+    const SmallVector<llvm::StringRef> arguments(words);
+    std::string cause;
+    const int status = llvm::sys::ExecuteAndWait(words[0], arguments, std::nullopt,
+                                                 {llvm::StringRef(), llvm::StringRef(log), llvm::StringRef(log)},
+                                                 timeLimitSeconds, 0, &cause);
+    if (status < 0) fail(user, "{} did not finish: {}", words[0], cause);
+    if (status > 0) fail(user, "{} refused the PTX:{}", words[0], quoteMessages(contentsOf(log), input, ptx));
+    std::string bytes = contentsOf(result);
+    if (bytes.empty()) fail(user, "{} wrote nothing", words[0]);
+    return bytes;
+  };
+
+  const std::string chip = targetOf(ptx);
+  std::vector<std::string> words{ptxas, "-arch=" + chip, options.level == 0 ? "-O0" : "-O3", input, "-o", output};
+  if (ptx.find("\n.file") != std::string_view::npos) words.emplace_back("-lineinfo");
+  llvm::append_range(words, options.flags);
+  std::string cubin = run(words, output);
+  if (!options.fat) return cubin;
+
+  llvm::SmallString<128> packer(llvm::sys::path::parent_path(ptxas));
+  llvm::sys::path::append(packer, "fatbinary");
+  const std::string fat = (folder + "/kernel.fatbin").str(), number = chip.substr(chip.find('_') + 1);
+  return run({std::string(packer), "-64", format("--image3=kind=elf,sm={},file={}", number, output),
+              format("--image3=kind=ptx,sm={},file={}", number, input), "--create=" + fat},
+             fat);
 }
 
 } // namespace skerry

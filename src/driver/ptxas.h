@@ -5,7 +5,14 @@
 
 namespace skerry {
 
+struct AssemblerOptions {
+  unsigned level = 2;
+  ArrayRef<std::string> flags;
+  /// Wraps the cubin and the PTX in a fat binary, with the `fatbinary` program beside ptxas.
+  bool fat = false;
+};
+
 /// The cubin that the program `ptxas` makes of `ptx`, for the chip in its `.target`. Its messages are errors at `user`.
-std::string assemblePtx(const std::string& ptxas, std::string_view ptx, unsigned level, Location user);
+std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const AssemblerOptions& options, Location user);
 
 } // namespace skerry

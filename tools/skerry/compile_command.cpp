@@ -35,12 +35,15 @@ int compileCommand(Arguments arguments) {
       "sm_50 ... sm_121, gfx900 ... gfx1251, riscv64 or host; by default, the one that the module names");
   commandLine.option("-o", "OUT", outputPath, "The output; standard output by default");
   commandLine.option("--emit", "KIND", outputKind,
-                     "ptx, cubin, hsaco, obj, asm, llvm or mlir; by default, from OUT's extension");
+                     "ptx, cubin, fatbin, hsaco, obj, asm, llvm, bitcode or mlir; by default, from OUT");
   commandLine.number("-O", setLevel, "The optimisation level, 0 to 3; 2 by default");
   commandLine.option("--fp-contract", "MODE", setContraction,
                      "on: fuse where the input's flags allow (the default); fast: everywhere");
   commandLine.flag("--no-line-info", noLineInfo, "Leave source lines out of the code");
   commandLine.option("--module", "NAME", options.gpuModule, "The gpu.module to compile, if there are several");
+  commandLine.option(
+      "--link", "FILE", [&](const std::string& file) { options.libraries.push_back(file); },
+      "A bitcode library whose functions the module calls; may be repeated");
   commandLine.option("--cuda-path", "FOLDER", options.cuda.toolkit, "The CUDA toolkit, in place of searching for it");
   commandLine.option("--libdevice", "FILE", options.cuda.libdevice, "CUDA's libdevice, in place of searching for it");
   commandLine.option("--ptxas", "FILE", options.cuda.ptxas,
