@@ -34,12 +34,9 @@ void prepare(const CompileJob& job) {
 }
 
 std::string generate(const CompileJob& job) {
-  const amdgpu::Target target = targetOf(job);
-  CodeOptions options = job.codeOptions();
-  options.passes = amdgpu::passesFor(options.level);
-  options.isWholeProgram = job.output == OutputKind::Hsaco;
-  options.otherCpus = amdgpu::typicalChips;
-  std::string code = generateCode(job.module, target.machine, options);
+  std::string code = job.generateWithLlvm(targetOf(job).machine, {.passes = amdgpu::passesFor(job.options.level),
+                                                                  .isWholeProgram = job.output == OutputKind::Hsaco,
+                                                                  .otherCpus = amdgpu::typicalChips});
   if (job.output != OutputKind::Hsaco) return code;
   const StageTimer timer(job.module.context().timings, "lld");
   return linkSharedObject(code, job.module.location());

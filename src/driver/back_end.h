@@ -18,8 +18,8 @@ struct CompileJob {
 
   /// Runs the optimiser with the user's level and hooks. `facts` has the target's part filled in.
   void optimize(PipelineOptions facts) const;
-  /// The user's part of the options for one of LLVM's back ends.
-  CodeOptions codeOptions() const;
+  /// The same for one of LLVM's back ends.
+  std::string generateWithLlvm(const Machine& machine, CodeOptions code) const;
 };
 
 struct BackEnd {

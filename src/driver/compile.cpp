@@ -83,11 +83,12 @@ void CompileJob::optimize(PipelineOptions facts) const {
   skerry::optimize(module, facts);
 }
 
-CodeOptions CompileJob::codeOptions() const {
-  return {.level = options.level,
-          .assembly = output == OutputKind::Asm,
-          .lineInfo = options.lineInfo,
-          .leak = options.leak};
+std::string CompileJob::generateWithLlvm(const Machine& machine, CodeOptions code) const {
+  code.level = options.level;
+  code.assembly = output == OutputKind::Asm;
+  code.lineInfo = options.lineInfo;
+  code.leak = options.leak;
+  return generateCode(module, machine, code);
 }
 
 std::string compile(OpRef root, const CompileOptions& options) {

@@ -23,10 +23,8 @@ void prepare(const CompileJob& job) {
 }
 
 std::string generate(const CompileJob& job) {
-  CodeOptions options = job.codeOptions();
   // Skerry's optimiser has no vectoriser and no model of a CPU, so all of LLVM's runs after it.
-  options.passes = format("default<O{}>", options.level);
-  return generateCode(job.module, machineOf(job), options);
+  return job.generateWithLlvm(machineOf(job), {.passes = format("default<O{}>", job.options.level)});
 }
 
 } // namespace

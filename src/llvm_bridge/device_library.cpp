@@ -93,6 +93,7 @@ private:
     if (!next.global->isDeclaration()) {
       op.setAttr("linkage", ll::linkageAttr(context, ll::Linkage::internal));
       op.setAttr("visibility_", {});
+      op.node().location = {user.origin}; // The debug info of a declaration does not fit a definition.
     }
     if (const OpRef declaration = symbols.find(next.name)) replace(declaration, op);
     symbols.add(op);

@@ -8,7 +8,7 @@ from .model import Model
 
 
 def generate(model: Model) -> dict[str, str]:
-    found = {}
+    found = dict[str, str]()
     for op in model.ops:
         if op.row.dialect != "rocdl" or not (words := op.row.words("chips")):
             continue

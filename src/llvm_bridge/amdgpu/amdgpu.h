@@ -12,6 +12,7 @@ std::vector<std::string_view> chips();
 inline constexpr std::string_view typicalChips[] = {"gfx906",  "gfx908",  "gfx90a",  "gfx942", "gfx950",
                                                     "gfx1030", "gfx1100", "gfx1200", "gfx1250"};
 
+inline constexpr std::string_view abiFlagName = "amdhsa_code_object_version";
 inline constexpr std::string_view libraryPrefixes[] = {"__ocml_", "__ockl_"};
 bool isLibraryName(std::string_view name);
 
@@ -24,6 +25,8 @@ public:
   /// The `__oclc_` variables, by which ROCm's libraries choose their code.
   std::vector<NamedInteger> libraryConstants() const;
 
+  /// Whether the module states its code object version where LLVM looks for it.
+  bool hasAbiFlag = false;
   Machine machine;
   unsigned waveSize = 0;
   /// The code object version, times 100.

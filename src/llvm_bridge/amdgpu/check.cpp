@@ -1,5 +1,7 @@
 // Refuses the intrinsics and matrix shapes that a chip lacks.
+#include "dialects/llvm/build.h"
 #include "dialects/rocdl/chips.h"
+#include "dialects/rocdl/wave.ops.h"
 #include "ir/walk.h"
 #include "llvm_bridge/amdgpu/amdgpu.h"
 
@@ -79,14 +81,38 @@ void checkShapes(OpRef op, const Product& product, std::string_view havers, cons
        part == 2 ? "result" : "factors", target.machine.cpu, target.waveSize, given[part], bitsOf(given[part]), advice);
 }
 
+/// The lane patterns that only some chips have.
+std::string_view chipsWithDppControl(uint64_t control) {
+  if ((control >= 0x130 && control <= 0x13F) || control == 0x142 || control == 0x143) return "gfx9"; // Across rows.
+  if (control >> 4 == 0x15) return "gfx90a gfx942 gfx950 gfx1"; // One lane to its row.
+  return control >> 4 == 0x16 ? "gfx1" : "";                    // Exclusive or within a row.
+}
+
+void requireChip(OpRef op, std::string_view havers, const Target& target, function_ref<std::string()> subject) {
+  if (rocdl::isAmong(target.machine.cpu, havers)) return;
+  const std::vector<std::string_view> all = chips();
+  const std::string_view first = *llvm::find_if(all, [&](auto chip) { return rocdl::isAmong(chip, havers); });
+  fail(op, "{}is not on {}; {} has it", subject(), target.machine.cpu, first);
+}
+
+void checkDppControl(OpRef op, const Target& target) {
+  constexpr size_t fromControlOn = 4;
+  int64_t control = 0;
+  if (const auto update = op.as<rocdl::UpdateDppOp>())
+    control = static_cast<int64_t>(update.dppCtrl());
+  else if (op.operands().size() > fromControlOn)
+    control = ll::constantInteger(op.body(), op.operands().take_back(fromControlOn).front()).value_or(0);
+  requireChip(op, chipsWithDppControl(control), target,
+              [&] { return format("uses the control {:#x}, which ", control); });
+}
+
 void checkIntrinsic(OpRef op, llvm::StringRef name, const Target& target) {
   const std::string_view havers = rocdl::chipsWith(name);
-  if (!rocdl::isAmong(target.machine.cpu, havers)) {
-    const std::vector<std::string_view> all = chips();
-    const std::string_view first = *llvm::find_if(all, [&](auto chip) { return rocdl::isAmong(chip, havers); });
-    if (dialectOf(op.opcode()) == Dialect::rocdl) fail(op, "is not on {}; {} has it", target.machine.cpu, first);
-    fail(op, "calls {}, which is not on {}; {} has it", std::string_view(name), target.machine.cpu, first);
-  }
+  requireChip(op, havers, target, [&] {
+    return dialectOf(op.opcode()) == Dialect::rocdl ? "" : format("calls {}, which ", std::string_view(name));
+  });
+  if (name.starts_with("llvm.amdgcn.update.dpp") || name.starts_with("llvm.amdgcn.mov.dpp."))
+    checkDppControl(op, target);
   if (name.consume_front("llvm.amdgcn.wmma.")) checkShapes(op, Product(name), havers, target);
 }
 

@@ -4,6 +4,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/named_intrinsics.h"
 #include "dialects/rocdl/wave.ops.h"
+#include "ir/node_draft.h"
 #include "ir/replace_ops.h"
 #include "ir/walk.h"
 #include "llvm_bridge/amdgpu/amdgpu.h"
@@ -101,11 +102,24 @@ void rewriteBody(OpRef function, const Target& target) {
   if (movedSlots) markSlotsNotCasts(function);
 }
 
+void addAbiFlag(OpRef module, unsigned abi) {
+  Context& context = module.context();
+  using Field = ll::ModuleFlagAttr::Field;
+  const Attr flag = NodeDraft(context, ll::ModuleFlag)
+                        .setNumber(Field::behavior, static_cast<uint64_t>(ll::FlagBehavior::error))
+                        .set(Field::key, stringAttr(context, abiFlagName))
+                        .set(Field::value, integerAttr(context, types::i32, abi))
+                        .finish();
+  Builder builder(*module.region().body, module.region().entry(), module.location());
+  builder.add(ll::ModuleFlags, {}, {}, {arrayAttr(context, flag)});
+}
+
 } // namespace
 
 void prepare(OpRef module, const Target& target) {
   const Attr tritonTarget = module.attr("ttg.target");
   const bool isTritons = tritonTarget.is(kind::String) && tritonTarget.bytes().starts_with("hip:");
+  if (!target.hasAbiFlag && !module.region().empty()) addAbiFlag(module, target.abi);
   ll::raiseNamedIntrinsics(module);
   forEachOp(module.region(), [&](OpRef function) {
     if (!function.is(ll::Func)) return;

@@ -74,8 +74,9 @@ bool isLibraryName(std::string_view name) {
 Target::Target(OpRef module, std::string_view chip, std::string_view features)
     : machine{"amdgcn-amd-amdhsa", std::string(chip)} {
   readTargetAttribute(module);
-  if (const Attr version = moduleFlag(module, "amdhsa_code_object_version"); version.is(kind::Integer))
-    abi = static_cast<unsigned>(version.value());
+  const Attr version = moduleFlag(module, abiFlagName);
+  hasAbiFlag = version.is(kind::Integer);
+  if (hasAbiFlag) abi = static_cast<unsigned>(version.value());
   if (abi != 400 && abi != 500 && abi != 600) fail(module, "needs the code object version 400, 500 or 600");
   machine.addFeatures(features);
   chooseWaveSize(module);

@@ -71,10 +71,16 @@ llvm::Module& isolate(const llvm::Instruction& original) {
   return alone;
 }
 
-/// LLVM's message, if it cannot compile the instruction.
-std::optional<std::string> failureOf(const llvm::Instruction& instruction, OpRef module, const Machine& machine) {
+llvm::Module& withoutBody(llvm::Module& alone) {
+  llvm::BasicBlock& block = alone.begin()->front();
+  while (llvm::Instruction* last = block.back().getPrevNode()) last->eraseFromParent();
+  return alone;
+}
+
+/// LLVM's message, if it cannot compile the module.
+std::optional<std::string> failureOf(llvm::Module& alone, OpRef module, const Machine& machine) {
   try {
-    runBackEnd(isolate(instruction), module, machine, {.level = 1});
+    runBackEnd(alone, module, machine, {.level = 1});
     return std::nullopt;
   } catch (const Error& error) {
     return llvm::StringRef(error.what()).split('\n').first.str();
@@ -96,10 +102,11 @@ void blameOneOp(OpRef module, const Machine& machine, const CodeOptions& options
   for (const auto& [instruction, location] : origins) {
     if (!canStandAlone(*instruction) || !tried.insert(kindOf(*instruction)).second) continue;
     if (tried.size() > mostTrials) return;
-    const std::optional<std::string> failure = failureOf(*instruction, module, machine);
+    const std::optional<std::string> failure = failureOf(isolate(*instruction), module, machine);
     if (!failure) continue;
+    if (failureOf(withoutBody(isolate(*instruction)), module, machine)) return; // The fault is the machine's.
     for (const std::string_view cpu : options.otherCpus)
-      if (cpu != machine.cpu && !failureOf(*instruction, module, {machine.triple, std::string(cpu)}))
+      if (cpu != machine.cpu && !failureOf(isolate(*instruction), module, {machine.triple, std::string(cpu)}))
         fail(location, "{} does not have {}; {} has", machine.cpu, describe(*instruction), cpu);
     throw Error(location, format("{} does not have {}", machine.cpu, describe(*instruction))).note({}, *failure);
   }

@@ -70,14 +70,9 @@ void Machine::addFeatures(std::string_view list, Location user) {
   for (const llvm::StringRef word : llvm::split(list, ',')) {
     if (word.empty()) continue;
     if (word[0] != '+' && word[0] != '-') fail(user, "the feature '{}' must start with + or -", std::string_view(word));
+    std::erase_if(features, [&](llvm::StringRef earlier) { return earlier.drop_front() == word.drop_front(); });
     features.push_back(word.str());
   }
-}
-
-std::optional<bool> Machine::feature(std::string_view name) const {
-  for (const std::string_view word : llvm::reverse(features))
-    if (word.substr(1) == name) return word[0] == '+';
-  return std::nullopt;
 }
 
 std::string_view intrinsicNameOf(OpRef op) {

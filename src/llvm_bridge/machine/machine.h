@@ -15,8 +15,6 @@ struct Machine {
 
   /// From a list with commas. Throws if a member has no sign.
   void addFeatures(std::string_view list, Location user = {});
-  /// None if the feature is not mentioned.
-  std::optional<bool> feature(std::string_view name) const;
 };
 
 /// Gives the module the machine's triple and data layout, and its functions the CPU and features. Throws at a triple,

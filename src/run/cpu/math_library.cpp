@@ -118,6 +118,7 @@ constexpr OnHost onHost[] = {
     binary<std::remainder>("remainder"),
     {"rsqrt", 1, [](const double* x) { return 1 / std::sqrt(x[0]); }},
     {"rcbrt", 1, [](const double* x) { return 1 / std::cbrt(x[0]); }},
+    {"canonicalize", 1, [](const double* x) { return x[0]; }},
     {"recip", 1, [](const double* x) { return 1 / x[0]; }},
     {"tanpi", 1, [](const double* x) { return sinPi(x[0]) / cosPi(x[0]); }},
     {"asinpi", 1, [](const double* x) { return std::asin(x[0]) / pi; }},
@@ -150,6 +151,7 @@ const Row* findRow(const Row (&rows)[count], std::string_view name) {
 /// The C name of a function of libdevice or OCML; empty if the tables lack it.
 std::string_view plainName(llvm::StringRef name) {
   const auto isKnown = [](std::string_view plain) { return findRow(asOps, plain) || findRow(onHost, plain); };
+  if (name.starts_with("llvm.canonicalize.")) return "canonicalize"; // MLIR has no op for it.
   if (name.consume_front("__ocml_")) {
     name.consume_front("native_");
     name = name.rsplit('_').first;
