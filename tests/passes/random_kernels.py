@@ -34,6 +34,8 @@ class Function:
         self.loops: list[tuple[str, str]] = []
         self.counter = ""
         self.is_uniform = False
+        self.slot_indexing = rng.choice([0.0, 0.0, 0.04, 0.5])
+        """How often a slot is indexed by a variable, which keeps it on the stack."""
         self.count = 0
 
     def name(self, stem: str) -> str:
@@ -214,7 +216,7 @@ class Function:
             base, room = self.op(f"select i1 {self.value('i1', depth)}, ptr {base}, ptr {other}"), min(room, other_room)
         count = room // size
         index = str(self.rng.randrange(min(count, self.rng.choice([4, count]))))
-        if count >= 4 and self.rng.random() < (0.5 if room > RECORD_BYTES else 0.04):
+        if count >= 4 and self.rng.random() < (0.5 if room > RECORD_BYTES else self.slot_indexing):
             masked = self.op(f"and i32 {self.value('i32', depth - 1)}, {self.rng.choice([1, 2])}")
             index = self.op(f"{self.rng.choice(['add nsw', 'add', 'xor', 'or'])} i32 {masked}, {self.rng.randrange(2)}")
         elif count > 4 and self.counter and self.rng.random() < 0.3:
@@ -241,7 +243,7 @@ class Function:
 
     def statements(self, depth: int) -> None:
         simple = [self.assign, self.assign, self.store, self.store, self.store_row, self.copy, self.communicate]
-        nested = [self.branch, self.branch, self.switch, self.loop, self.loop, self.leave_loop, self.call_helper]
+        nested = [self.branch, self.flagged, self.switch, self.loop, self.loop, self.leave_loop, self.call_helper]
         for _ in range(self.rng.randint(1, 2 + depth)):
             self.rng.choice(simple + nested * (depth > 0))(depth - 1)
 
@@ -276,13 +278,22 @@ class Function:
             result = self.op(f"atomicrmw add ptr %out, i32 {value} monotonic")
         self.values.append((result, "i32"))
 
-    def branch(self, depth: int) -> None:
+    def flagged(self, depth: int) -> None:
+        """A branch that leaves a state, and a branch on that state."""
+        state = self.slot("i32")
+        self.lines.append(f"store i32 {self.value('i32', 0)}, ptr {state}")
+        self.branch(depth, state=state)
+        self.branch(depth, self.op(f"icmp eq i32 {self.op(f'load i32, ptr {state}')}, 1"))
+
+    def branch(self, depth: int, condition: str = "", state: str = "") -> None:
         then, otherwise, join = (self.name("b") for _ in range(3))
-        self.lines.append(f"br i1 {self.value('i1')}, label %{then}, label %{otherwise}")
+        self.lines.append(f"br i1 {condition or self.value('i1')}, label %{then}, label %{otherwise}")
         for label in (then, otherwise):
             with self.block(label, join):
                 if self.rng.random() < 0.75:
                     self.rng.choice([self.statements, self.statements, self.assign])(depth)
+                if state and self.rng.random() < 0.8:
+                    self.lines.append(f"store i32 {self.rng.randrange(2)}, ptr {state}")
         self.lines.append(f"{join}:")
 
     def switch(self, depth: int) -> None:
@@ -303,8 +314,9 @@ class Function:
         counter, (test, body, step, done) = self.slot("i32"), (self.name("b") for _ in range(4))
         may_leave = self.rng.random() < 0.5
         self.lines += [f"store i32 0, ptr {counter}", f"br label %{self.rng.choice([test, test, body])}", f"{test}:"]
-        goes_on = self.op(f"icmp slt i32 {self.op(f'load i32, ptr {counter}')}, {limit}")
-        self.lines.append(f"br i1 {goes_on}, label %{body}, label %{done}")
+        predicate, taken, other = self.rng.choice([("slt", body, done), ("sge", done, body)])
+        condition = self.op(f"icmp {predicate} i32 {self.op(f'load i32, ptr {counter}')}, {limit}")
+        self.lines.append(f"br i1 {condition}, label %{taken}, label %{other}")
         outer, self.loops = (self.loops, self.counter), [(step, done)] * may_leave
         with self.block(body, step, keeps_uniform=is_fixed and not may_leave):
             self.counter = self.op(f"load i32, ptr {counter}")

@@ -9,7 +9,7 @@
 namespace skerry::ll {
 
 constexpr uint64_t lowBits(unsigned width) { return width >= 64 ? ~uint64_t(0) : (uint64_t(1) << width) - 1; }
-constexpr int64_t toSigned(uint64_t bits, unsigned width) { return llvm::SignExtend64(bits, width); }
+constexpr int64_t toSigned(uint64_t bits, unsigned width) { return int64_t(bits << (64 - width)) >> (64 - width); }
 
 /// An integer of 1 to 64 bits, or an f16, bf16, f32 or f64.
 inline bool fitsInWord(Type type) {
