@@ -27,7 +27,7 @@ libdevice = cuda / "nvvm/libdevice/libdevice.10.bc"
 config.substitutions += [("%python", sys.executable), ("%libdevice", str(libdevice)), ("%root", str(tests.parent))]
 
 # A test that REQUIRES what is missing is reported by name as unsupported.
-programs = {"ptxas": "ptxas", "mlir": "mlir-opt", "qemu": "qemu-riscv64"}
+programs = {"clang": "clang", "ptxas": "ptxas", "mlir": "mlir-opt", "qemu": "qemu-riscv64"}
 config.available_features |= {feature for feature, name in programs.items() if shutil.which(name, path=path)}
 files = {"libdevice": libdevice, "libclc": Path("/usr/lib/clc"), "gpu": Path("/dev/nvidiactl")}
 config.available_features |= {feature for feature, file in files.items() if file.exists()}

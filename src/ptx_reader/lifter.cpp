@@ -44,7 +44,10 @@ void Lifter::declare(const Declaration& declaration) {
   } else if (declaration.isRegister()) {
     makeRegister(declaration.name, declaration.type.totalBits());
   } else {
-    const Type bytes = ll::arrayType(builder.context(), declaration.bytes(), types::i8);
+    // LLVM reads a parameter of three bytes as one word, where its alignment allows.
+    const uint64_t unit = declaration.isParameter ? std::clamp<uint64_t>(declaration.alignment, 1, 16) : 1;
+    const uint64_t size = std::max(declaration.bytes(), llvm::alignTo(declaration.bytes(), unit));
+    const Type bytes = ll::arrayType(builder.context(), size, types::i8);
     const Type held = declaration.isArray ? Type() : parameterType(builder.context(), declaration);
     scopes.back().names[declaration.name] = {allocate(bytes, declaration.alignment, localSpace), {}, held};
   }

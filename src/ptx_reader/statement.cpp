@@ -142,7 +142,7 @@ bool atDeclaration(const Lexer& lexer) {
 }
 
 Declaration readDeclaration(Lexer& lexer, const Declaration* shared) {
-  Declaration declaration;
+  Declaration declaration{.isParameter = lexer.at(".param")};
   if (shared)
     declaration = {.space = shared->space, .type = shared->type, .alignment = shared->alignment};
   else if (atDeclaration(lexer))

@@ -28,7 +28,7 @@ ROUTES = ["lli", "llc", "O0", "O1", "O2", "O3", "ptxas", "passes"]
 # The generator keeps its variables on the stack. LLVM's passes give the other forms that front ends hand over.
 FORMS = ["verify", "mem2reg", "mem2reg", "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)", "default<O2>"]
 LLC_FAULTS = [
-    r"(itofp|fpto.i .* to) (<\d x )?i(6[5-9]|[7-9]\d|1\d\d)\b",  # It stops.
+    r"(itofp|fpto.i .* to|fsh.*,) (<\d x )?i(6[5-9]|[7-9]\d|1\d\d)\b",  # It stops.
     r"(itofp|fpto.i .* to) (<\d x )?i1\b",  # It gives true for 0.0, and the bfloat 1 for a signed true.
     r"^define .* x i1>",  # It overruns the parameter.
     r"memmove.*, i\d+ %",  # It drops a move of variable length from one address space to another.
@@ -81,7 +81,8 @@ class Trial:
 
     def by_lli(self) -> bytes:
         (host := self.folder / "host.ll").write_text(host_module(self.cases, self.inputs, self.results))
-        return run("lli", "-O0", "--jit-kind=mcjit", host)
+        # Some CPUs have an instruction that rounds to bfloat, and flushes subnormal numbers.
+        return run("lli", "-O0", "--jit-kind=mcjit", "-mcpu=generic", host)
 
     def by_llc(self) -> bytes:
         ptx = self.folder / "llc.ptx"

@@ -69,7 +69,8 @@ def to_bits(f: Function, x: Value) -> Value:
     """As one integer; of an aggregate, one member."""
     while x.type.members:
         x = f.member(x, f.rng.randrange(len(x.type.members)))
-    return f.cast("bitcast", plain_nan(f, x), integer(x.type.bits))
+    bits = f.cast("bitcast", plain_nan(f, x), integer(x.type.bits))
+    return f.freeze(bits) if x.type == BFLOAT else bits  # Without it, LLVM's x86 back end may extend the sign wrongly.
 
 
 def observe(f: Function, x: Value) -> None:

@@ -149,7 +149,7 @@ void Rules::describeModule(const ModuleFacts& facts) {
     while (!rest.empty() && rest.front().kind == name)
       if (const Attr node = rest.consume_front().node)
         nodes.push_back(node);
-      else
+      else if (!options.forCompiling || name != "llvm.module.flags") // Clang's "SDK Version" is an array.
         warn(context, here, format("dropped a node of !{}, which the dialect cannot hold", name));
     importKnownNodes(*this, name, nodes, flags);
     if (!nodes.empty()) others.push_back({string(name), arrayAttr(context, nodes)});

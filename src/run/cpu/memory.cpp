@@ -7,6 +7,12 @@ namespace {
 
 constexpr char allDefined[sizeof(Word)] = {Defined};
 
+char stateOf(const Cell& cell, size_t byte) {
+  const auto mask = static_cast<char>(cell.undefined >> (8 * byte));
+  if (mask != Defined && isPoison(cell.origin)) return Poison;
+  return mask == Poison || mask == Unallocated ? static_cast<char>(mask - 1) : mask;
+}
+
 bool isAllocated(const std::vector<char>& state, Word address, size_t size) {
   if (address >= state.size() || size > state.size() - address) return false;
   // Gaps are at least 16 bytes long, so a shorter access cannot span one.
@@ -155,8 +161,8 @@ Releases& MemoryPort::releasesAt(const Place& place) const {
   cell.origin = poisonAt(site);
   for (unsigned shift = 0; shift < 64; shift += 8) {
     const Word byte = state >> shift & 0xFF;
-    if (byte != Defined) cell.undefined |= Word(0xFF) << shift;
-    if (byte == Uninitialised) cell.origin = uninitialisedAt(site);
+    cell.undefined |= (byte == Poison ? 0xFF : byte) << shift;
+    if (byte != Defined && byte != Poison) cell.origin = uninitialisedAt(site);
   }
 }
 
@@ -169,9 +175,7 @@ Releases& MemoryPort::releasesAt(const Place& place) const {
     if (place.buffer && !isPoison(cell.origin))
       warp.faultUndefined(site, lane, cell.origin, "a store to global memory");
     state.resize(access.size, Defined);
-    for (size_t byte = 0; byte < piece.bytes(); ++byte)
-      if ((cell.undefined >> (8 * byte) & 0xFF) != 0)
-        state[piece.offset + byte] = isPoison(cell.origin) ? Poison : Uninitialised;
+    for (size_t byte = 0; byte < piece.bytes(); ++byte) state[piece.offset + byte] = stateOf(cell, byte);
   }
   write(lane, place, value.data(), state.empty() ? nullptr : state.data());
 }

@@ -20,8 +20,9 @@ struct DataRace : Error {
   using Error::Error;
 };
 
-/// What is known of each byte of shared and local memory.
-enum ByteState : char { Defined, Uninitialised, Poison, Unallocated };
+/// What is known of each byte of shared and local memory: the mask of its uninitialised bits, or else one of two masks
+/// that no bit-field leaves.
+enum ByteState : char { Defined = 0, Uninitialised = '\xFF', Poison = 0x55, Unallocated = 0x59 };
 
 /// A `cp.async` that has been read but not yet written.
 struct PendingCopy {
