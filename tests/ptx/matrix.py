@@ -96,10 +96,19 @@ def case_functions(index: int, case: Case) -> str:
     return "\n".join(lines)
 
 
+def with_constants(rng: random.Random, case: Case) -> Case:
+    """The case with some of its operands replaced by constants, which become PTX's literals."""
+    body = case.body
+    for name in rng.choice(["a", "b", "ab", "bc", "abc"]):
+        value = int.from_bytes(random_operand(rng, case.operand), "little")
+        body = re.sub(rf"%{name}\b", f"bitcast (i{bits(case.operand)} {value} to {case.operand})", body)
+    return case._replace(body=body)
+
+
 class Group:
-    def __init__(self, cases: list[Case], seed: int) -> None:
+    def __init__(self, cases: list[Case], seed: int, constants: bool) -> None:
         rng, types = random.Random(seed), list(dict.fromkeys(case.operand for case in cases))
-        self.cases = cases
+        self.cases = cases = [with_constants(rng, case) for case in cases] if constants else cases
         self.inputs = b"".join(random_operand(rng, type_) for type_ in types for _ in range(3 * SAMPLES))
         self.input_at = [types.index(case.operand) * SAMPLES * 3 * OPERAND_BYTES for case in cases]
         self.output_bytes = len(cases) * SAMPLES * OUTPUT_BYTES
@@ -191,6 +200,7 @@ def main() -> int:
     parser.add_argument("targets", nargs="+", metavar="CHIP[:LEVEL]")
     parser.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS, metavar="GROUP")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--constants", action="store_true", help="make some operands constants")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the last files there")
     options, wrong = parser.parse_args(), 0
     with TemporaryDirectory() as scratch:
@@ -202,7 +212,7 @@ def main() -> int:
                 cases = [
                     c for c in GROUPS[name] if number >= 80 or not ("bfloat" in c.operand and "@llvm.fma" in c.body)
                 ]
-                group = Group(cases, options.seed)
+                group = Group(cases, options.seed, options.constants)
                 source.write_text(group.device_module())
                 if chip == "smallest":
                     ptx = source.with_suffix(".mlir")

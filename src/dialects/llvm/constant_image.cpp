@@ -1,5 +1,6 @@
 #include "dialects/llvm/constant_image.h"
 
+#include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/globals.ops.h"
 
@@ -158,10 +159,10 @@ void ImageWriter::write(Attr value, Type type, uint64_t position) {
     for (const auto [i, member] : llvm::enumerate(value.children()))
       write(member, isVector(type) ? elementType(type) : memberType(type, i), position + memberPosition(type, i));
     return;
-  default:
-    if (dialectOf(value.kind()) != Dialect::llvm) break;
-    const std::string_view name = attrDef(value.kind()).name;
-    if (name == "llvm.zero" || name == "llvm.undef" || name == "llvm.poison") return;
+  case ZeroValue:
+  case UndefValue:
+  case PoisonValue: return;
+  default: break;
   }
   fail(owner, "has the value {}, which cannot be laid out as {}", value, type);
 }

@@ -118,6 +118,8 @@ void selectAddress(Emitter& out, OpRef op) {
     out.require(op, dynamicStack);
     address = inSpace(out.compute(Bank::B64, {"stacksave.u64"}, {}), Space::Local);
   } else if (op.is(ll::AddrSpaceCast) && address.isSameRegister(result)) {
+    if (result.space == Space::Param && out.values.address(op.operand(0)).space == Space::Local)
+      fail(op, "casts to the parameter space, which only the address of a grid constant can be");
     address = inSpace(out.inRegister(op.operand(0)), static_cast<Space>(ll::addressSpace(op.operandType(0))));
   } else if (address.isSameRegister(result)) {
     address = inSpace(allocateDynamically(out, ll::AllocaOp(op)), Space::Local);

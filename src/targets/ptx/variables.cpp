@@ -1,7 +1,8 @@
 #include "targets/ptx/variables.h"
 
+#include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/build.h"
-#include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 
 namespace skerry::ptx {
 namespace {
@@ -14,6 +15,22 @@ bool isDefined(ll::GlobalOp global) {
 uint64_t alignmentOf(ll::GlobalOp global, const ll::DataLayout& layout) {
   const uint64_t stated = global.number(Common::Alignment);
   return stated != 0 ? stated : layout.preferredAlignment(global.globalType());
+}
+
+/// Front ends give shared variables an undefined value, or none.
+bool asksForZeros(ll::GlobalOp global) {
+  if (const Value result = ll::initializerResult(global)) {
+    const OpRef source = global.region().body->definition(result);
+    return source.is(ll::Zero) || source.is(ll::Constant);
+  }
+  return global.value() && !global.value().is(ll::UndefValue) && !global.value().is(ll::PoisonValue);
+}
+
+void checkSharedVariable(OpRef global, const ll::ConstantImage& image) {
+  if (!image.isZero()) fail(global, "is in shared memory, which has no initial value");
+  if (asksForZeros(ll::GlobalOp(global)))
+    warn(global.context(), global.location(),
+         "shared memory has no initial value, so this variable does not start as zero");
 }
 
 /// llvm.used and its like keep symbols alive, and are no variables themselves.
@@ -100,8 +117,7 @@ void VariableWriter::write(OpRef global) {
     const OpRef current = stack.back().global;
     State& state = states.grow(current.id());
     if (std::optional<ll::ConstantImage>& image = stack.back().image) {
-      if (spaceOfVariable(current) == Space::Shared && !image->isZero())
-        fail(current, "is in shared memory, which has no initial value");
+      if (spaceOfVariable(current) == Space::Shared) checkSharedVariable(current, *image);
       if (!isListOfSymbols(current)) {
         writeHeader(current, *image, isDefined(ll::GlobalOp(current)));
         if (!image->isZero()) writeValues(current, *image);
