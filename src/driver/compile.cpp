@@ -6,6 +6,7 @@
 #include "driver/back_end.h"
 #include "driver/device_module.h"
 #include "ir/verifier.h"
+#include "passes/lower_to_llvm.h"
 #include "support/suggest.h"
 #include "text/print.h"
 
@@ -98,6 +99,7 @@ std::string compile(OpRef root, const CompileOptions& options) {
   const BackEnd& backEnd = backEndFor(target, module.location());
   const CompileJob job{module, target, chooseOutput(backEnd, target, options.output, module.location()), options};
 
+  lowerToLlvm(module);
   ll::verifyLowerable(module);
   backEnd.prepare(job);
   if (job.output == OutputKind::Mlir) return toText(root, {.debugInfo = options.lineInfo});

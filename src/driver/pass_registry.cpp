@@ -4,6 +4,7 @@
 #include "driver/pass_pipeline.h"
 #include "driver/target_options.h"
 #include "llvm_bridge/layout_spec.h"
+#include "llvm_bridge/machine/machine.h"
 #include "passes/dead_code.h"
 #include "passes/dead_symbols.h"
 #include "passes/forward_memory.h"
@@ -108,6 +109,8 @@ constexpr PassDef passes[] = {
      withoutOptions<mlir::requestCWrapper>},
     {"llvm-target-to-data-layout", "Derive a module's DLTI layout from its llvm.target", "", "initialize-llvm-targets",
      [](OpRef op, Options) { deriveLayoutSpec(op); }},
+    {"llvm-target-to-target-features", "List all the features of a module's llvm.target", "", "initialize-llvm-targets",
+     withoutOptions<deriveTargetFeatures>},
     {"llvm-use-default-visibility", "Replace the default visibility of functions and globals", "", "visibility",
      useVisibility},
     {"loop-invariant-code-motion", "Accepted for pipelines' sake: it works on loop ops, which these dialects lack", "",

@@ -11,6 +11,7 @@
 #include "ir/walk.h"
 #include "llvm_bridge/amdgpu/amdgpu.h"
 #include "llvm_bridge/device_library.h"
+#include "passes/lower_to_llvm.h"
 #include "ptx_reader/inline_ptx.h"
 #include "ptx_reader/read_module.h"
 #include "run/cuda/cuda.h"
@@ -63,6 +64,7 @@ void runOnCpu(OpRef module, OpRef kernel, const Launch& launch, const RunOptions
   cpu::Options settings = options.cpu;
   const std::string chip = options.compile.target.empty() ? namedTarget(module) : options.compile.target;
   if (chip.starts_with("gfx1") && chip.size() >= std::string_view("gfx1010").size()) settings.waveSize = 32;
+  lowerToLlvm(module);
   ll::verifyLowerable(module);
   {
     const StageTimer timer(module.context().timings, "lift");

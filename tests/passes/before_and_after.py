@@ -18,6 +18,7 @@ from random_kernels import THREADS, WORDS, module
 PASSES = """dead-code dead-symbols forward-memory hoist-accesses hoist-invariants infer-address-spaces inline
     invariant-loads mem2reg orient-latches rotate share-slots simplify simplify simplify-cfg simplify-cfg
     sink split-aggregates sroa tail-recursion thread-jumps unroll vectorize-memory""".split()
+MLIR_PASSES = "inline sroa mem2reg canonicalize canonicalize=region-simplify=aggressive cse sccp symbol-dce".split()
 
 
 class Failure(Exception):
@@ -52,6 +53,7 @@ def check(seed: int, folder: Path) -> None:
     for command, given, output in [
         ([*compile_at, "--emit", "mlir"], source, result),
         (["opt", *passes], imported, result),
+        (["opt", *(f"--{name}" for name in rng.sample(MLIR_PASSES, len(MLIR_PASSES)))], imported, result),
         (compile_at, source, folder / "result.ptx"),
     ]:
         skerry(*command, given, "-o", output)

@@ -1,5 +1,7 @@
 #include "llvm_bridge/machine/back_end.h"
 
+#include "dialects/llvm/attributes.ops.h"
+#include "ir/node_draft.h"
 #include "ir/symbol_table.h"
 #include "llvm_bridge/export/llvm_module.h"
 #include "llvm_bridge/guard.h"
@@ -206,6 +208,47 @@ std::string generateCode(OpRef module, const Machine& machine, const CodeOptions
     if (llvm::none_of(origins, isThere)) blameOneOp(module, machine, options);
     throw;
   }
+}
+
+/// The names of the features that the machine has, sorted.
+static std::vector<std::string> enabledFeatures(const Machine& machine, Location user) {
+  std::vector<std::string> names;
+  const llvm::Triple triple(machine.triple);
+  if (triple.isNVPTX()) { // LLVM's back end is not linked in. Each chip is a feature there, and none implies another.
+    if (!machine.cpu.empty()) names.push_back(machine.cpu);
+    for (const std::string& feature : machine.features)
+      if (machine.feature(feature.substr(1)) == true) names.push_back(feature.substr(1));
+    llvm::sort(names);
+    names.erase(llvm::unique(names), names.end());
+    return names;
+  }
+  startLlvm(LlvmPart::BackEnds);
+  checkFeatures(machine, user);
+  const auto subtarget = [&](llvm::StringRef cpu, llvm::StringRef features) {
+    return std::unique_ptr<llvm::MCSubtargetInfo>(
+        findTarget(machine, user).createMCSubtargetInfo(triple, cpu, features));
+  };
+  if (!machine.cpu.empty() && !subtarget("", "")->isCPUStringValid(machine.cpu))
+    fail(user, "{} has no chip '{}'", machine.triple, machine.cpu);
+  for (const llvm::SubtargetFeatureKV& feature :
+       subtarget(machine.cpu, llvm::join(machine.features, ","))->getEnabledProcessorFeatures())
+    names.emplace_back(feature.Key);
+  return names;
+}
+
+void deriveTargetFeatures(OpRef module) {
+  Context& context = module.context();
+  const auto target = module.attr("llvm.target").as<ll::TargetAttr>();
+  if (!target) fail(module, "needs an #llvm.target as its attribute 'llvm.target'");
+  Machine machine{std::string(target.triple().bytes()), std::string(target.chip().bytes())};
+  if (target.features())
+    for (const Attr feature : ll::TargetFeaturesAttr(target.features()).features().children())
+      machine.features.emplace_back(feature.bytes());
+  SmallVector<Attr, 64> enabled;
+  for (const std::string& name : enabledFeatures(machine, module.location()))
+    enabled.push_back(stringAttr(context, "+" + name));
+  const Attr features = ll::TargetFeaturesAttr::get(context, arrayAttr(context, enabled));
+  module.setAttr("llvm.target", NodeDraft(context, target).set(ll::TargetAttr::Field::features, features).finish());
 }
 
 } // namespace skerry

@@ -21,6 +21,9 @@ struct Machine {
 /// an op or an intrinsic of another architecture.
 void setMachine(OpRef module, const Machine& machine);
 
+/// Gives the `llvm.target` of the module every feature that its chip and its own features imply.
+void deriveTargetFeatures(OpRef module);
+
 /// The name of the intrinsic that the op is or calls, perhaps with an overload suffix; empty for any other op.
 std::string_view intrinsicNameOf(OpRef op);
 

@@ -149,6 +149,7 @@ bool pruneBlocks(OpRef scope) {
 bool iterate(OpRef scope, Body& body, RegionSimplification regions) {
   const Sweep first(scope, body, true);
   bool changed = first.changed();
+  pruneBlocks(scope);
   constexpr unsigned mostRounds = 16;
   for (unsigned round = 0; first.hasCfBranches && round < mostRounds; ++round) {
     removeDeadValues(scope, false);
@@ -156,8 +157,8 @@ bool iterate(OpRef scope, Body& body, RegionSimplification regions) {
     changed = true;
     const Sweep again(scope, body, false);
   }
-  const bool touchesBlocks = regions != RegionSimplification::Disabled;
-  const bool pruned = touchesBlocks && pruneBlocks(scope), shrank = removeDeadValues(scope, touchesBlocks);
+  const bool pruned = first.hasCfBranches && pruneBlocks(scope);
+  const bool shrank = removeDeadValues(scope, regions != RegionSimplification::Disabled);
   changed |= first.hasCfBranches && (pruned || shrank);
   if (regions != RegionSimplification::Aggressive) return changed;
   changed |= mergeIdenticalBlocks(scope);

@@ -34,27 +34,6 @@ Attr scalarAt(Context& context, Attr elements, uint64_t index, Type type) {
   return scalarAttr(context, type, APInt::getZero(bitWidth(type)));
 }
 
-Constant evaluateExtraction(OpRef op, Constant container) {
-  if (container.opcode == ll::Zero || container.opcode == ll::Undef || container.opcode == ll::Poison) return container;
-  Attr value = container.value;
-  Type type = op.operandType(0);
-  uint64_t flat = 0;
-  for (const int64_t index : positionOf(op)) {
-    if (value.is(kind::Array) && static_cast<size_t>(index) < value.children().size())
-      value = value.child(index);
-    else if (value.is(kind::DenseElements) || value.is(kind::SparseElements))
-      flat = flat * ll::memberCount(type) + index;
-    else
-      return {};
-    type = ll::memberType(type, index);
-  }
-  if (!isInteger(type) && !isFloat(type)) return {};
-  if (value.is(kind::DenseElements) || value.is(kind::SparseElements))
-    value = scalarAt(op.context(), value, flat, type);
-  const bool isScalar = value.is(kind::Integer) || value.is(kind::Float);
-  return isScalar && typeOf(value) == type ? Constant{ll::Constant, value} : Constant();
-}
-
 Constant evaluateComparison(ll::ICmpOp op) {
   if (!ll::isEquality(op.predicate())) return {};
   Body& body = op.body();
@@ -106,9 +85,29 @@ std::optional<APInt> integerOf(Constant constant, Type type) {
   return ll::integerAtWidth(constant.value, bitWidth(type));
 }
 
+Constant memberOf(Context& context, Constant container, Type type, ArrayRef<int64_t> position) {
+  if (container.opcode == ll::Zero || container.opcode == ll::Undef || container.opcode == ll::Poison) return container;
+  Attr value = container.value;
+  uint64_t flat = 0;
+  for (const int64_t index : position) {
+    if (value.is(kind::Array) && static_cast<size_t>(index) < value.children().size())
+      value = value.child(index);
+    else if (value.is(kind::DenseElements) || value.is(kind::SparseElements))
+      flat = flat * ll::memberCount(type) + index;
+    else
+      return {};
+    type = ll::memberType(type, index);
+  }
+  if (!isInteger(type) && !isFloat(type)) return {};
+  if (value.is(kind::DenseElements) || value.is(kind::SparseElements)) value = scalarAt(context, value, flat, type);
+  const bool isScalar = value.is(kind::Integer) || value.is(kind::Float);
+  return isScalar && typeOf(value) == type ? Constant{ll::Constant, value} : Constant();
+}
+
 Constant evaluate(OpRef op, function_ref<Constant(Value)> operandAt) {
   if (op.is(ll::ICmp)) return evaluateComparison(ll::ICmpOp(op));
-  if (op.is(ll::ExtractValue)) return evaluateExtraction(op, operandAt(op.operand(0)));
+  if (op.is(ll::ExtractValue))
+    return memberOf(op.context(), operandAt(op.operand(0)), op.operandType(0), positionOf(op));
   return op.is(ll::ZExt) || op.is(ll::Shl) || op.is(ll::Or) ? evaluateArithmetic(op, operandAt) : Constant();
 }
 

@@ -31,6 +31,8 @@ inline Value materialize(Builder& builder, Constant constant, Type type) {
 
 /// The op's one result, if it is a constant when its operands are those that `operandAt` gives.
 Constant evaluate(OpRef op, function_ref<Constant(Value)> operandAt);
+/// The member at `position` of a constant of `type`, if that is a number or is all zero, undefined or poison.
+Constant memberOf(Context& context, Constant container, Type type, ArrayRef<int64_t> position);
 /// The operand that the op's one result equals, for all its values; or none.
 Value identityOf(OpRef op);
 /// The values that an unrealized cast turns its inputs back into, at most `longestChain` casts up.

@@ -45,8 +45,8 @@ size_t countAllOps(OpRef function) {
 
 class Inliner {
 public:
-  Inliner(OpRef table, bool isHidden, const InlineOptions& options)
-      : table(table), outer(*table.region().body), isHidden(isHidden), options(options), symbols(table),
+  Inliner(OpRef table, IsInternal isInternal, const InlineOptions& options)
+      : table(table), outer(*table.region().body), isInternal(isInternal), options(options), symbols(table),
         graph(table, symbols, [](OpRef) { return true; }), functions(outer.nodeCount()) {}
 
   void run() {
@@ -58,14 +58,15 @@ public:
     for (const Op id : graph.postOrder()) {
       const OpRef op = outer[id];
       if (!isDefinition(op)) continue;
-      functions[id].mayGo = isInternalSymbol(op, isHidden) && graph.callCount(op) == 0 && !graph.isAddressTaken(op);
-      if (!functions[id].mayGo) process(op, isInternalSymbol(op, isHidden));
+      functions[id].mayGo = isInternal(op) && graph.callCount(op) == 0 && !graph.isAddressTaken(op);
+      if (!functions[id].mayGo) process(op, isInternal(op));
     }
     removeUnused();
+    const auto isUnfinished = [&](Op id) { return functions[id].hasDeferred && !outer[id].is(pseudo::Erased); };
+    if (llvm::none_of(graph.postOrder(), isUnfinished)) return;
     for (const Op id : graph.postOrder())
-      if (functions[id].hasDeferred && !outer[id].is(pseudo::Erased)) finishLater.push_back(id);
-    for (const Op id : llvm::reverse(finishLater)) process(outer[id], false);
-    if (!finishLater.empty()) removeUnused();
+      if (isUnfinished(id)) process(outer[id], false);
+    removeUnused();
   }
 
 private:
@@ -101,7 +102,6 @@ private:
       inlinings.clear();
       inlineWithin(function.region());
       if (inlinings.empty()) break;
-      std::ranges::reverse(entryOps);
       function.region().body->insert(function.region().entry(), 0, entryOps);
       entryOps.clear();
       function.region().body->settle();
@@ -149,7 +149,9 @@ private:
     };
     for (const Block block : std::exchange(body.data(region.id).blocks, {})) {
       body.appendBlock(region.id, block);
+      const size_t earlier = entryOps.size();
       if (hasCall(block)) refill(region, block);
+      std::reverse(entryOps.begin() + earlier, entryOps.end());
     }
   }
 
@@ -181,7 +183,7 @@ private:
         if (copy != copies.front()) pending.push_back({{}, copy, {}});
       }
       inlinings.push_back({callee.id(), next.origin});
-      functions[callee.id()].mayGo = isInternalSymbol(callee, isHidden);
+      functions[callee.id()].mayGo = isInternal(callee);
       functions[caller.id()].depth = std::max(functions[caller.id()].depth, functions[callee.id()].depth + 1);
     }
   }
@@ -200,14 +202,13 @@ private:
 
   OpRef table;
   Body& outer;
-  bool isHidden;
+  IsInternal isInternal;
   const InlineOptions& options;
   Symbols symbols;
   const SymbolGraph graph;
   IdMap<Op, Function> functions;
   /// The calls, as they were at the start, of the functions that may be recursive.
   DenseSet<std::pair<Op, Op>> cyclicCalls;
-  SmallVector<Op, 0> finishLater;
 
   OpRef caller;
   bool defers = false;
@@ -217,17 +218,11 @@ private:
   SmallVector<Op, 16> entryOps;
 };
 
-void inlineInTable(OpRef table, const InlineOptions& options) {
-  if (!table.has(SymbolTable) || table.region().empty()) return;
-  forEachOp(table.region(), [&](OpRef inner) { inlineInTable(inner, options); });
-  Inliner(table, !table.parent(), options).run();
-}
-
 } // namespace
 
 void inlineAllCalls(OpRef root, const InlineOptions& options) {
   if (!root.has(SymbolTable)) fail(root, "is no symbol table, so the inliner cannot run on it");
-  inlineInTable(root, options);
+  forEachSymbolTable(root, [&](OpRef table, IsInternal isInternal) { Inliner(table, isInternal, options).run(); });
 }
 
 } // namespace skerry::mlir

@@ -66,7 +66,7 @@ void addComdats(OpRef module) {
   const OpRef table = symbols.find(name) ? symbols.find(name) : createComdatTable(module, symbols, name);
   if (!table.is(ll::Comdat) || table.region().empty()) fail(table, "has the name that llvm-add-comdats needs");
   const Symbols selectors(table);
-  for (const ll::FuncOp function : functions) {
+  for (const ll::FuncOp function : llvm::reverse(functions)) {
     Builder builder(*table.region().body, table.region().entry(), table.location());
     OpState state = builder.state(ll::ComdatSelector);
     state.attrs.set(ll::ComdatSelectorOp::Field::symName, function.symName());

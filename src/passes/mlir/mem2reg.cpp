@@ -103,7 +103,7 @@ private:
 struct Slot {
   ll::AllocaOp alloca;
   Type type;
-  bool stays = false;
+  bool isUsed = false, stays = false;
   /// The slots before it that it is copied from or to. Only one end of a copy is promoted at a time.
   SmallVector<SlotId, 0> partners = {};
   SmallVector<Op, 0> declarations = {};
@@ -167,6 +167,7 @@ private:
 
   bool accepts(OpRef op, size_t index, SlotId id) {
     Slot& slot = slots[id.index];
+    slot.isUsed = true;
     const bool isDirect = op.operand(index) == slot.alloca.result();
     if (op.is(ll::Load) || op.is(ll::Store)) {
       const bool isAddress = index + 1 == op.operands().size();
@@ -192,7 +193,8 @@ private:
 
   void decide(SlotId id) {
     Slot& slot = slots[id.index];
-    slot.stays |= llvm::any_of(slot.partners, [&](SlotId partner) { return !slots[partner.index].stays; });
+    slot.stays |=
+        !slot.isUsed || llvm::any_of(slot.partners, [&](SlotId partner) { return !slots[partner.index].stays; });
     if (slot.stays) return;
     const SmallVector<Block, 8> joins = ssa.joinsOf(id);
     for (const Block join : joins)
@@ -242,6 +244,7 @@ private:
       return;
     }
     const Value stored = storedBy(builder, op, id);
+    if (builder.block != state.region.entry() && !state.cfg().isReachable(builder.block)) return;
     ssa.assign(id, stored);
     describe(builder, id, stored);
   }

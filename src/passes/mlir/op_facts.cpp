@@ -1,5 +1,7 @@
 #include "passes/mlir/op_facts.h"
 
+#include "analysis/symbol_graph.h"
+#include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/interfaces.h"
 #include "dialects/llvm/types.h"
@@ -21,6 +23,25 @@ Behaviour behaviourOfAssembly(ll::InlineAsmOp assembly) {
 std::string_view visibilityOf(OpRef symbol) {
   const Attr stated = symbol.attr("sym_visibility");
   return stated.is(kind::String) ? stated.bytes() : "public";
+}
+
+/// Nothing outside the root can see into a table that `isHidden`. The root itself names `named` in it, or further in.
+void visitTable(OpRef table, bool isHidden, const DenseSet<Attr>& named, function_ref<void(OpRef, IsInternal)> visit) {
+  if (table.region().empty() || table.is(ll::Comdat)) return;
+  isHidden |= !symbolName(table) || visibilityOf(table) == "private";
+  visit(table, [&](OpRef symbol) {
+    const std::string_view visibility = visibilityOf(symbol);
+    return (isHidden ? visibility != "public" : visibility == "private") && !named.contains(symbolName(symbol));
+  });
+  std::optional<DenseSet<Attr>> namedInside;
+  forEachOpInScope(table, [&](OpRef inner) {
+    if (!inner.has(SymbolTable) || inner.is(ll::Comdat)) return;
+    if (!namedInside) {
+      const Symbols symbols(table);
+      namedInside.emplace(SymbolGraph(table, symbols, [](OpRef) { return true; }).nestedNames()).insert_range(named);
+    }
+    visitTable(inner, isHidden, *namedInside, visit);
+  });
 }
 
 } // namespace
@@ -58,12 +79,8 @@ void forEachRegion(OpRef scope, function_ref<void(RegionRef)> visit) {
   }
 }
 
-bool isInternalSymbol(OpRef symbol, bool isTableHidden) {
-  return isTableHidden ? visibilityOf(symbol) != "public" : visibilityOf(symbol) == "private";
-}
-
-bool isHiddenTable(OpRef table, bool isOuterHidden) {
-  return isOuterHidden || !table.parent() || !symbolName(table) || visibilityOf(table) == "private";
+void forEachSymbolTable(OpRef root, function_ref<void(OpRef, IsInternal)> visit) {
+  if (root.has(SymbolTable)) visitTable(root, !root.parent(), {}, visit);
 }
 
 } // namespace skerry::mlir

@@ -44,9 +44,9 @@ void forEachOpInScope(OpRef scope, Visit&& visit) {
     });
 }
 
-/// Whether only ops inside its symbol table can name the symbol. `isTableHidden` says that none outside can see in.
-bool isInternalSymbol(OpRef symbol, bool isTableHidden);
-/// The same question of a symbol table, given the answer for the one around it.
-bool isHiddenTable(OpRef table, bool isOuterHidden);
+/// Says of a symbol whether only ops inside its table can name it.
+using IsInternal = function_ref<bool(OpRef symbol)>;
+/// Calls `visit` on `root`, if that is a symbol table, and then on the tables that are left inside it.
+void forEachSymbolTable(OpRef root, function_ref<void(OpRef table, IsInternal)> visit);
 
 } // namespace skerry::mlir

@@ -22,15 +22,17 @@ struct Fact {
   bool isKnown() const { return varies || constant; }
   /// Returns whether that changed it.
   bool join(Fact other) {
-    if (varies || !other.isKnown() ||
-        (!other.varies && other.constant.value == constant.value && constant &&
-         (constant.value || other.constant == constant)))
-      return false;
+    // Constants of two dialects are equal if their attributes are.
+    const bool isSame =
+        constant && (constant.value ? other.constant.value == constant.value : other.constant == constant);
+    if (varies || !other.isKnown() || isSame) return false;
     *this = isKnown() ? Fact{{}, true} : other;
     return true;
   }
 };
 constexpr Fact anything{{}, true};
+
+Fact exactly(Constant constant) { return constant ? Fact{constant} : anything; }
 
 /// The facts about one body.
 struct Scope {
@@ -39,6 +41,8 @@ struct Scope {
   IdMap<Value, Fact> facts;
   IdMap<Value, SmallVector<Op, 2>> users;
   IdMap<Block, bool> isLive;
+  /// Where each extracted member comes from.
+  DenseMap<Value, AggregateMembers::Place> sources{0};
   /// Of a function: its live calls, and what it returns.
   SmallVector<OpRef, 0> calls = {};
   SmallVector<Fact, 1> results = {};
@@ -51,7 +55,7 @@ class Solver {
 public:
   explicit Solver(OpRef root) {
     forEachScope(root, [&](OpRef op, Body& body) { addScope(op, body); });
-    forEachScope(root, [&](OpRef op, Body&) { findPrivateFunctions(op); });
+    forEachSymbolTable(root, [&](OpRef table, IsInternal isInternal) { findPrivateFunctions(table, isInternal); });
     for (Scope& scope : scopes)
       if (scope.hasUnknownCallers) enterRegions(scope, scope.op);
     while (!pending.empty()) visit(pending.pop_back_val());
@@ -66,18 +70,24 @@ private:
     Scope& scope =
         scopes.emplace_back(op, &body, IdMap<Value, Fact>(body.nodeCount()),
                             IdMap<Value, SmallVector<Op, 2>>(body.nodeCount()), IdMap<Block, bool>(body.blockCount()));
+    AggregateMembers members(body);
     forEachOpInScope(op, [&](OpRef user) {
-      for (const Value operand : user.operands())
-        if (scope.users[operand].empty() || scope.users[operand].back() != user.id())
-          scope.users[operand].push_back(user.id());
+      const auto addUse = [&](Value value) {
+        if (scope.users[value].empty() || scope.users[value].back() != user.id())
+          scope.users[value].push_back(user.id());
+      };
+      llvm::for_each(user.operands(), addUse);
+      if (const auto extraction = user.as<ll::ExtractValueOp>()) {
+        const auto place = members.trace({extraction.container(), extraction.position().bytesAs<int64_t>()});
+        addUse((scope.sources[user.result()] = place).holder);
+      }
     });
   }
 
-  void findPrivateFunctions(OpRef table) {
-    if (!table.has(SymbolTable)) return;
+  void findPrivateFunctions(OpRef table, IsInternal isInternal) {
     const SymbolGraph graph(table, tables.of(table), [](OpRef) { return true; });
     forEachOp(table.region(), [&](OpRef op) {
-      if (op.has(FunctionLike) && !op.region().empty() && isInternalSymbol(op, !table.parent()))
+      if (op.has(FunctionLike) && !op.region().empty() && isInternal(op))
         scopeOf(*op.region().body).hasUnknownCallers = graph.isAddressTaken(op);
     });
   }
@@ -115,9 +125,13 @@ private:
 
   static Fact evaluateIn(Scope& scope, OpRef op) {
     if (op.has(ConstantLike)) return {constantOf(op.body(), op.result())};
+    if (op.is(ll::ExtractValue)) {
+      const auto [holder, position] = scope.sources[op.result()];
+      if (position.empty() || !scope.facts[holder].isKnown()) return scope.facts[holder];
+      return exactly(memberOf(op.context(), scope.facts[holder].constant, op.body().type(holder), position));
+    }
     if (const Value same = identityOf(op)) return scope.facts[same];
-    const Constant constant = evaluate(op, [&](Value operand) { return scope.facts[operand].constant; });
-    return constant ? Fact{constant} : anything;
+    return exactly(evaluate(op, [&](Value operand) { return scope.facts[operand].constant; }));
   }
 
   void visitBranch(Scope& scope, OpRef branch) {

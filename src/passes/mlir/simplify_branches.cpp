@@ -94,6 +94,17 @@ private:
     return true;
   }
 
+  /// Whether the block soon leads into a cycle of blocks that only branch on.
+  bool spinsForever(Block block) const {
+    SmallVector<Block, mostForwardings> path;
+    while (path.size() < mostForwardings && body.ops(block).size() == 1 && body.terminator(block).is(cf::Br)) {
+      if (llvm::is_contained(path, block)) return true;
+      path.push_back(block);
+      block = body.successors(block)[0].block;
+    }
+    return false;
+  }
+
   /// Sends each edge past a block that only branches on.
   bool skipEmptyBlocks(Block block) {
     const OpRef branch = body.terminator(block);
@@ -101,7 +112,7 @@ private:
     const auto onwardBranch = [&](Block target) {
       const OpRef onward = body.terminator(target);
       const bool isEmpty = onward.is(cf::Br) && body.ops(target).size() == 1 && !blocks[target].lendsArguments;
-      return isEmpty && target != block && onward.successors()[0].block != target ? onward : OpRef();
+      return isEmpty && target != block && !spinsForever(target) ? onward : OpRef();
     };
     if (llvm::none_of(branch.successors(), [&](const Successor& edge) { return bool(onwardBranch(edge.block)); }))
       return false;

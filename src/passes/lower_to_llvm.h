@@ -1,0 +1,12 @@
+// Lets the compiler take a module whose functions are still func.func.
+#pragma once
+
+#include "ir/op_ref.h"
+
+namespace skerry {
+
+/// If the module has a func.func, turns its func, cf, arith and ub ops into the LLVM dialect's, and verifies it again.
+/// No type is converted, and an op that has no plain counterpart is left for the caller to refuse.
+void lowerToLlvm(OpRef module);
+
+} // namespace skerry
