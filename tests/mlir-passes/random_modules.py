@@ -1,16 +1,15 @@
 """Runs random modules through one of MLIR's passes in Skerry and in mlir-opt, and compares the text.
 
-The modules have random control flow, unreachable blocks, foldable ops, stack slots and calls. They leave out what
-docs/mlir-passes.md lists as different.
+The modules have random control flow, unreachable blocks, foldable ops, stack slots and calls. A few of them run into
+the differences that docs/mlir-passes.md lists; --except names their seeds.
 """
 
 import argparse
-import difflib
 import random
-import subprocess
 import sys
 
-SEPARATOR = "// -----\n"
+from compare import compare
+
 PAIR = "!llvm.struct<(i32, array<2 x i32>)>"
 TRIPLE = "!llvm.array<3 x i32>"
 POSITIONS = ["0", "1, 0", "1, 1"]
@@ -140,26 +139,15 @@ def module(seed: int, dialect: str) -> str:
     return "module {\n" + "".join(functions) + "}\n"
 
 
-def outputs(command: list[str], text: str) -> list[str]:
-    done = subprocess.run([*command, "--split-input-file"], input=text, stdout=subprocess.PIPE, text=True, check=True)
-    return done.stdout.split(SEPARATOR)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--dialect", choices=["llvm", "cf"], default="llvm")
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--except", dest="skipped", type=int, nargs="*", default=[])
     options, flags = parser.parse_known_args()
-    modules = [module(seed, options.dialect) for seed in range(options.count)]
-    ours, theirs = (outputs([*tool, *flags], SEPARATOR.join(modules)) for tool in (["skerry", "opt"], ["mlir-opt"]))
-    differing = [case for case in zip(modules, theirs, ours, strict=True) if case[1] != case[2]]
-    if differing:
-        source, wanted, got = min(differing, key=lambda case: len(case[0]))
-        print(
-            source, *difflib.unified_diff(wanted.splitlines(True), got.splitlines(True), "mlir-opt", "skerry"), sep=""
-        )
-    print(f"{len(modules) - len(differing)} of {len(modules)} modules agree")
-    return int(bool(differing))
+    seeds = [seed for seed in range(options.count) if seed not in options.skipped]
+    modules = {f"seed {seed}": module(seed, options.dialect) for seed in seeds}
+    return compare(modules, flags)
 
 
 if __name__ == "__main__":

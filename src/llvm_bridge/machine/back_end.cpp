@@ -216,10 +216,11 @@ static std::vector<std::string> enabledFeatures(const Machine& machine, Location
   const llvm::Triple triple(machine.triple);
   if (triple.isNVPTX()) { // LLVM's back end is not linked in. Each chip is a feature there, and none implies another.
     if (!machine.cpu.empty()) names.push_back(machine.cpu);
-    for (const std::string& feature : machine.features)
-      if (machine.feature(feature.substr(1)) == true) names.push_back(feature.substr(1));
+    for (const std::string& feature : machine.features) {
+      std::erase(names, feature.substr(1));
+      if (feature.starts_with('+')) names.push_back(feature.substr(1));
+    }
     llvm::sort(names);
-    names.erase(llvm::unique(names), names.end());
     return names;
   }
   startLlvm(LlvmPart::BackEnds);

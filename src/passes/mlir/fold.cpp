@@ -10,12 +10,22 @@ namespace {
 
 ArrayRef<int64_t> positionOf(OpRef extraction) { return ll::ExtractValueOp(extraction).position().bytesAs<int64_t>(); }
 
-/// The scalar number `index` of dense or sparse elements, where a complex number counts as two.
+/// The extraction's container; or that one's own, if it inserts elsewhere.
+Value pastOtherMember(OpRef extraction) {
+  const auto insertion = extraction.body().definition(extraction.operand(0)).as<ll::InsertValueOp>();
+  if (!insertion) return extraction.operand(0);
+  const ArrayRef<int64_t> read = positionOf(extraction), written = insertion.position().bytesAs<int64_t>();
+  const size_t shared = std::min(read.size(), written.size());
+  return read.take_front(shared) == written.take_front(shared) ? extraction.operand(0) : insertion.container();
+}
+
+/// The scalar number `index` of a splat or of a list of dense or sparse elements, where a complex number counts as two.
 Attr scalarAt(Context& context, Attr elements, uint64_t index, Type type) {
   const Type shaped = typeOf(elements), element = elementType(shaped);
   const bool isComplex = element.is(kind::ComplexType);
   if ((isComplex ? elementType(element) : element) != type) return {};
   if (index / (isComplex ? 2 : 1) >= static_cast<uint64_t>(elementCount(shaped))) return {};
+  if (shape(shaped).size() != 1 && !(elements.is(kind::DenseElements) && isSplat(elements))) return {};
   if (elements.is(kind::DenseElements)) {
     if (isSplat(elements)) index &= isComplex ? 1 : 0;
     const size_t size = elementBytes(type);
@@ -24,13 +34,8 @@ Attr scalarAt(Context& context, Attr elements, uint64_t index, Type type) {
     return scalarAttr(context, type, bits.trunc(bitWidth(type)));
   }
   if (isComplex || !elements.child(2).is(kind::DenseElements)) return {};
-  const ArrayRef<int64_t> sizes = shape(shaped);
-  for (int64_t entry = 0; entry < elementCount(typeOf(elements.child(2))); ++entry) {
-    uint64_t flat = 0;
-    for (const auto [axis, size] : llvm::enumerate(sizes))
-      flat = flat * size + elementBits(elements.child(1), entry * sizes.size() + axis).getZExtValue();
-    if (flat == index) return scalarAt(context, elements.child(2), entry, type);
-  }
+  for (int64_t entry = 0; entry < elementCount(typeOf(elements.child(2))); ++entry)
+    if (elementBits(elements.child(1), entry) == index) return scalarAt(context, elements.child(2), entry, type);
   return scalarAttr(context, type, APInt::getZero(bitWidth(type)));
 }
 
@@ -117,8 +122,7 @@ Value identityOf(OpRef op) {
   if (const auto gep = op.as<ll::GepOp>())
     return gep.rawConstantIndices().bytesAs<int32_t>() == ArrayRef<int32_t>(0) ? gep.base() : Value();
   if (const auto shuffle = op.as<ll::ShuffleVectorOp>(); shuffle && !isScalable(op.resultType()))
-    if (const ArrayRef<int32_t> mask = shuffle.mask().bytesAs<int32_t>(); mask.size() == 1 && unsigned(mask[0]) < 2)
-      return op.operand(mask[0]);
+    if (shuffle.mask().bytesAs<int32_t>() == ArrayRef<int32_t>(0)) return op.operand(0);
   return {};
 }
 
@@ -148,10 +152,10 @@ bool Folder::shortenExtraction(OpRef op) {
     llvm::append_range(position, positionOf(op));
     container = outer.container();
   } else {
-    const AggregateMembers::Place place = members.trace({op.operand(0), positionOf(op)});
+    AggregateMembers::Place place = members.trace({op.operand(0), positionOf(op)});
     // MLIR looks into a value that was inserted whole only to find the very member.
     const bool isInside = !place.position.empty() && place.position.size() != positionOf(op).size();
-    if (isInside && !constantOf(body, body.resolve(place.holder))) return false;
+    if (isInside && !constantOf(body, body.resolve(place.holder))) place = {pastOtherMember(op), positionOf(op)};
     position.assign(place.position);
     container = place.holder;
   }

@@ -13,8 +13,8 @@
 namespace skerry::mlir {
 namespace {
 
-/// A function that has grown to this many ops takes no more callees.
-constexpr size_t largestCaller = 1 << 22;
+/// How many ops may be copied in one symbol table, besides so many for each that it starts with.
+constexpr size_t baseBudget = 1 << 22, budgetPerOp = 64;
 /// A private function leaves a callee that already holds this many levels of calls to its own callers. Else each link
 /// of a long chain would copy all the others.
 constexpr unsigned deepestEagerInlining = 16;
@@ -50,6 +50,8 @@ public:
         graph(table, symbols, [](OpRef) { return true; }), functions(outer.nodeCount()) {}
 
   void run() {
+    for (const Op id : graph.postOrder())
+      if (isDefinition(outer[id])) *budget += budgetPerOp * outer[id].region().body->nodeCount();
     for (const Op id : graph.postOrder())
       if (graph.isInCycle(outer[id]))
         walk(outer[id], [&](OpRef op) {
@@ -131,13 +133,25 @@ private:
   }
 
   bool shouldInline(OpRef call, OpRef callee, Id<Inlining> origin) {
-    if (call.body().nodeCount() > largestCaller || wouldRecur(callee, origin) || !isAllowed(call, callee)) return false;
+    if (wouldRecur(callee, origin) || !isAllowed(call, callee)) return false;
     if (options.threshold &&
         (*options.threshold == 0 || countAllOps(callee) * 100 / std::max<size_t>(callerSize, 1) > *options.threshold))
       return false;
     const bool isDeferred = defers && functions[callee.id()].depth >= deepestEagerInlining;
     functions[caller.id()].hasDeferred |= isDeferred;
-    return !isDeferred;
+    return !isDeferred && spend(call, callee);
+  }
+
+  /// Calls that double at each level would otherwise take all memory.
+  bool spend(OpRef call, OpRef callee) {
+    if (!budget) return false;
+    if (const size_t cost = callee.region().body->nodeCount(); cost <= *budget) {
+      *budget -= cost;
+      return true;
+    }
+    budget.reset();
+    warn(call.context(), call.location(), "the module has grown too much, so this call and later ones are not inlined");
+    return false;
   }
 
   void inlineWithin(RegionRef region) {
@@ -207,6 +221,8 @@ private:
   Symbols symbols;
   const SymbolGraph graph;
   IdMap<Op, Function> functions;
+  /// None once it has run out.
+  std::optional<size_t> budget = baseBudget;
   /// The calls, as they were at the start, of the functions that may be recursive.
   DenseSet<std::pair<Op, Op>> cyclicCalls;
 

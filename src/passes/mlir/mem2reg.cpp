@@ -113,8 +113,9 @@ struct Slot {
 /// Promotes all the slots that it can as the region stands.
 class Promoter {
 public:
-  Promoter(RegionState& state, ArrayRef<Op> allocas, Sizes& sizes)
-      : state(state), body(state.body), sizes(sizes), converter(body, sizes), ssa(state, allocas.size()) {
+  Promoter(RegionState& state, ArrayRef<Op> allocas, Sizes& sizes, IdMap<Value, SlotId>& slotIds)
+      : state(state), body(state.body), sizes(sizes), converter(body, sizes), ssa(state, allocas.size()),
+        slotIds(slotIds) {
     slots.reserve(allocas.size());
     for (const Op id : allocas) {
       const auto alloca = ll::AllocaOp(body[id]);
@@ -122,6 +123,10 @@ public:
       ssa.noteAccess(SlotId(slots.size()), alloca.block(), true);
       slots.push_back({alloca, alloca.elemType()});
     }
+  }
+
+  ~Promoter() {
+    for (const Slot& slot : slots) slotIds[slot.alloca.result()] = {};
   }
 
   /// Returns whether that may have freed more.
@@ -275,7 +280,8 @@ private:
   Converter converter;
   SsaBuilder ssa;
   SmallVector<Slot, 0> slots;
-  IdMap<Value, SlotId> slotIds;
+  /// Shared by all the regions of the body, which may be very many.
+  IdMap<Value, SlotId>& slotIds;
   bool mayFreeMore = false;
 };
 
@@ -287,6 +293,7 @@ void promoteAllocas(OpRef root) {
   forEachScope(root, [&](OpRef scope, Body& body) {
     Sizes sizes(scope);
     const Op firstNew(body.nodeCount());
+    IdMap<Value, SlotId> slotIds;
     bool hasUndefined = false;
     forEachRegion(scope, [&](RegionRef region) {
       RegionState state(region);
@@ -295,7 +302,7 @@ void promoteAllocas(OpRef root) {
         llvm::copy_if(body.ops(region.entry()), std::back_inserter(allocas),
                       [&](Op op) { return body.node(op).opcode == ll::Alloca; });
         if (allocas.empty()) break;
-        Promoter promoter(state, allocas, sizes);
+        Promoter promoter(state, allocas, sizes, slotIds);
         const bool mayFreeMore = promoter.run();
         hasUndefined |= promoter.hasUndefined;
         if (!mayFreeMore) break;

@@ -3,6 +3,7 @@
 #include "analysis/addresses.h"
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"
 #include "passes/mlir/slots.h"
@@ -243,6 +244,19 @@ private:
     return builder.add(ll::Gep, body.type(base), {base}, draft.finish()).result();
   }
 
+  /// A piece of a copy may become a load or a store, which must not assume more of the other end than the copy did.
+  void keepLowAlignment(AttrDraft& piece, OpRef copy, const Slot& slot, uint64_t member) {
+    const unsigned other = copy.operand(0) == slot.alloca.result() ? 1 : 0;
+    const Attr stated = ll::argumentAttr(copy, other, "llvm.align");
+    const uint64_t known = stated ? llvm::MinAlign(stated.value(), sizes.layout().offsetOf(slot.type, member)) : 0;
+    if (known == 0 || known >= sizes.layout().alignment(ll::memberType(slot.type, member))) return;
+    Context& context = body.context();
+    SmallVector<Attr, 3> arguments(copy.operands().size(), dictionaryAttr(context, {}));
+    arguments[other] =
+        withEntry(context, {}, "llvm.align", integerAttr(context, types::i64, static_cast<int64_t>(known)));
+    piece.set(copy.def().field(Common::ArgAttrs), arrayAttr(context, arguments));
+  }
+
   void splitBulkAccess(Builder& builder, OpRef op, uint64_t length, const Slot& slot) {
     for (const auto [member, address] : slot.members) {
       const uint64_t offset = sizes.layout().offsetOf(slot.type, member);
@@ -254,6 +268,7 @@ private:
           operand = operand == slot.alloca.result() ? address : memberAddress(builder, operand, slot, member);
       AttrDraft draft(body.context(), op.opcode());
       draft.setNumber(op.def().field(Common::Volatile), 0);
+      keepLowAlignment(draft, op, slot, member);
       if (const int field = op.def().field("len"); field >= 0)
         draft.set(field, integerAttr(body.context(), typeOf(op.attr(field)), pieceLength));
       else
