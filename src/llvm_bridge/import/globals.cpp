@@ -150,8 +150,11 @@ bool needsOp(Importer& importer, const llvm::Function& function) {
   if (id == llvm::Intrinsic::not_intrinsic || !function.empty()) return true;
   // LLVM's verifier may not have run.
   if (SmallVector<llvm::Type*, 4> overloads;
-      !llvm::Intrinsic::getIntrinsicSignature(id, function.getFunctionType(), overloads))
+      !llvm::Intrinsic::getIntrinsicSignature(id, function.getFunctionType(), overloads)) {
+    // LLVM's upgrade of old lifetime markers leaves such a declaration behind, which nothing calls.
+    if (function.getParent()->isMaterialized() && function.materialized_use_empty()) return false;
     fail(importer.here, "the intrinsic {} does not have this type", function.getName().str());
+  }
   const bool isInvoked =
       llvm::any_of(function.materialized_users(), [](const llvm::User* user) { return !isa<llvm::CallInst>(user); });
   return isInvoked || (!importer.options.forCompiling && !hasIntrinsicOp(importer, function));
