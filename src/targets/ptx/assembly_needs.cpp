@@ -132,9 +132,7 @@ bool hasQualifier(ArrayRef<StringRef> qualifiers, StringRef wanted) {
 
 bool applies(const Rule& rule, StringRef name, ArrayRef<StringRef> qualifiers) {
   const size_t size = rule.head.size();
-  if (size != 0 &&
-      (name[0] != rule.head[0] || !name.starts_with(rule.head) || (name.size() > size && name[size] != '.')))
-    return false;
+  if (size != 0 && (!name.starts_with(rule.head) || (name.size() > size && name[size] != '.'))) return false;
   for (StringRef rest = rule.qualifiers; !rest.empty();) {
     const StringRef wanted = rest.take_until([](char c) { return c == '.'; });
     if (!hasQualifier(qualifiers, wanted)) return false;
@@ -165,6 +163,7 @@ void requireForName(Target& target, OpRef op, StringRef name) {
   SmallVector<StringRef, 12> parts;
   name.split(parts, '.');
   for (const Rule& rule : rules) {
+    if (!rule.head.empty() && rule.head[0] != name[0]) continue;
     const bool isMet = rule.needs.version <= target.version && rule.needs.chips.has(target.chip);
     if (isMet || !applies(rule, name, ArrayRef(parts).drop_front())) continue;
     if (!nvvm::variantIn(rule.needs.chips, target.options.chip))

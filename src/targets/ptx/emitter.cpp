@@ -13,6 +13,10 @@ using Form = Operand::Form;
 /// Room for a mnemonic, or for any operand but a name, with the punctuation around it.
 constexpr size_t longestMnemonic = 128, longestOperand = 64;
 
+bool isBareRegister(const Operand& operand) {
+  return operand.isRegister() && !operand.isInBrackets && operand.value == 0;
+}
+
 char* putSigned(char* at, int64_t number) {
   if (number < 0) *at++ = '-';
   return putNumber(at, number < 0 ? -static_cast<uint64_t>(number) : number);
@@ -55,8 +59,8 @@ void Emitter::putName(const Operand& operand) {
   }
 }
 
-/// `at` has room for an operand, and what it gives has room for punctuation.
-inline char* Emitter::put(char* at, const Operand& operand) {
+/// `at` has room for an operand, and what it gives has room for `room` more.
+char* Emitter::put(char* at, const Operand& operand, size_t room) {
   if (operand.isLiteral()) return operand.form == Form::Float ? putFloat(at, operand) : putSigned(at, operand.value);
   if (operand.isInBrackets) *at++ = '[';
   if (operand.isRegister()) {
@@ -64,7 +68,7 @@ inline char* Emitter::put(char* at, const Operand& operand) {
   } else {
     text.commit(at);
     putName(operand);
-    at = text.reserve(longestOperand);
+    at = text.reserve((room + 1) * longestOperand);
   }
   if (operand.value != 0) {
     *at++ = '+';
@@ -75,7 +79,10 @@ inline char* Emitter::put(char* at, const Operand& operand) {
 }
 
 Emitter& Emitter::operator<<(const Operand& operand) {
-  text.commit(put(text.reserve(longestOperand), operand));
+  if (isBareRegister(operand))
+    listing.mention(operand, 0U);
+  else
+    text.commit(put(text.reserve(longestOperand), operand, 0));
   return *this;
 }
 
@@ -99,9 +106,17 @@ Emitter& Emitter::resume(Mnemonic rest) {
 
 void Emitter::write(Mnemonic mnemonic, ArrayRef<Operand> operands) {
   start(mnemonic);
-  for (const Operand& operand : operands) text.commit(copyShort(put(text.reserve(longestOperand), operand), ", "));
-  text.truncate(text.size() - (operands.empty() ? 1 : 2));
-  finish();
+  // Any operand but a name fits in this, and a name makes room again.
+  char* at = text.reserve((operands.size() + 1) * longestOperand);
+  for (const Operand& operand : operands) {
+    if (isBareRegister(operand))
+      listing.mention(operand, at);
+    else
+      at = put(at, operand, operands.size());
+    at = copyShort(at, ", ");
+  }
+  text.commit(copyShort(at - (operands.empty() ? 1 : 2), ";\n"));
+  listing.endInstruction();
 }
 
 Operand Emitter::compute(Bank bank, Mnemonic mnemonic, std::initializer_list<Operand> sources) {

@@ -98,7 +98,7 @@ public:
   std::string_view flushToZero;
 
 private:
-  char* put(char* at, const Operand& operand);
+  char* put(char* at, const Operand& operand, size_t room);
   void putName(const Operand& operand);
 
   TextBuffer& text;

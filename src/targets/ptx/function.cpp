@@ -68,12 +68,14 @@ void FunctionWriter::startBlock(Block block) {
   if (block == cfg.order().front()) return loadParameters(out);
   out.placeLabel(Emitter::labelOf(block));
   if (isRolled[block]) out.write({".pragma \"nounroll\""});
-  SmallVector<Operand, 16> parts;
-  for (const Value argument : body.arguments(block)) llvm::append_range(parts, out.values.parts(argument));
-  llvm::erase_if(parts, [&](const Operand& part) { return !out.values.isNeeded(part); });
-  for (const Operand& part : parts) out.listing.mention(out.values.incoming(block, part), Listing::Hidden);
+  const auto forEachNeededPart = [&](function_ref<void(Operand part, Operand incoming)> visit) {
+    for (const Value argument : body.arguments(block))
+      for (const Operand part : out.values.parts(argument))
+        if (out.values.isNeeded(part)) visit(part, out.values.incoming(argument, part));
+  };
+  forEachNeededPart([&](Operand /*part*/, Operand incoming) { out.listing.mention(incoming, Listing::Hidden); });
   out.listing.endInstruction();
-  for (const Operand& part : parts) out.move(part, out.values.incoming(block, part));
+  forEachNeededPart([&](Operand part, Operand incoming) { out.move(part, incoming); });
 }
 
 void FunctionWriter::selectBlock(Block block, Block next) {

@@ -98,7 +98,8 @@ private:
   };
   struct Mention {
     uint32_t offset, step;
-    uint32_t reg : 28, role : 4;
+    uint32_t reg;
+    uint8_t role;
   };
   /// An op's share of each list ends here, and starts where that of the span before it ends.
   struct Span {

@@ -57,7 +57,7 @@ void BranchWriter::writeMoves(const Successor& edge, bool isConditional) {
   const unsigned role = Listing::OnEdge | (isConditional ? Listing::Conditional : 0);
   for (const auto [parameter, argument] : llvm::zip(out.body.arguments(edge.block), op.argumentsOf(edge)))
     for (const auto [part, from] : llvm::zip(out.values.parts(parameter), out.values.parts(argument)))
-      writeMove(out.values.incoming(edge.block, part), from, role);
+      writeMove(out.values.incoming(parameter, part), from, role);
 }
 
 void BranchWriter::writeJump(const Successor& edge, bool isLast) {

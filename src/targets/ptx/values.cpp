@@ -82,7 +82,9 @@ void Values::bindBlock(const Cfg& cfg, Block block) {
     return cfg.isReachable(edge.from) && cfg.position(edge.from) >= cfg.position(block);
   });
   for (const auto [i, argument] : llvm::enumerate(body.arguments(block))) {
-    allocate(argument, isHeader[block]);
+    allocate(argument);
+    if (isHeader[block])
+      for (const Operand part : parts(argument)) newRegister(part.bank);
     if (block == cfg.order().front()) bindParameter(argument, i);
   }
   for (const Op op : body.ops(block)) bind(body[op]);
@@ -183,20 +185,16 @@ void Values::place(Value value, size_t first, size_t count, bool isAlias) {
   entry.isAlias = isAlias;
 }
 
-void Values::allocate(Value value, bool hasIncoming) {
+void Values::allocate(Value value) {
   const Type type = body.type(value);
   const size_t first = slots.size();
-  const auto addPart = [&](Bank bank) {
-    slots.push_back(newRegister(bank));
-    if (hasIncoming) newRegister(bank);
-  };
   if (type == types::i32 || type == types::f32) {
-    addPart(Bank::B32);
+    slots.push_back(newRegister(Bank::B32));
   } else if (ll::isPointer(type)) {
-    addPart(hasShortSharedPointers && isSharedPointer(type) ? Bank::B32 : shapeOf(type).banks[0]);
+    slots.push_back(newRegister(hasShortSharedPointers && isSharedPointer(type) ? Bank::B32 : shapeOf(type).banks[0]));
     slots.back().space = static_cast<Space>(ll::addressSpace(type));
   } else {
-    for (const Bank bank : shapeOf(type).banks) addPart(bank);
+    for (const Bank bank : shapeOf(type).banks) slots.push_back(newRegister(bank));
   }
   place(value, first, slots.size() - first, false);
 }

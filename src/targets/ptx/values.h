@@ -50,15 +50,15 @@ public:
   /// Whether any instruction so far has read one of the value's registers, or its base.
   bool isNeeded(Value value) const {
     const Entry entry = entries[value];
-    for (uint32_t i = 0; i < entry.count + entry.hasBase; ++i)
-      if (isNeeded(slots[entry.first + i])) return true;
+    for (uint32_t i = entry.first; i < entry.first + entry.count + entry.hasBase; ++i)
+      if (isNeeded(slots[i])) return true;
     return false;
   }
 
   /// The register that an edge sets for a part of a block's argument. That of a loop's header is a second one, which
   /// the header copies. So no edge's moves disturb a live register, and they may all come before the branch.
-  Operand incoming(Block block, Operand part) const {
-    part.number += isHeader[block];
+  Operand incoming(Value argument, Operand part) const {
+    if (isHeader[body.node(argument).block]) part.number += entries[argument].count;
     return part;
   }
 
@@ -88,7 +88,7 @@ private:
   std::pair<uint32_t, uint32_t> partsAt(Type aggregate, ArrayRef<int64_t> position);
 
   void place(Value value, size_t first, size_t count, bool isAlias);
-  void allocate(Value value, bool hasIncoming = false);
+  void allocate(Value value);
   void alias(Value value, Value source);
   void setBase(Value pointer, Operand base);
   void bindParameter(Value parameter, unsigned index);
