@@ -90,8 +90,8 @@ public:
   Body& body;
   Listing& listing;
   Values values;
-  /// How many loads and stores so far reach local memory through a register.
-  unsigned indexedLocalAccesses = 0;
+  /// How many loads and stores so far reach local memory through a pointer that edges pass along.
+  unsigned walkingLocalAccesses = 0;
   /// For a load, the llvm.sext or llvm.zext that has left it to set its result.
   DenseMap<Value, OpRef> extensionsOfLoads;
   /// ".ftz" if the function lets f32 denormals be flushed, and else empty.

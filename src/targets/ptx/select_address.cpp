@@ -91,10 +91,10 @@ Operand inSpace(Operand operand, Space space) {
 }
 
 /// ptxas may move an indexed array into registers, at a compare and a select for each element at each access, and it
-/// underestimates the cost if the accesses share a pointer. A byte load that nothing uses keeps the array where it is.
+/// underestimates the cost if one pointer walks the array. A byte load that nothing uses keeps the array where it is.
 void keepInMemory(Emitter& out, Operand local) {
   constexpr unsigned manyAccesses = 16, fewBytes = 16;
-  if (out.indexedLocalAccesses >= manyAccesses && out.values.locals[local.number].size > fewBytes)
+  if (out.walkingLocalAccesses >= manyAccesses && out.values.locals[local.number].size > fewBytes)
     out.compute(Bank::B32, {"ld.local.u8"}, {local.inBrackets()});
 }
 

@@ -76,9 +76,15 @@ bool isSeenByOthers(Space space) {
   return space == Space::Generic || space == Space::Global || space == Space::Shared || space == Space::Cluster;
 }
 
+/// Whether the pointer is a block's argument, or a constant offset from one.
+bool isNearBlockArgument(Body& body, Value pointer) {
+  const OpRef step = body.definition(pointer);
+  return body.isArgument(step.is(ll::Gep) && step.operands().size() == 1 ? step.operand(0) : pointer);
+}
+
 Operand checkedAddress(Emitter& out, OpRef op, Value pointer) {
   const Operand address = out.address(pointer);
-  out.indexedLocalAccesses += address.space == Space::Local && address.isRegister();
+  out.walkingLocalAccesses += address.space == Space::Local && isNearBlockArgument(out.body, pointer);
   if (address.space == Space::Tensor) fail(op, "cannot reach tensor memory; the tcgen05 ops do");
   if (address.space == Space::Cluster) out.require(op, since(Chip::sm_90));
   if (!op.is(ll::Load) && (address.space == Space::Const || address.space == Space::Param))
