@@ -46,7 +46,7 @@ void lowerToLlvm(OpRef module) {
   forEachOp(module.region(), [&](OpRef op) { isNeeded |= op.is(func::Func); });
   if (!isNeeded) return;
   walk(module, [](OpRef op) {
-    for (const auto [from, to] : counterparts)
+    for (const auto& [from, to] : counterparts)
       if (op.is(from)) lower(op, to);
   });
   verify(module);

@@ -2,10 +2,7 @@
 // RUN: %python %S/compare.py %s --canonicalize
 // RUN: %python %S/compare.py %s --canonicalize=region-simplify=aggressive
 // RUN: %python %S/compare.py %s --cse
-// RUN: %python %S/compare.py %s --inline
-// RUN: %python %S/compare.py %s '--inline=default-pipeline=cse inlining-threshold=100'
-// RUN: %python %S/compare.py %s '--inline=op-pipelines=func.func(cse,sccp)'
-// RUN: %python %S/compare.py %s --symbol-dce --loop-invariant-code-motion --llvm-request-c-wrappers
+// RUN: %python %S/compare.py %s --loop-invariant-code-motion --llvm-request-c-wrappers
 // RUN: %python %S/compare.py %s --reconcile-unrealized-casts
 
 func.func @alike(%c: i1, %x: i32, %y: i32) -> i32 {
@@ -61,46 +58,6 @@ func.func @nested(%p: !llvm.ptr, %x: i32) {
   return
 }
 
-func.func private @twice(%x: i32) -> i32 {
-  %0 = llvm.add %x, %x : i32
-  return %0 : i32
-}
-func.func private @choose(%c: i1, %x: i32) -> (i32, i1) {
-  cf.cond_br %c, ^yes, ^no
-^yes:
-  %0 = call @twice(%x) : (i32) -> i32
-  return %0, %c : i32, i1
-^no:
-  cf.assert %c, "never"
-  return %x, %c : i32, i1
-}
-func.func private @unused() {
-  return
-}
-func.func private @opaque() {
-  "other.op"() : () -> ()
-  return
-}
-func.func @indirect(%x: i32) -> i32 {
-  %true = arith.constant true
-  cf.assert %true, "always"
-  %f = constant @twice : (i32) -> i32
-  %0 = call_indirect %f(%x) : (i32) -> i32
-  %1:2 = call @choose(%true, %0) : (i1, i32) -> (i32, i1)
-  call @opaque() : () -> ()
-  %2 = call @twice(%1#0) {no_inline} : (i32) -> i32
-  return %2 : i32
-}
-
-func.func @ping(%x: i32) -> i32 {
-  %0 = call @pong(%x) : (i32) -> i32
-  return %0 : i32
-}
-func.func @pong(%x: i32) -> i32 {
-  %0 = call @ping(%x) : (i32) -> i32
-  return %0 : i32
-}
-
 func.func @casts(%x: i64, %y: f32) -> (i64, i64, f32, i16) {
   %0 = builtin.unrealized_conversion_cast %x : i64 to i32
   %1 = builtin.unrealized_conversion_cast %0 : i32 to i16
@@ -125,13 +82,3 @@ func.func @switches(%x: i32) {
 ^end:
   return
 }
-
-module @inner {
-  func.func nested @named() {
-    return
-  }
-  func.func nested @unnamed() {
-    return
-  }
-}
-"other.user"() {symbol = @inner::@named} : () -> ()

@@ -14,7 +14,7 @@ namespace skerry::mlir {
 namespace {
 
 /// How many ops may be copied in one symbol table, besides so many for each that it starts with.
-constexpr size_t baseBudget = 1 << 22, budgetPerOp = 64;
+constexpr size_t baseBudget = 1 << 21, budgetPerOp = 64;
 /// A private function leaves a callee that already holds this many levels of calls to its own callers. Else each link
 /// of a long chain would copy all the others.
 constexpr unsigned deepestEagerInlining = 16;

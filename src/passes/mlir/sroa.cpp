@@ -258,7 +258,7 @@ private:
   }
 
   void splitBulkAccess(Builder& builder, OpRef op, uint64_t length, const Slot& slot) {
-    for (const auto [member, address] : slot.members) {
+    for (const auto& [member, address] : slot.members) {
       const uint64_t offset = sizes.layout().offsetOf(slot.type, member);
       if (offset >= length) break;
       const auto pieceLength = static_cast<int64_t>(std::min(sizeOf(slot, member), length - offset));
