@@ -1,6 +1,7 @@
 #include "driver/run.h"
 
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/named_intrinsics.h"
 #include "dialects/llvm/types.h"
 #include "dialects/llvm/verify.h"
 #include "driver/device_module.h"
@@ -65,12 +66,14 @@ void runOnCpu(OpRef module, OpRef kernel, const Launch& launch, const RunOptions
   const std::string chip = options.compile.target.empty() ? namedTarget(module) : options.compile.target;
   if (chip.starts_with("gfx1") && chip.size() >= std::string_view("gfx1010").size()) settings.waveSize = 32;
   lowerToLlvm(module);
+  settings.hasOcpFloats = chip == "gfx950" || settings.waveSize == 32;
   ll::verifyLowerable(module);
   {
     const StageTimer timer(module.context().timings, "lift");
     linkUnknownLibdeviceCalls(module, options.compile.cuda);
     linkUnknownRocmCalls(module, chip, options.compile);
-    ptx::liftInlinePtx(module);
+    ll::raiseNamedIntrinsics(module);
+    if (!isForAmd(kernel)) ptx::liftInlinePtx(module);
     verify(module);
   }
   cpu::run(kernel, launch, settings);

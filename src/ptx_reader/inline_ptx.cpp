@@ -2,7 +2,6 @@
 
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/inline_asm.h"
-#include "dialects/llvm/named_intrinsics.h"
 #include "dialects/nvvm/plain_intrinsics.h"
 #include "ir/replace_ops.h"
 #include "ir/walk.h"
@@ -197,7 +196,6 @@ void checkText(OpRef op, std::string_view given) {
 } // namespace
 
 void liftInlinePtx(OpRef module) {
-  ll::raiseNamedIntrinsics(module);
   ModuleScope scope(module);
   forEachOp(module.region(), [&](OpRef op) {
     if (op.is(ll::Func) && !op.region().empty()) liftFunction(scope, op);

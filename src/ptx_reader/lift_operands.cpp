@@ -121,9 +121,12 @@ void Lifter::liftOpaque(const Statement& statement, const Mnemonic& name) {
   SmallVector<Value> values;
   SmallVector<int32_t> sizes;
   for (const Operand& operand : sources) {
-    sizes.push_back(static_cast<int32_t>(operand.values().size()));
-    for (const Operand& each : operand.values())
-      values.push_back(each.form == Form::Address ? address(each, name.space()) : natural(each, name.sourceType()));
+    const size_t before = values.size();
+    if (operand.form == Form::Address) values.push_back(address(operand, name.space()));
+    // After an address, its brackets may hold a tensor's coordinates.
+    for (const Operand& part : operand.form == Form::Address ? ArrayRef(operand.parts).drop_front() : ArrayRef(operand))
+      for (const Operand& each : part.values()) values.push_back(natural(each, name.sourceType()));
+    sizes.push_back(static_cast<int32_t>(values.size() - before));
   }
   SmallVector<Type> types;
   for (const Operand& each : destinations)

@@ -73,7 +73,8 @@ Dimensions dimensionsIn(Attr sizes) {
 }
 
 void checkBlock(ll::FuncOp kernel, Dimensions block, bool hasClusters) {
-  for (const char* name : {"nvvm.reqntid", "rocdl.reqd_work_group_size", "reqd_work_group_size"})
+  // Triton leaves NVIDIA's attribute on its AMD kernels, where it counts 32 threads for each wave.
+  for (const char* name : {isForAmd(kernel) ? "rocdl.reqd_work_group_size" : "nvvm.reqntid", "reqd_work_group_size"})
     if (const Attr required = kernel.attr(name); required && dimensionsIn(required) != block)
       fail(
           kernel.location(), "the kernel requires --block {}",
@@ -99,6 +100,14 @@ std::string Deadline::reasonToStop() const {
   if (rule.seconds <= 0 || std::chrono::steady_clock::now() - start < std::chrono::duration<double>(rule.seconds))
     return {};
   return format("the kernel was still running here at the timeout of {} s", rule.seconds);
+}
+
+bool isForAmd(OpRef kernel) {
+  const Attr triple = kernel.parent().attr("llvm.target_triple");
+  bool isAmd = ll::FuncOp(kernel).cConv() == ll::CConv::amdgpu_kernelcc || kernel.attr("rocdl.kernel") ||
+               (triple && triple.bytes().starts_with("amdgcn"));
+  walk(kernel.parent(), [&](OpRef op) { isAmd |= dialectOf(op.opcode()) == Dialect::rocdl; });
+  return isAmd;
 }
 
 Type copiedType(OpRef function, unsigned index) {

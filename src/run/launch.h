@@ -73,4 +73,6 @@ OpRef findKernel(OpRef module, const Launch& launch, bool hasClusters);
 /// The type that parameter `index` of a function is a copy of; null unless it is `byval` or `byref`.
 Type copiedType(OpRef function, unsigned index);
 
+bool isForAmd(OpRef kernel);
+
 } // namespace skerry

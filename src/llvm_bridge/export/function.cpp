@@ -234,7 +234,11 @@ llvm::Type* FunctionExporter::returnType(OpRef op) {
 
 /// MLIR lets an op declare another result type than its intrinsic has, so that is an error only if it is used.
 void FunctionExporter::define(OpRef op, llvm::Value* result) {
-  if (op.resultCount() == 0 || result->getType() != returnType(op)) return;
+  if (op.resultCount() == 0) return;
+  // Triton declares an i64 for a pair of floats, and then casts it.
+  if (dialectOf(op.opcode()) == Dialect::rocdl && llvm::CastInst::isBitCastable(result->getType(), returnType(op)))
+    result = builder.CreateBitCast(result, returnType(op));
+  if (result->getType() != returnType(op)) return;
   if (op.resultCount() == 1)
     values[op.result()] = result;
   else

@@ -27,11 +27,15 @@ const ll::ScalarOp& scalarOpOf(const Instruction& self) { return *static_cast<co
   const Register output = warp[self.output()], a = warp[self.input(0)], b = warp[self.input(1)],
                  c = warp[self.input(2)];
   const LaneMask tainted = a.tainted() | b.tainted() | c.tainted();
-  LaneMask poisoned = 0;
+  LaneMask poisoned = 0, undefined = 0;
   for (const unsigned lane : Lanes(warp.active)) {
     const ll::Outcome outcome = apply(op, {a.bits()[lane], b.bits()[lane], c.bits()[lane]});
-    if (outcome.undefined && warp.device.program.checked && (tainted & laneBit(lane)) == 0)
-      warp.fault(self.site, lane, b.bits()[lane] == 0 ? "division by zero" : "the signed division overflows");
+    if (outcome.undefined && warp.device.program.checked && (tainted & laneBit(lane)) == 0) {
+      // A tile program divides in its masked lanes too, so there only a use of the result is a fault.
+      if (!warp.device.program.isTileProgram)
+        warp.fault(self.site, lane, b.bits()[lane] == 0 ? "division by zero" : "the signed division overflows");
+      undefined |= laneBit(lane);
+    }
     output.bits()[lane] = outcome.bits;
     if (self.outputCount > 1) warp[self.output(1)].bits()[lane] = outcome.overflowed;
     poisoned |= LaneMask(outcome.poison) << lane;
@@ -39,6 +43,7 @@ const ll::ScalarOp& scalarOpOf(const Instruction& self) { return *static_cast<co
   spreadUndefined(warp, self, [&](Word x, Word y, Word z) { return apply(op, {x, y, z}).bits; });
   for (const unsigned lane : Lanes(warp.device.program.checked ? poisoned & ~output.tainted() : 0))
     output.set(lane, {output.bits()[lane], lowBits(self.width), poisonAt(self.site)});
+  for (const unsigned lane : Lanes(undefined)) output.set(lane, {0, lowBits(self.width), uninitialisedAt(self.site)});
 }
 
 /// For the commonest ops and widths: one loop over all lanes that the C++ compiler can vectorise, unless few are
@@ -252,6 +257,16 @@ ll::ScalarOp scalarOp(Opcode opcode, Type type, Type resultType, uint32_t detail
 }
 
 ll::ScalarOp scalarOp(Opcode opcode, unsigned width) { return {static_cast<unsigned>(rowOf(opcode)), width, width}; }
+
+Cell combine(const ll::ScalarOp& step, Cell a, Cell b) {
+  return {ll::evaluate(step, {a.bits, b.bits}).bits, (a.undefined | b.undefined) != 0 ? lowBits(step.width) : 0, (a.undefined != 0 ? a : b).origin};
+}
+
+Cell reduceLanes(const ll::ScalarOp& step, LaneMask lanes, function_ref<Cell(unsigned)> cellOf) {
+  Cell total = cellOf(std::countr_zero(lanes));
+  for (const unsigned lane : Lanes(lanes & (lanes - 1))) total = combine(step, total, cellOf(lane));
+  return total;
+}
 
 void Decoder::apply(Regs outputs, const ll::ScalarOp& op, Regs operands) {
   using namespace ll;

@@ -1,6 +1,7 @@
 // Addresses, loads, stores, atomics and fences.
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/vector_intrinsics.ops.h"
 #include "run/cpu/decoder.h"
 
 namespace skerry::cpu {
@@ -50,7 +51,9 @@ void decodeLoad(Decoder& decoder, ll::LoadOp op) {
   const ArrayRef<Piece> pieces = storedPiecesOf(decoder, op.context(), op.resultType());
   SmallVector<Reg> loaded(pieces.size());
   for (Reg& reg : loaded) reg = decoder.temporary();
-  decoder.load(loaded, pieces, decoder.in(op, 0), accessOf(decoder, op, op.addr(), op.resultType(), op.ordering()));
+  const Access access = accessOf(decoder, op, op.addr(), op.resultType(), op.ordering());
+  decoder.load(loaded, pieces, decoder.in(op, 0), access);
+  if (access.space == Space::Global && access.atomicity == Atomicity::None) decoder.afterGlobalLoad();
   decoder.define(op.result(), decoder.repack(loaded, pieces, decoder.piecesOf(op.resultType())));
 }
 
@@ -59,6 +62,35 @@ void decodeStore(Decoder& decoder, ll::StoreOp op) {
   const ArrayRef<Piece> pieces = storedPiecesOf(decoder, op.context(), type);
   decoder.storeTo(decoder.in(op, 1), decoder.repack(decoder.in(op.value()), decoder.piecesOf(type), pieces), pieces,
                   accessOf(decoder, op, op.addr(), type, op.ordering()));
+}
+
+/// llvm.intr.masked.*. A store's value comes first; then the address and the mask, and a load's other values.
+void decodeMasked(Decoder& decoder, OpRef op) {
+  const bool loads = op.resultCount() == 1;
+  const bool isCompressed = op.is(ll::IntrMaskedExpandload) || op.is(ll::IntrMaskedCompressstore);
+  const Type element = elementType(loads ? op.resultType() : op.operandType(0)),
+             pointer = op.operandType(loads ? 0 : 1);
+  const ArrayRef<Piece> pieces = decoder.piecesOf(element);
+  const auto size = static_cast<uint32_t>(decoder.layout.size(element));
+  if (pieces.size() != 1 || pieces[0].bits != 8 * size) decoder.refuse(format("a masked access of {}", element));
+  const uint64_t alignment = isCompressed ? 1 : std::max<uint64_t>(1, op.attr("alignment").value());
+  const Access access{decoder.spaceOf(pointer), size, static_cast<uint32_t>(llvm::MinAlign(alignment, size))};
+  const Regs addresses = decoder.in(op.operand(loads ? 0 : 1)), mask = decoder.in(op.operand(loads ? 1 : 2));
+  const Regs values = loads ? decoder.out(op) : decoder.in(op.operand(0));
+  Reg next = addresses.front();
+  for (size_t lane = 0; lane < values.size(); ++lane) {
+    const Reg address = isVector(pointer) ? addresses[lane] : next;
+    if (loads)
+      decoder.move(values[lane], op.operands().size() > 2 ? decoder.in(op.operand(2))[lane] : decoder.poison(8 * size));
+    decoder.guarded(mask[lane], [&] {
+      if (loads)
+        decoder.load(values[lane], pieces, address, access);
+      else
+        decoder.storeTo(address, values[lane], pieces, access);
+    });
+    next = decoder.lanewise({next, isCompressed ? mask[lane] : decoder.constant(1)}, 64, Spread::Upwards,
+                            [size](Word base, Word count, Word) { return base + count * size; });
+  }
 }
 
 void decodeAtomicRmw(Decoder& decoder, ll::AtomicRmwOp op) {
@@ -190,6 +222,7 @@ void Decoder::storeTo(Reg address, Regs values, ArrayRef<Piece> pieces, Access a
 }
 
 void Decoder::atomic(Regs outputs, Reg address, Regs operands, Access access, Update update, ll::ScalarOp arithmetic) {
+  access.compares = update == compareAndSwap;
   step(outputs, {address, operands.front(), operands.back()}, [=](Warp& warp, const Instruction& self) {
     warp.requireDefined(self.input(0), self, "an address");
     MemoryPort port(warp, access, self.site);
@@ -250,6 +283,10 @@ std::pair<Decoder::Update, ll::ScalarOp> Decoder::atomicUpdate(AtomicBinOp opera
 
 std::optional<Word> Decoder::exchange(const ll::ScalarOp&, Word, Word replacement, Word) { return replacement; }
 
+void Decoder::afterGlobalLoad() {
+  if (program.isTileProgram) step({}, {}, [](Warp& warp, const Instruction&) { warp.giveWay(); });
+}
+
 void Decoder::fence() {
   step({}, {}, [](Warp& warp, const Instruction&) {
     for (const unsigned lane : Lanes(warp.active)) warp.threads[lane].fenced = warp.group.release(warp, laneBit(lane));
@@ -266,6 +303,12 @@ bool decodeMemory(Decoder& decoder, OpRef op) {
   switch (op.opcode()) {
   case ll::Load: decodeLoad(decoder, ll::LoadOp(op)); break;
   case ll::Store: decodeStore(decoder, ll::StoreOp(op)); break;
+  case ll::IntrMaskedLoad:
+  case ll::IntrMaskedStore:
+  case ll::IntrMaskedGather:
+  case ll::IntrMaskedScatter:
+  case ll::IntrMaskedExpandload:
+  case ll::IntrMaskedCompressstore: decodeMasked(decoder, op); break;
   case ll::AtomicRmw: decodeAtomicRmw(decoder, ll::AtomicRmwOp(op)); break;
   case ll::CmpXchg: decodeCmpXchg(decoder, ll::CmpXchgOp(op)); break;
   case ll::Gep: decodeGep(decoder, op); break;

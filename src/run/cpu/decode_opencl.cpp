@@ -1,8 +1,8 @@
-// OpenCL C's built-in functions, by their mangled names, as section 6.15 of its specification defines them.
+// OpenCL C's work-item, integer, relational, geometric and conversion functions, and the way to the others.
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/internal.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
-#include "run/cpu/math_library.h"
+#include "run/cpu/opencl_decoder.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -61,6 +61,7 @@ constexpr IntegerFunction integerFunctions[] = {
      [](Integers x) { return Wide(ll::evaluate(scalarOp(ll::IntrFshl, x.width), {x.in[0], x.in[0], x.in[1]}).bits); }},
     {"upsample", 2, [](Integers x) { return Wide(x.in[0] << x.width % 64 | x.in[1]); }},
     {"bitselect", 3, [](Integers x) { return Wide((x.in[0] & ~x.in[2]) | (x.in[1] & x.in[2])); }},
+    {"nan", 1, [](Integers x) { return Wide(lowBits(x.width - 1)); }},
     {"signbit", 1, [](Integers x) { return Wide(x.in[0] >> (x.width - 1)); }},
 };
 
@@ -72,44 +73,25 @@ constexpr std::pair<std::string_view, ll::FCmpPredicate> relations[] = {
     {"isunordered", ll::FCmpPredicate::uno},
 };
 
-class OpenClDecoder {
-public:
-  OpenClDecoder(Decoder& decoder, OpRef op, llvm::StringRef name, bool isSigned)
-      : decoder(decoder), op(op), name(name), isSigned(isSigned),
-        lanes(op.resultCount() == 1 ? laneCount(op.resultType()) : 0) {}
-
+struct OpenClDecoder : OpenClCall {
   bool decode() {
     if (name == "barrier" || name == "work_group_barrier")
       decoder.barrier(true);
-    else if (name.ends_with("mem_fence"))
+    else if (name.ends_with("_fence"))
       decoder.fence();
     else if (name.consume_front("get_"))
       return decodeId();
     else if (op.operands().empty())
       return false;
-    else if (name.consume_front("atomic_") || name.consume_front("atom_"))
-      return decodeAtomic();
-    else if (name.starts_with("vload") || name.starts_with("vstore"))
-      return decodeVectorAccess();
+    else if (decodeOpenClMemory(*this) || decodeOpenClGroup(*this))
+      return true;
     else if (lanes == 0)
       return name == "prefetch";
     else if (name.consume_front("convert_"))
-      decodeConversion();
+      convert(decoder.out(op), scalarType(op.resultType()));
     else
       return decodeRelation() || decodeLanewise() || decodeShuffle() || decodeGeometry();
     return true;
-  }
-
-private:
-  Regs argument(size_t i) const {
-    if (i >= op.operands().size()) fail(op, "has too few operands");
-    return decoder.in(op.operand(i));
-  }
-  Type operandType() const { return scalarType(op.operandType(0)); }
-  void defineLanes(function_ref<Reg(unsigned)> make) {
-    SmallVector<Reg> results;
-    for (unsigned lane = 0; lane < lanes; ++lane) results.push_back(make(lane));
-    decoder.define(op.result(), results);
   }
 
   bool decodeId() {
@@ -140,6 +122,11 @@ private:
          1},
         {"global_offset", [](const Warp&, unsigned, unsigned) -> Word { return 0; }},
         {"local_linear_id", [](const Warp& warp, unsigned lane, unsigned) -> Word { return warp.localIndex(lane); }},
+        {"global_linear_id", [](const Warp& warp, unsigned lane, unsigned) {
+           Word index = 0;
+           for (unsigned axis = 3; axis-- > 0;)
+             index = (index * warp.device.launch.grid[axis] + warp.group.position[axis]) * localSize(warp, lane, axis) + warp.localId(lane)[axis];
+           return index; }},
         {"work_dim", [](const Warp& warp, unsigned, unsigned) -> Word { return dimensionsOf(warp.device.launch); }},
     };
     const Row* row = llvm::find_if(rows, [&](const Row& each) { return each.name == std::string_view(name); });
@@ -154,94 +141,6 @@ private:
                    spreadUndefined(warp, self);
                  });
     return true;
-  }
-
-  bool decodeAtomic() {
-    using enum ll::AtomicBinOp;
-    const std::pair<std::string_view, ll::AtomicBinOp> operations[] = {{"add", add},
-                                                                       {"inc", add},
-                                                                       {"sub", sub},
-                                                                       {"dec", sub},
-                                                                       {"xchg", xchg},
-                                                                       {"cmpxchg", xchg},
-                                                                       {"and", and_},
-                                                                       {"or", or_},
-                                                                       {"xor", xor_},
-                                                                       {"min", isSigned ? min : umin},
-                                                                       {"max", isSigned ? max : umax}};
-    const auto* found =
-        llvm::find_if(operations, [&](const auto& each) { return each.first == std::string_view(name); });
-    if (found == std::end(operations) || lanes != 1 || !ll::isPointer(op.operandType(0))) return false;
-    const unsigned width = decoder.laneBits(op.resultType());
-    SmallVector<Reg, 3> operands = operandsOfLane(decoder, op, 0);
-    if (operands.size() == 1) operands.push_back(decoder.constant(1));
-    const auto [update, arithmetic] = Decoder::atomicUpdate(found->second, op.resultType(), width);
-    decoder.atomic(decoder.out(op), operands[0], Regs(operands).drop_front(),
-                   {decoder.spaceOf(op.operandType(0)), width / 8, width / 8, Atomicity::WithinDevice},
-                   name == "cmpxchg" ? compareAndSwap : update, arithmetic);
-    return true;
-  }
-
-  bool decodeVectorAccess() {
-    const bool loads = name.starts_with("vload"), isHalf = name.contains("_half");
-    const size_t pointer = loads ? 1 : 2;
-    if (op.operands().size() != pointer + 1 || (name.contains("_rt") && !name.ends_with("_rte")) ||
-        loads != (lanes != 0))
-      return false;
-    const Type given = loads ? op.resultType() : op.operandType(0);
-    const Type stored = isHalf ? withElementType(op.context(), given, types::f16) : given;
-    const uint32_t size = decoder.laneBits(stored) / 8, count = laneCount(stored);
-    const Word stride = Word(size) * (count == 3 && name.contains("a_half") ? 4 : count);
-    const Reg address = decoder.lanewise({argument(pointer)[0], argument(pointer - 1)[0]}, 64, Spread::Upwards,
-                                         [stride](Word base, Word index, Word) { return base + index * stride; });
-    const Access access{decoder.spaceOf(op.operandType(pointer)), size * count, size};
-    const auto converted = [&](Regs regs, Opcode opcode, Type from, Type to) {
-      SmallVector<Reg> results(regs);
-      for (Reg& reg : results) reg = isHalf ? decoder.apply(opcode, from, reg, to) : reg;
-      return results;
-    };
-    if (loads) {
-      const Regs loaded = decoder.out(op);
-      decoder.load(loaded, decoder.piecesOf(stored), address, access);
-      decoder.define(op.result(), converted(loaded, ll::FPExt, stored, given));
-    } else {
-      decoder.storeTo(address, converted(argument(0), ll::FPTrunc, given, stored), decoder.piecesOf(stored), access);
-    }
-    return true;
-  }
-
-  void decodeConversion() {
-    using llvm::RoundingMode;
-    const Type from = operandType(), to = scalarType(op.resultType());
-    const RoundingMode rounding = name.contains("_rtp")   ? RoundingMode::TowardPositive
-                                  : name.contains("_rtn") ? RoundingMode::TowardNegative
-                                  : name.contains("_rtz") || (!name.contains("_rte") && !isFloat(to))
-                                      ? RoundingMode::TowardZero
-                                      : RoundingMode::NearestTiesToEven;
-    const auto convert = [from, to, rounding, fromSigned = isSigned, toSigned = !name.starts_with("u"),
-                          saturates = name.contains("_sat")](const Word* in, Word* out) {
-      const Integers source{in, bitWidth(from), fromSigned}, target{in, bitWidth(to), toSigned};
-      if (!isFloat(from) && !isFloat(to)) {
-        *out = static_cast<Word>(saturates ? target.saturate(source[0]) : source[0]);
-        return;
-      }
-      bool ignored = false;
-      APFloat value =
-          isFloat(from) ? APFloat(floatSemantics(from), APInt(source.width, *in)) : APFloat(floatSemantics(to));
-      if (!isFloat(from))
-        value.convertFromAPInt(APInt(source.width, *in), fromSigned, rounding);
-      else if (isFloat(to))
-        value.convert(floatSemantics(to), rounding, &ignored);
-      if (isFloat(to))
-        *out = value.bitcastToAPInt().getZExtValue();
-      else
-        value.convertToInteger(*out, target.width, toSigned, rounding, &ignored); // It saturates, and makes a NaN 0.
-    };
-    defineLanes([&](unsigned lane) {
-      const Reg result = decoder.temporary();
-      decoder.compute(result, operandsOfLane(decoder, op, lane), bitWidth(to), convert);
-      return result;
-    });
   }
 
   /// True is 1 in a scalar, and all ones in a vector's lane.
@@ -289,7 +188,7 @@ private:
       defineLanes([&](unsigned lane) {
         const Reg result = decoder.temporary();
         decoder.compute(result, operandsOfLane(decoder, op, lane), decoder.laneBits(op.resultType()),
-                        [row, width = bitWidth(operandType()), isSigned = isSigned](const Word* in, Word* out) {
+                        [row, width = bitWidth(operandType()), isSigned = isSigned()](const Word* in, Word* out) {
                           *out = static_cast<Word>(row->compute({in, width, isSigned}));
                         });
         return result;
@@ -345,38 +244,66 @@ private:
                     });
     return true;
   }
-
-  Decoder& decoder;
-  OpRef op;
-  llvm::StringRef name;
-  /// Whether its first parameter is, or points to, signed integers.
-  bool isSigned;
-  /// Of the result; 0 if it has none.
-  unsigned lanes;
 };
 
-/// Skips the pointers, qualifiers and vectors of a mangled type, and looks at the letter that is left.
-bool startsWithSignedType(llvm::StringRef types) {
-  for (size_t length = 0;;) {
-    if (types.consume_front("U") && !types.consumeInteger(10, length))
-      types = types.substr(length);
-    else if (types.consume_front("Dv"))
-      types = types.split('_').second;
-    else if (!types.consume_front("P") && !types.consume_front("V") && !types.consume_front("K"))
-      break;
+} // namespace
+
+llvm::StringRef OpenClCall::firstScalar(unsigned& vectorLanes) const {
+  vectorLanes = 1;
+  for (llvm::StringRef rest = parameters;;) {
+    if (size_t length = 0; rest.consume_front("U") && !rest.consumeInteger(10, length))
+      rest = rest.substr(length);
+    else if (rest.consume_front("Dv") && !rest.consumeInteger(10, vectorLanes))
+      rest = rest.substr(1);
+    else if (!rest.consume_front("P") && !rest.consume_front("V") && !rest.consume_front("K"))
+      return rest;
   }
-  return !types.empty() && llvm::StringRef("acsilx").contains(types.front());
 }
 
-} // namespace
+bool OpenClCall::isSigned() const {
+  unsigned ignored = 0;
+  return firstScalar(ignored).find_first_of("acsilx") == 0;
+}
+
+void OpenClCall::convert(Regs outputs, Type to) const {
+    using llvm::RoundingMode;
+    const Type from = operandType();
+    const RoundingMode rounding = name.contains("_rtp")   ? RoundingMode::TowardPositive
+                                  : name.contains("_rtn") ? RoundingMode::TowardNegative
+                                  : name.contains("_rtz") || (!name.contains("_rte") && !isFloat(to))
+                                      ? RoundingMode::TowardZero
+                                      : RoundingMode::NearestTiesToEven;
+    const auto convertLane = [from, to, rounding, fromSigned = isSigned(), toSigned = !name.starts_with("u"),
+                          saturates = name.contains("_sat")](const Word* in, Word* out) {
+      const Integers source{in, bitWidth(from), fromSigned}, target{in, bitWidth(to), toSigned};
+      if (!isFloat(from) && !isFloat(to)) {
+        *out = static_cast<Word>(saturates ? target.saturate(source[0]) : source[0]);
+        return;
+      }
+      bool ignored = false;
+      APFloat value =
+          isFloat(from) ? APFloat(floatSemantics(from), APInt(source.width, *in)) : APFloat(floatSemantics(to));
+      if (!isFloat(from))
+        value.convertFromAPInt(APInt(source.width, *in), fromSigned, rounding);
+      else if (isFloat(to))
+        value.convert(floatSemantics(to), rounding, &ignored);
+      if (isFloat(to))
+        *out = value.bitcastToAPInt().getZExtValue();
+      else
+        value.convertToInteger(*out, target.width, toSigned, rounding, &ignored); // It saturates, and makes a NaN 0.
+    };
+  if (outputs.size() != argument(0).size() || !ll::fitsInWord(from) || !ll::fitsInWord(to)) fail(op, "does not have the types of this built-in function");
+  for (const auto [output, input] : llvm::zip(outputs, argument(0))) decoder.compute(output, input, bitWidth(to), convertLane);
+}
 
 bool decodeOpenClCall(Decoder& decoder, OpRef op, std::string_view symbol) {
   llvm::StringRef rest = symbol;
   size_t length = 0;
-  if (rest.starts_with("__ockl_get_")) return OpenClDecoder(decoder, op, rest.drop_front(7), false).decode();
+  const unsigned lanes = op.resultCount() == 1 ? laneCount(op.resultType()) : 0;
+  if (rest.starts_with("__ockl_get_")) return OpenClDecoder{{decoder, op, rest.drop_front(7), {}, lanes}}.decode();
   if (!rest.consume_front("_Z") || rest.consumeInteger(10, length) || length > rest.size()) return false;
   decoder.program.sites.back().name = rest.take_front(length);
-  return OpenClDecoder(decoder, op, rest.take_front(length), startsWithSignedType(rest.drop_front(length))).decode();
+  return OpenClDecoder{{decoder, op, rest.take_front(length), rest.drop_front(length), lanes}}.decode();
 }
 
 } // namespace skerry::cpu

@@ -2,6 +2,7 @@
 
 #include "dialects/llvm/constant_image.h"
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "dialects/llvm/types.h"
 #include "run/cpu/function_decoder.h"
 #include "support/limits.h"
@@ -105,6 +106,8 @@ void Decoder::collectPieces(Type type, uint64_t offset, SmallVectorImpl<Piece>& 
   } else if (isInteger(type) || isFloat(type) || ll::isPointer(type)) {
     for (unsigned bits = laneBits(type), done = 0; done < bits; done += 64)
       pieces.push_back({static_cast<uint32_t>(offset + done / 8), static_cast<uint8_t>(std::min(64U, bits - done))});
+  } else if (type.is(ll::TargetExtension) && type.child(0).bytes() == "spirv.Event") {
+    pieces.push_back({static_cast<uint32_t>(offset), 64});
   } else if (!ll::isVoid(type)) {
     refuse(format("the type {}", type));
   }
@@ -169,6 +172,7 @@ Reg Decoder::poison(unsigned width) {
 Function& Decoder::functionFor(OpRef definition) { return program.functions[addressOf(definition) - functionWindow]; }
 
 Word Decoder::addressOf(OpRef symbol) {
+  if (const OpRef aliased = ll::resolveAlias(symbol, symbolTables)) symbol = aliased;
   if (const auto known = addresses.find(symbol.id()); known != addresses.end()) return known->second;
   if (symbol.is(ll::Global)) return addresses[symbol.id()] = layOutVariable(symbol);
   if (!symbol.is(ll::Func) || symbol.region().empty())

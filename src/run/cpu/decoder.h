@@ -126,6 +126,8 @@ public:
   void atomic(Regs outputs, Reg address, Regs operands, Access access, Update update, ll::ScalarOp arithmetic = {});
   /// The `update` and `arithmetic` of an llvm.atomicrmw on that type.
   static std::pair<Update, ll::ScalarOp> atomicUpdate(ll::AtomicBinOp operation, Type type, unsigned width);
+  /// Keeps the warps of a tile program in step, so that all have read an element before one overwrites it.
+  void afterGlobalLoad();
   void fence();
   void barrier(bool sameInstruction);
 
@@ -152,6 +154,7 @@ private:
   Word layOutVariable(OpRef variable);
   void initialiseVariable(OpRef variable);
 
+  SymbolTables symbolTables;
   Function* current = nullptr;
   IdMap<Value, Regs> registers;
   DenseMap<Type, ArrayRef<Piece>> knownPieces;
@@ -182,6 +185,11 @@ void Decoder::runLanewise(Warp& warp, const Instruction& self) {
 ll::ScalarOp scalarOp(Opcode opcode, Type type, Type resultType = {}, uint32_t detail = 0);
 /// The same on integers of that width.
 ll::ScalarOp scalarOp(Opcode opcode, unsigned width);
+
+/// One step of a reduction.
+Cell combine(const ll::ScalarOp& step, Cell a, Cell b);
+/// Combines `cellOf(lane)` over the lanes, the lowest first.
+Cell reduceLanes(const ll::ScalarOp& step, LaneMask lanes, function_ref<Cell(unsigned)> cellOf);
 
 std::optional<Word> compareAndSwap(const ll::ScalarOp&, Word old, Word expected, Word replacement);
 

@@ -97,6 +97,10 @@ double logGamma(double x) {
   int sign = 0;
   return lgamma_r(x, &sign);
 }
+double byMagnitude(double x, double y, bool isLarger) {
+  if (std::islessgreater(std::abs(x), std::abs(y))) return (std::abs(x) > std::abs(y)) == isLarger ? x : y;
+  return isLarger ? std::fmax(x, y) : std::fmin(x, y);
+}
 double clamp(double x, double low, double high) { return std::fmin(std::fmax(x, low), high); }
 
 constexpr OnHost onHost[] = {
@@ -116,6 +120,8 @@ constexpr OnHost onHost[] = {
     binary<std::hypot>("hypot"),
     binary<std::fdim>("fdim"),
     binary<std::remainder>("remainder"),
+    {"maxmag", 2, [](const double* x) { return byMagnitude(x[0], x[1], true); }},
+    {"minmag", 2, [](const double* x) { return byMagnitude(x[0], x[1], false); }},
     {"rsqrt", 1, [](const double* x) { return 1 / std::sqrt(x[0]); }},
     {"rcbrt", 1, [](const double* x) { return 1 / std::cbrt(x[0]); }},
     {"canonicalize", 1, [](const double* x) { return x[0]; }},
@@ -141,6 +147,35 @@ constexpr OnHost onHost[] = {
        return t * t * (3 - 2 * t);
      }},
 };
+
+/// Functions that take or give an integer, or that depend on the format.
+struct OnBits {
+  std::string_view name;
+  unsigned operands;
+  Word (*compute)(FloatKind, const Word*);
+};
+
+Word nextAfter(FloatKind kind, const Word* in) {
+  const double x = ll::toDouble(kind, in[0]), y = ll::toDouble(kind, in[1]);
+  if (!std::islessgreater(x, y)) return std::isnan(x) ? in[0] : in[1];
+  if (x == 0) return ll::fromDouble(kind, std::copysign(0, y)) + 1;
+  return (x < y) == (x > 0) ? in[0] + 1 : in[0] - 1;
+}
+
+Word nthRoot(FloatKind kind, const Word* in) {
+  const double x = ll::toDouble(kind, in[0]);
+  const int64_t n = ll::toSigned(in[1], 32);
+  const double root = std::pow(std::abs(x), 1 / static_cast<double>(n));
+  return ll::fromDouble(kind, n % 2 != 0 ? std::copysign(root, x) : n == 0 || x < 0 ? NAN : root);
+}
+
+Word binaryExponent(FloatKind kind, const Word* in) {
+  const double x = ll::toDouble(kind, in[0]);
+  return static_cast<uint32_t>(x == 0 ? INT32_MIN : std::isfinite(x) ? std::ilogb(x) : INT32_MAX);
+}
+
+/// As OpenCL defines them; the vendors' own come from their libraries.
+constexpr OnBits onBits[] = {{"nextafter", 2, nextAfter}, {"rootn", 2, nthRoot}, {"ilogb", 1, binaryExponent}};
 
 template <class Row, size_t count>
 const Row* findRow(const Row (&rows)[count], std::string_view name) {
@@ -183,7 +218,8 @@ SmallVector<Reg, 3> operandsOfLane(const Decoder& decoder, OpRef op, unsigned la
 bool decodeMathFunction(Decoder& decoder, OpRef op, std::string_view name) {
   const AsOp* asOp = findRow(asOps, name);
   const OnHost* host = findRow(onHost, name);
-  if ((!asOp && !host) || op.resultCount() != 1 || op.operands().size() != (asOp ? asOp->operands : host->operands))
+  const OnBits* exact = findRow(onBits, name);
+  if ((!asOp && !host && !exact) || op.resultCount() != 1 || op.operands().size() != (asOp ? asOp->operands : host ? host->operands : exact->operands))
     return false;
   const Type type = scalarType(op.operandType(0));
   if (!isFloat(type) || !ll::fitsInWord(type)) return false;
@@ -194,8 +230,12 @@ bool decodeMathFunction(Decoder& decoder, OpRef op, std::string_view name) {
       results.push_back(decoder.apply(asOp->opcode, type, operands, {}, asOp->detail));
       continue;
     }
-    decoder.compute(results.emplace_back(decoder.temporary()), operands, bitWidth(type),
-                    [host, kind = floatKind(type)](const Word* in, Word* out) {
+    decoder.compute(results.emplace_back(decoder.temporary()), operands, decoder.laneBits(op.resultType()),
+                    [host, exact, kind = floatKind(type)](const Word* in, Word* out) {
+                      if (exact) {
+                        *out = exact->compute(kind, in);
+                        return;
+                      }
                       double x[3] = {};
                       for (unsigned i = 0; i < host->operands; ++i) x[i] = ll::toDouble(kind, in[i]);
                       *out = ll::fromDouble(kind, host->compute(x));

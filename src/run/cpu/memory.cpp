@@ -47,7 +47,12 @@ uint32_t checkedSize(const Warp& warp, unsigned lane, uint32_t site, Word size) 
 
 MemoryPort::MemoryPort(Warp& warp, const Access& access, uint32_t site)
     : warp(warp), group(warp.group), access(access), site(site), checked(warp.device.program.checked),
-      by{{0, 0, site, static_cast<uint32_t>(access.atomicity), 1}, group.everyone, {}, &group.knowledge, nullptr} {
+      by{{0, 0, site, static_cast<uint32_t>(access.atomicity), 1, 0, access.compares},
+         group.everyone,
+         {},
+         &group.knowledge,
+         nullptr,
+         warp.device.program.isTileProgram} {
   if (access.atomicity != Atomicity::None && access.space != Space::Shared && access.space != Space::Local)
     lock = std::unique_lock(warp.device.mutex);
   // A wave's lanes run in lockstep, so its earlier instructions are ordered before this one.

@@ -23,6 +23,8 @@ struct Access {
   Atomicity atomicity = Atomicity::None;
   /// An atomic write that also publishes what its thread did before.
   bool releases = false;
+  /// It is a compare-and-swap.
+  bool compares = false;
 };
 
 /// The bytes of one access, which are within bounds.

@@ -137,6 +137,11 @@ struct Program {
   Platform platform = Platform::Nvidia;
   unsigned laneCount = 32;
   bool checked = true;
+  /// The threads spell out one program on whole tiles, as Triton's do. Several may hold the same element, of which one
+  /// is stored, and those that are masked off compute values that nothing uses.
+  bool isTileProgram = false;
+  /// AMD's 8-bit floats are OCP's, not those without a negative zero that gfx942 has.
+  bool hasOcpFloats = false;
   std::deque<Function> functions;
   std::vector<Word> constants;
   std::vector<Site> sites;

@@ -166,7 +166,7 @@ Word convert(Word bits, DataType from, DataType to, const Modes& modes) {
 
 void decodeConversion(const PtxInstruction& instruction) {
   const DataType to = instruction.name.type(), from = instruction.name.sourceType();
-  if (to.lanes > 2 || to.format == FloatKind::f8E8M0FNU || instruction.name.has("rs") || from.lanes > to.lanes)
+  if (to.lanes > 2 || to.totalBits() > 64 || from.totalBits() > 64 || to.format == FloatKind::f8E8M0FNU || instruction.name.types.size() != 2 || (!to.isFloat() && to.lanes > 1) || instruction.name.has("rs") || from.lanes > to.lanes)
     instruction.refuse();
   instruction.expect(to.lanes / from.lanes);
   instruction.decoder.compute(instruction.outputs, instruction.inputs, instruction.resultWidth,
@@ -189,7 +189,7 @@ bool decodePtxFloat(const PtxInstruction& instruction) {
     return true;
   }
   const Row* row = llvm::find_if(rows, [&](const Row& each) { return each.base == name.base; });
-  if (row == std::end(rows) || !type.isFloat() || !ll::isNativeFloat(type.format) || name.types.size() != 1 ||
+  if (row == std::end(rows) || !type.isFloat() || !ll::isNativeFloat(type.format) || name.types.size() != 1 || type.totalBits() > 64 ||
       name.has("oob"))
     return false;
   instruction.expect(row->leastSources, row->mostSources, 1);

@@ -104,6 +104,23 @@ Word bitMask(const Given& x) {
   return lowBits(limit(x.word(1))) << limit(x.word(0));
 }
 
+/// The position of the n-th set bit, counted from a start upwards, or for a negative n downwards.
+Word findNthBit(const Given& x) {
+  const auto wanted = static_cast<int32_t>(x.word(2));
+  int64_t left = std::abs(int64_t(wanted));
+  for (uint32_t position = x.word(1); position < 32; position += wanted > 0 ? 1 : -1) {
+    if ((x.word(0) >> position & 1) != 0 && --left <= 0) return position;
+    if (wanted == 0) break;
+  }
+  return lowBits(32);
+}
+
+/// cvt.pack: the first source goes above the second, and the third, if there is one, above both.
+Word packSaturated(const Given& x) {
+  const auto part = [&](size_t i) { return x.saturate(static_cast<int32_t>(x.word(i))) & lowBits(x.type.bits); };
+  return (x.type.bits < 16 ? x.in[2] << (2 * x.type.bits) : 0) | part(0) << x.type.bits | part(1);
+}
+
 Word atLeastZeroIf(bool relu, Wide value) { return static_cast<Word>(relu && value < 0 ? 0 : value); }
 
 struct Row {
@@ -142,6 +159,7 @@ constexpr Row rows[] = {
     {"dp4a", 3, dotProduct<4>},
     {"dp2a", 3, dotProduct<2>, "hi"},
     {"szext", 2, extendFrom, "clamp"},
+    {"fns", 3, findNthBit},
     {"bmsk", 2, bitMask, "clamp"},
 };
 
@@ -165,14 +183,45 @@ void decodePermute(const PtxInstruction& instruction, int mode) {
   });
 }
 
+Wide videoLane(int operation, int comparison, Wide a, Wide b) {
+  const bool truths[] = {a == b, a != b, a < b, a <= b, a > b, a >= b};
+  const Wide results[] = {a + b, a - b, (a + b + (a + b >= 0)) >> 1, std::max(a - b, b - a), std::min(a, b), std::max(a, b), comparison >= 0 && truths[comparison]};
+  return results[operation];
+}
+
+/// The video instructions on two or four lanes, without selectors.
+bool decodeVideo(const PtxInstruction& instruction) {
+  constexpr std::string_view operations[] = {"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vset"};
+  const ptx::Mnemonic& name = instruction.name;
+  const auto* found = llvm::find(operations, name.base.substr(0, name.base.size() - 1));
+  if (found == std::end(operations) || (name.base.back() != '2' && name.base.back() != '4') || name.types.size() < 2) return false;
+  instruction.expect(3);
+  const auto laneType = [&](size_t i) { return DataType{name.types[i].kind, static_cast<uint8_t>(name.base.back() == '2' ? 16 : 8)}; };
+  instruction.decoder.compute(instruction.outputs, instruction.inputs, 32,
+    [operation = static_cast<int>(found - operations), comparison = name.which({"eq", "ne", "lt", "le", "gt", "ge"}), d = laneType(0), a = laneType(name.types.size() - 2),
+     b = laneType(name.types.size() - 1), saturates = name.has("sat"), accumulates = name.has("add")](const Word* in, Word* out) {
+      *out = accumulates ? in[2] : 0;
+      for (unsigned shift = 0; shift < 32; shift += d.bits) {
+        const Wide exact = videoLane(operation, comparison, Given::extend(in[0] >> shift, a), Given::extend(in[1] >> shift, b));
+        const Word lane = saturates ? Given{in, d}.saturate(exact) : static_cast<Word>(exact);
+        *out += accumulates ? lane : (lane & lowBits(d.bits)) << shift;
+      }
+    });
+  return true;
+}
+
 } // namespace
 
 bool decodePtxInteger(const PtxInstruction& instruction) {
   const ptx::Mnemonic& name = instruction.name;
+  static constexpr Row packsTwo{"cvt", 2, packSaturated}, packsThree{"cvt", 3, packSaturated};
+  if (decodeVideo(instruction)) return true;
   const Row* row = llvm::find_if(rows, [&](const Row& each) { return each.base == name.base; });
-  if (row == std::end(rows) || name.type().totalBits() > 64 || name.has("pack") ||
-      (name.base == "mad24" && name.has("sat")))
+  if (row == std::end(rows) || (name.base == "mad24" && name.has("sat")) ||
+      llvm::any_of(name.types, [](DataType type) { return type.totalBits() > 64; }))
     return false;
+  if (name.base == "cvt" && name.has("pack")) row = name.type().bits < 16 ? &packsThree : &packsTwo;
+  if (name.type().lanes != 1 && (row->sources != 2 || name.type().totalBits() != 32 || name.type().bits != 16)) return false;
   instruction.expect(row->sources);
   const Given given{nullptr, name.type(), name.sourceType(), name.which(row->modes), name.has(row->flag)};
   if (row->compute == permute) {

@@ -15,8 +15,7 @@ Word zero(const Warp&, unsigned, unsigned) { return 0; }
 Word one(const Warp&, unsigned, unsigned) { return 1; }
 Word groupId(const Warp& warp, unsigned, unsigned axis) { return warp.group.position[axis]; }
 Word groupCount(const Warp& warp, unsigned, unsigned axis) { return warp.device.launch.grid[axis]; }
-/// It only has to go forwards, so that waiting loops end.
-Word clock(const Warp& warp, unsigned, unsigned) { return warp.group.cycles += 1000; }
+Word clock(const Warp& warp, unsigned, unsigned) { return warp.group.readClock(); }
 
 // Each work-group is a cluster of its own.
 constexpr SpecialRegister specialRegisters[] = {
@@ -42,6 +41,8 @@ constexpr SpecialRegister specialRegisters[] = {
     {"%cluster_ctarank", zero},
     {"%cluster_nctarank", one},
     {"%is_explicit_cluster", zero},
+    {"%envreg1", zero},
+    {"%envreg2", zero},
     {"%smid", zero},
     {"%nsmid", one},
     {"%gridid", one},
@@ -141,13 +142,11 @@ void decodeRedux(const PtxInstruction& instruction) {
   if (which < 0) instruction.refuse();
   const ll::ScalarOp combine = scalarOp(opcodes[which], isFloat ? types::f32 : types::i32);
   acrossLanes(instruction, 1, [combine, mask = lowBits(name.has("abs") ? 31 : 32)](Exchange& exchange) {
-    Cell total;
-    for (const unsigned lane : Lanes(exchange.lanes)) {
-      const Cell next = exchange.in(1, lane);
-      total.bits =
-          lane == exchange.firstLane() ? next.bits & mask : ll::evaluate(combine, {total.bits, next.bits & mask}).bits;
-      if (next.undefined != 0) total = {total.bits, lowBits(32), next.origin};
-    }
+    const Cell total = reduceLanes(combine, exchange.lanes, [&](unsigned lane) {
+      Cell cell = exchange.in(1, lane);
+      cell.bits &= mask;
+      return cell;
+    });
     for (const unsigned lane : Lanes(exchange.lanes)) exchange.out(0, lane, total);
   });
 }

@@ -30,6 +30,12 @@ void RaceDetector::refine(Page& page, unsigned unitLog) {
   page.unitLog = static_cast<uint8_t>(unitLog);
 }
 
+/// In a tile program, a load comes before a later store of the same work-group, whichever threads make them.
+bool RaceDetector::mayOverwrite(const Accessor& by, const Stamp& read) const {
+  return by.stamp.compares != 0 || (by.isInTileProgram && memory == Memory::Global &&
+                                    read.thread - by.group.first < by.group.count && read.site < by.stamp.site);
+}
+
 bool RaceDetector::isUnordered(const Accessor& by, const Stamp& earlier) const {
   const bool sameGroup = earlier.thread - by.group.first < by.group.count;
   const auto needed = static_cast<unsigned>(sameGroup ? Atomicity::WithinGroup : Atomicity::WithinDevice);

@@ -29,11 +29,13 @@ enum class Atomicity : uint8_t { None, WithinGroup, WithinDevice };
 struct Stamp {
   ThreadId thread = 0;
   Time time = 0;
-  uint32_t site : 28 = 0;
+  uint32_t site : 27 = 0;
   uint32_t atomicity : 2 = 0;
   uint32_t isSet : 1 = 0;
   /// Several threads stored this same value, so none of them races with a later read.
   uint32_t isRepeated : 1 = 0;
+  /// A compare-and-swap races with no read: its loop starts with a plain one, whose value it then checks.
+  uint32_t compares : 1 = 0;
 };
 
 /// Holds one page at a time, and keeps it while a warp's lanes stay in it.
@@ -65,6 +67,7 @@ struct Accessor {
   /// Up to its work-group's and its warp's last barriers.
   History group, warp;
   const Knowledge *groupKnowledge, *ownKnowledge;
+  bool isInTileProgram;
   PageLock lock;
 
   bool followsPlainly(const Stamp& earlier) const {
@@ -92,7 +95,8 @@ public:
   [[gnu::always_inline]] Race read(Accessor& by, size_t offset, size_t size) {
     return forEachUnit(
         by, offset, size, false, [&](Page& page, size_t unit, size_t at) __attribute__((always_inline)) -> Race {
-          if (page.writes && page.writes[unit].isRepeated == 0 && races(by, page.writes[unit]))
+          if (page.writes && (page.writes[unit].isRepeated | page.writes[unit].compares) == 0 &&
+              races(by, page.writes[unit]))
             return {&page.writes[unit], at, 1};
           Stamp& oldest = page.reads[2 * unit];
           (isStale(by, oldest) || by.followsPlainly(oldest) ? oldest : page.reads[2 * unit + 1]) = by.stamp;
@@ -112,7 +116,8 @@ public:
                            return {};
                          }
                          for (size_t i = 2 * unit; page.reads && i < 2 * unit + 2; ++i)
-                           if (races(by, page.reads[i])) return {&page.reads[i], at, 0};
+                           if (races(by, page.reads[i]) && !mayOverwrite(by, page.reads[i]))
+                             return {&page.reads[i], at, 0};
                          last = by.stamp;
                          copySmall(target + skip, value + skip, bytes);
                          return {};
@@ -152,6 +157,7 @@ private:
     if (by.followsPlainly(earlier) || isStale(by, earlier)) return false;
     return (earlier.atomicity != everywhere || by.stamp.atomicity != everywhere) && isUnordered(by, earlier);
   }
+  bool mayOverwrite(const Accessor& by, const Stamp& read) const;
   bool isUnordered(const Accessor& by, const Stamp& earlier) const;
 
   std::vector<Page> pages;

@@ -3,7 +3,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/types.h"
-#include "ir/walk.h"
+#include "dialects/ptx/mnemonic.h"
 #include "run/cpu/decoder.h"
 #include "run/cpu/scheduler.h"
 #include "support/limits.h"
@@ -18,10 +18,12 @@ Platform platformOf(OpRef kernel) {
   const Attr triple = kernel.parent().attr("llvm.target_triple");
   const ll::CConv convention = ll::FuncOp(kernel).cConv();
   if (convention == ll::CConv::spir_kernelcc || (triple && triple.bytes().starts_with("spir"))) return Platform::OpenCl;
-  bool isAmd = convention == ll::CConv::amdgpu_kernelcc || kernel.attr("rocdl.kernel") ||
-               (triple && triple.bytes().starts_with("amdgcn"));
-  walk(kernel.parent(), [&](OpRef op) { isAmd |= dialectOf(op.opcode()) == Dialect::rocdl; });
-  return isAmd ? Platform::Amd : Platform::Nvidia;
+  return isForAmd(kernel) ? Platform::Amd : Platform::Nvidia;
+}
+
+/// Triton's modules have attributes of its own, and its PTX can be told only by the fixed size of its work-groups.
+bool isTileProgram(OpRef kernel) {
+  return kernel.parent().attr("ttg.num-warps") || (kernel.attr(ptx::untypedParameters) && kernel.attr("nvvm.reqntid"));
 }
 
 void bindArguments(Decoder& decoder, OpRef kernel) {
@@ -57,6 +59,8 @@ void run(OpRef kernel, const Launch& launch, const Options& options) {
   Program& program = device.program;
   program.platform = platformOf(kernel);
   program.checked = options.checks;
+  program.isTileProgram = isTileProgram(kernel);
+  program.hasOcpFloats = options.hasOcpFloats;
   if (volume(launch.block) > limits::simulatedGroupThreads)
     fail(kernel.location(), "a work-group has at most {} threads, not {}", limits::simulatedGroupThreads,
          volume(launch.block));

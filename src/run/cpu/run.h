@@ -15,6 +15,8 @@ struct Options {
   StopRule stop;
   /// The lanes of a warp on AMD's chips.
   unsigned waveSize = 64;
+  /// Whether the AMD chip's 8-bit floats are OCP's.
+  bool hasOcpFloats = false;
   /// Called about ten times a second, on the caller's thread, with the work-groups that are done and their total.
   std::function<void(uint64_t, uint64_t)> progress;
   /// Gets what the kernel printed, in the order of the work-groups, also after a fault.

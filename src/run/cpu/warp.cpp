@@ -35,6 +35,7 @@ void Warp::start() {
   active = waiting = held = 0;
   firstThread = group.everyone.first + index * laneCount;
   syncTime = 0;
+  clampsOverflow = false;
   for (Thread& thread : threads) {
     thread.popStack(0);
     thread.knowledge = thread.fenced = {};
@@ -109,6 +110,11 @@ void Warp::runSlice() {
 void Warp::poll() {
   polled = group.polled = true;
   budget -= pollCost;
+}
+
+void Warp::giveWay() {
+  addPath({frame, next, std::exchange(active, 0)});
+  isTimeUp = true;
 }
 
 void Warp::jump(uint32_t label) {

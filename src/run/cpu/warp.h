@@ -107,6 +107,8 @@ public:
   void skip(size_t instructions) { next += instructions; }
   /// Notes a read that another thread may change, so that a loop around it gives way sooner.
   void poll();
+  /// Ends its slice here, so that the other warps run.
+  void giveWay();
 
   /// The active lanes wait at a collective instruction.
   void arrive(const Instruction& instruction);
@@ -134,6 +136,8 @@ public:
   ThreadId firstThread = 0;
   /// Of the last time that all its lanes synchronised.
   Time syncTime = 0;
+  /// AMD's mode in which a conversion that overflows gives the largest number.
+  bool clampsOverflow = false;
   std::vector<Thread> threads;
 
 private:

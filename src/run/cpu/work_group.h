@@ -52,6 +52,9 @@ public:
   /// `lane` of `warp` waits for the thread with that index in the work-group, which will never come.
   [[noreturn]] void faultMissingThread(const Warp& warp, unsigned lane, uint32_t missing) const;
 
+  /// It only has to go forwards, so that waiting loops end.
+  Word readClock() { return cycles += 1000; }
+
   Time tick();
   /// All that the thread has done or seen done.
   Knowledge release(Warp& warp, LaneMask lanes);
@@ -72,6 +75,8 @@ public:
   RaceDetector sharedRaces;
   Releases sharedReleases;
   DenseMap<Word, MemoryBarrier> memoryBarriers;
+  /// A value from each thread, during one of OpenCL's work-group functions.
+  std::vector<Cell> gathered;
 
   /// Counts its writes to shared and global memory, except for atomics that leave a value as it was.
   uint64_t changes = 0;

@@ -1,0 +1,41 @@
+// Decodes OpenCL C's built-in functions, by their mangled names, as section 6.15 of its specification defines them.
+#pragma once
+
+#include "run/cpu/math_library.h"
+
+namespace skerry::cpu {
+
+struct OpenClCall {
+  Regs argument(size_t i) const {
+    if (i >= op.operands().size()) fail(op, "has too few operands");
+    return decoder.in(op.operand(i));
+  }
+  Type operandType() const { return scalarType(op.operandType(0)); }
+  void defineLanes(function_ref<Reg(unsigned)> make) const {
+    SmallVector<Reg> results;
+    for (unsigned lane = 0; lane < lanes; ++lane) results.push_back(make(lane));
+    decoder.define(op.result(), results);
+  }
+
+  /// The mangled types from the first one's scalar on, past its pointers, qualifiers and vector.
+  llvm::StringRef firstScalar(unsigned& vectorLanes) const;
+  /// Whether its first parameter is, or points to, signed integers.
+  bool isSigned() const;
+  /// Converts the lanes of operand 0 to that scalar type, with the rounding and saturation that the name gives.
+  void convert(Regs outputs, Type to) const;
+
+  Decoder& decoder;
+  OpRef op;
+  llvm::StringRef name;
+  /// Their mangled types.
+  llvm::StringRef parameters;
+  /// Of the result; 0 if it has none.
+  unsigned lanes;
+};
+
+/// Atomics, vector accesses, and the math functions that write through a pointer.
+bool decodeOpenClMemory(const OpenClCall& call);
+/// The functions that a whole work-group calls together.
+bool decodeOpenClGroup(const OpenClCall& call);
+
+} // namespace skerry::cpu
