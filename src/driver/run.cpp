@@ -50,12 +50,12 @@ void linkUnknownRocmCalls(OpRef module, std::string_view chip, const CompileOpti
   if (!unknown) return;
   const amdgpu::Target target(module, llvm::is_contained(amdgpu::chips(), chip) ? chip : "gfx942", options.features);
   linkDeviceLibraries(module, findRocmLibraries(options.rocmPath, unknown.location()),
-                      {.constants = target.libraryConstants()});
+                      {.constants = target.libraryConstants(), .isProvided = cpu::isBuiltIn});
 }
 
 void linkUnknownLibdeviceCalls(OpRef module, const CudaPaths& paths) {
   constexpr unsigned reflectedChip = 90;
-  const LinkOptions options{.reflection = nvvmReflection(module, reflectedChip)};
+  const LinkOptions options{.reflection = nvvmReflection(module, reflectedChip), .isProvided = cpu::isBuiltIn};
   resolveReflection(module, options);
   const OpRef unknown = unknownDeclaration(module, [](std::string_view name) { return name.starts_with("__nv_"); });
   if (unknown) linkDeviceLibraries(module, {findLibdevice(paths, unknown.location())}, options);

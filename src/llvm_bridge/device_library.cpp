@@ -219,6 +219,7 @@ void linkDeviceLibraries(OpRef module, ArrayRef<std::string> files, const LinkOp
     for (const auto [path, askedOfFile] : llvm::zip(files, asked)) {
       SmallVector<OpRef, 8> declarations;
       forEachDeclaration(module, [&, &askedOfFile = askedOfFile](OpRef op) {
+        if (options.isProvided && options.isProvided(symbolName(op).bytes())) return;
         if (askedOfFile.insert(symbolName(op)).second) declarations.push_back(op);
       });
       if (declarations.empty()) continue;

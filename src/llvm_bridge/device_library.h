@@ -15,6 +15,8 @@ struct LinkOptions {
   std::vector<NamedInteger> reflection;
   /// Integer variables that the libraries only declare, such as ROCm's `__oclc_ISA_version`.
   std::vector<NamedInteger> constants;
+  /// Names the functions that stay declarations, because whoever runs the module has its own.
+  bool (*isProvided)(std::string_view) = nullptr;
   /// The process ends soon, so LLVM's copy of a library is not freed.
   bool leak = false;
 };

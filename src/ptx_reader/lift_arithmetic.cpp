@@ -46,17 +46,19 @@ Value Lifter::product(ArrayRef<Operand> sources, const Mnemonic& name) {
   return name.has("hi") ? resize(emit(ll::LShr, {whole, constant(width, type.bits)}), type.bits) : whole;
 }
 
+/// A subtraction adds the complement, so its flag is the opposite of a borrow. The manual does not say so, but nvcc's
+/// own code follows `subc.cc` with `addc` and depends on it.
 Value Lifter::addWithCarry(Value a, Value b, bool subtracts, const Mnemonic& name) {
-  const Opcode opcode = subtracts ? ll::Sub : ll::Add;
   const bool takesCarry = name.base.ends_with('c');
-  if (!takesCarry && !name.has("cc")) return emit(opcode, {a, b});
+  if (!takesCarry && !name.has("cc")) return emit(subtracts ? ll::Sub : ll::Add, {a, b});
   if (!find(carryFlag)) {
     makeRegister(carryFlag, 1);
     scopes.front().names[carryFlag] = *find(carryFlag);
   }
   const unsigned width = name.type().bits;
-  Value sum = emit(opcode, {resize(a, 2 * width), resize(b, 2 * width)});
-  if (takesCarry) sum = emit(opcode, {sum, resize(readRegister(carryFlag), 2 * width)});
+  const Value addend = subtracts ? emit(ll::Xor, {b, constant(width, -1)}) : b;
+  const Value carry = takesCarry ? resize(readRegister(carryFlag), 2 * width) : constant(2 * width, subtracts);
+  const Value sum = emit(ll::Add, {emit(ll::Add, {resize(a, 2 * width), resize(addend, 2 * width)}), carry});
   if (name.has("cc")) writeRegister(carryFlag, emit(ll::LShr, {sum, constant(2 * width, width)}));
   return resize(sum, width);
 }

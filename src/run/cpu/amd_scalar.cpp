@@ -47,6 +47,25 @@ Word sumOfDistances(Word a, Word b, Word sum) {
   return sum;
 }
 
+constexpr unsigned fractionBits = 1200;
+
+/// 2/pi in fixed point, from pi/2 = 1 + 1/3 (1 + 2/5 (1 + 3/7 (...))), of which each step gives a bit.
+APInt twoOverPi() {
+  constexpr unsigned precision = fractionBits + 64;
+  const APInt one = APInt::getOneBitSet(2 * precision, precision);
+  APInt halfPi = one;
+  for (uint64_t k = precision; k > 0; --k) halfPi = one + (halfPi * k).udiv(2 * k + 1);
+  return one.shl(fractionBits).udiv(halfPi);
+}
+
+/// The 53 bits of 2/pi, in segment `number`, that reducing the angle `x` needs.
+Word segmentOfTwoOverPi(const APInt& fraction, Word x, Word number) {
+  const auto exponent = static_cast<int>(x >> 52 & 0x7FF);
+  const int end = static_cast<int>(number % 32 + 1) * 53 + std::max(exponent - 1077, 0);
+  const Word bits = fraction.relativeLShr(static_cast<int>(fractionBits) - end).extractBitsAsZExtValue(53, 0);
+  return std::bit_cast<Word>(std::ldexp(static_cast<double>(bits), (exponent >= 1968 ? 128 : 0) - end));
+}
+
 struct IntegerRow {
   std::string_view name;
   Word (*compute)(Word, Word, Word);
@@ -179,6 +198,17 @@ struct ScalarDecoder : AmdInstruction {
     return true;
   }
 
+  Reg angleSegment() {
+    const Reg output = decoder.temporary();
+    const APInt fraction = twoOverPi();
+    decoder.compute(
+        output, {argument(0)[0], argument(1)[0]}, 64,
+        [words = decoder.keep<Word>({fraction.getRawData(), fraction.getNumWords()})](const Word* in, Word* out) {
+          *out = segmentOfTwoOverPi(APInt(static_cast<unsigned>(64 * words.size()), words), in[0], in[1]);
+        });
+    return output;
+  }
+
   std::optional<Reg> halfDotProduct() {
     if (name != "fdot2" || argument(0).size() != 2 || argument(1).size() != 2 || immediate(3) != 0) return std::nullopt;
     Reg sum = argument(2)[0];
@@ -215,6 +245,8 @@ struct ScalarDecoder : AmdInstruction {
     else if (is("fract")) // It stays below 1.
       value = apply(ll::IntrMinimum, {apply(ll::FSub, {x, apply(ll::IntrFloor, x)}),
                                       decoder.constant(ll::fromDouble(floatKind(type), 1) - 1)});
+    else if (is("trig.preop.f64"))
+      value = angleSegment();
     else if (is("fdot2"))
       value = halfDotProduct();
     else if (is("fmed3"))

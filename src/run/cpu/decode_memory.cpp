@@ -1,6 +1,7 @@
 // Addresses, loads, stores, atomics and fences.
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "dialects/llvm/vector_intrinsics.ops.h"
 #include "run/cpu/decoder.h"
 
@@ -188,14 +189,54 @@ void decodeBulk(Decoder& decoder, OpRef op, bool copies) {
 
 /// Calls `change(thread, local address)` for each lane.
 template <class Change>
-void changeStack(Decoder& decoder, OpRef op, Change change) {
-  decoder.step({}, decoder.in(op, 0), [change](Warp& warp, const Instruction& self) {
+void changeStack(Decoder& decoder, Reg address, Change change) {
+  decoder.step({}, address, [change](Warp& warp, const Instruction& self) {
     for (const unsigned lane : Lanes(warp.active))
       change(warp.threads[lane], warp[self.input(0)].bits()[lane] % windowSize);
   });
 }
 
+// A va_list is the generic address of the next argument.
+constexpr Piece listPiece[] = {{0, 64}};
+
+void copyVariadicList(Decoder& decoder, OpRef op) {
+  const Reg next = decoder.temporary();
+  decoder.load(next, listPiece, decoder.in(op, 1), {decoder.spaceOf(op.operandType(1)), sizeof(Word)});
+  startVariadicList(decoder, op, next);
+}
+
 } // namespace
+
+void startVariadicList(Decoder& decoder, OpRef op, Reg extraArguments) {
+  decoder.storeTo(decoder.in(op, 0), extraArguments, listPiece, {decoder.spaceOf(op.operandType(0)), sizeof(Word)});
+}
+
+/// As clang reads them: each at its own alignment for NVIDIA, and at a multiple of 4 for AMD.
+Reg storeExtraArguments(Decoder& decoder, OpRef call, size_t first) {
+  SmallVector<Reg> values;
+  SmallVector<Piece> pieces;
+  uint64_t size = 0;
+  for (const auto [i, value] : llvm::drop_begin(llvm::enumerate(ll::callArguments(call)), first)) {
+    if (ll::argumentAttr(call, static_cast<unsigned>(i), "llvm.byval"))
+      decoder.refuse("a variadic argument that is byval");
+    const Type type = call.body().type(value);
+    size = llvm::alignTo(size, decoder.program.platform == Platform::Amd ? 4 : decoder.layout.alignment(type));
+    for (const Piece& piece : decoder.piecesOf(type))
+      pieces.push_back({static_cast<uint32_t>(size + piece.offset), piece.bits});
+    llvm::append_range(values, decoder.in(value));
+    size += decoder.layout.size(type);
+  }
+  const Reg address = decoder.temporary();
+  decoder.perThread(address, [size, site = decoder.site()](Warp& warp, unsigned lane) {
+    return localWindow + allocateOnStack(warp, lane, size, 128, site);
+  });
+  decoder.storeTo(address, values, decoder.keep<Piece>(pieces), {Space::Generic, static_cast<uint32_t>(size)});
+  return address;
+}
+
+void popStackTo(Decoder& decoder, Reg address) {
+  changeStack(decoder, address, [](Thread& thread, Word top) { thread.popStack(top); });
+}
 
 std::optional<Word> compareAndSwap(const ll::ScalarOp&, Word old, Word expected, Word replacement) {
   return old == expected ? std::optional(replacement) : std::nullopt;
@@ -328,13 +369,15 @@ bool decodeMemory(Decoder& decoder, OpRef op) {
     break;
   case ll::IntrLifetimeStart:
   case ll::IntrLifetimeEnd:
-    if (decoder.program.checked) changeStack(decoder, op, forgetContents);
+    if (decoder.program.checked) changeStack(decoder, decoder.in(op, 0), forgetContents);
     break;
   case ll::IntrStacksave:
     decoder.perThread(decoder.out(op).front(),
                       [](Warp& warp, unsigned lane) { return warp.threads[lane].stack.size(); });
     break;
-  case ll::IntrStackrestore: changeStack(decoder, op, [](Thread& thread, Word top) { thread.popStack(top); }); break;
+  case ll::IntrStackrestore: popStackTo(decoder, decoder.in(op, 0)); break;
+  case ll::IntrVacopy: copyVariadicList(decoder, op); break;
+  case ll::IntrVaend: break;
   case ll::IntrInvariantStart: decoder.define(op.result(), decoder.constant(0)); break;
   case ll::IntrInvariantEnd:
   case ll::IntrPrefetch: break;

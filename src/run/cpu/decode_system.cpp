@@ -1,4 +1,4 @@
-// printf and assert, as CUDA, HIP and OpenCL call them.
+// printf, assert and malloc, as CUDA, HIP and OpenCL call them.
 #include "dialects/llvm/instructions.ops.h"
 #include "run/cpu/decoder.h"
 
@@ -6,6 +6,8 @@
 
 namespace skerry::cpu {
 namespace {
+
+constexpr Word heapBytes = 64 << 20;
 
 /// Where a printf's arguments come from.
 struct PrintArguments {
@@ -37,6 +39,22 @@ std::string takeOptions(llvm::StringRef& rest, const PrintArguments& arguments) 
   return options;
 }
 
+std::optional<std::string> formatValue(const std::string& options, char kind, unsigned bits,
+                                       const PrintArguments& arguments) {
+  const auto integer = [&] { return arguments.number(bits == 64 ? 8 : 4) & lowBits(bits); };
+  if (kind == '%') return "%";
+  if (kind == 'd' || kind == 'i')
+    return formatOne(options + "lld", static_cast<long long>(ll::toSigned(integer(), bits)));
+  if (llvm::StringRef("uoxX").contains(kind))
+    return formatOne(options + "ll" + kind, static_cast<unsigned long long>(integer()));
+  if (llvm::StringRef("fFeEgGaA").contains(kind))
+    return formatOne(options + kind, std::bit_cast<double>(arguments.number(8)));
+  if (kind == 'c') return formatOne(options + kind, static_cast<int>(integer()));
+  if (kind == 's') return formatOne(options + kind, arguments.string().c_str());
+  if (kind == 'p') return format("{:#x}", arguments.number(8));
+  return std::nullopt;
+}
+
 /// The host's printf sees only conversions that are built here, never the kernel's text.
 std::string formatMessage(llvm::StringRef rest, const PrintArguments& arguments) {
   std::string text;
@@ -45,27 +63,15 @@ std::string formatMessage(llvm::StringRef rest, const PrintArguments& arguments)
     text += rest.take_front(rest.find('%'));
     rest = start.drop_front();
     const std::string options = takeOptions(rest, arguments);
+    unsigned lanes = 1; // OpenCL's %v4hlf
+    if (rest.consume_front("v")) rest.consumeInteger(10, lanes);
     const llvm::StringRef length = rest.take_while([](char c) { return llvm::StringRef("hlzjt").contains(c); });
     const char kind = rest.size() > length.size() ? rest[length.size()] : '\0';
     rest = rest.substr(length.size() + 1);
-    const unsigned bits = length.empty() ? 32 : length == "h" ? 16 : length == "hh" ? 8 : 64;
-    const auto integer = [&] { return arguments.number(bits == 64 ? 8 : 4) & lowBits(bits); };
-    if (kind == '%')
-      text += '%';
-    else if (kind == 'd' || kind == 'i')
-      text += formatOne(options + "lld", static_cast<long long>(ll::toSigned(integer(), bits)));
-    else if (llvm::StringRef("uoxX").contains(kind))
-      text += formatOne(options + "ll" + kind, static_cast<unsigned long long>(integer()));
-    else if (llvm::StringRef("fFeEgGaA").contains(kind))
-      text += formatOne(options + kind, std::bit_cast<double>(arguments.number(8)));
-    else if (kind == 'c')
-      text += formatOne(options + kind, static_cast<int>(integer()));
-    else if (kind == 's')
-      text += formatOne(options + kind, arguments.string().c_str());
-    else if (kind == 'p')
-      text += format("{:#x}", arguments.number(8));
-    else
-      text += start.drop_back(rest.size());
+    const unsigned bits = length.empty() || length == "hl" ? 32 : length == "h" ? 16 : length == "hh" ? 8 : 64;
+    for (unsigned lane = 0; lane < std::min(lanes, 16U); ++lane)
+      text += (lane == 0 ? "" : ",") +
+              formatValue(options, kind, bits, arguments).value_or(start.drop_back(rest.size()).str());
   }
   return text + rest.str();
 }
@@ -142,7 +148,23 @@ Word failAssertion(const Call& call) {
                          call.stringAt(call.argument(1)), call.argument(2)));
 }
 
+/// What is freed is not used again, so that its next owner does not seem to race with its last.
+Word allocate(const Call& call) {
+  Device& device = call.warp.device;
+  const Word size = std::min(call.argument(0), heapBytes + 1);
+  const Word offset = device.heapUsed.fetch_add(llvm::alignTo(size, 16));
+  if (offset + size > heapBytes)
+    call.warp.fault(call.self.site, call.lane,
+                    format("the kernel's allocations add up to more than {} bytes", heapBytes));
+  return device.heap + offset;
+}
+
 constexpr std::pair<std::string_view, Word (*)(const Call&)> functions[] = {
+    {"malloc", allocate},
+    {"free", [](const Call&) { return Word(0); }},
+    {"__ockl_fprintf_stderr_begin", beginHipMessage},
+    {"__ockl_fprintf_append_string_n", appendHipString},
+    {"__ockl_fprintf_append_args", appendHipNumbers},
     {"vprintf", cudaPrintf},
     {"printf", variadicPrintf},
     {"__ockl_printf_begin", beginHipMessage},
@@ -154,16 +176,20 @@ constexpr std::pair<std::string_view, Word (*)(const Call&)> functions[] = {
 
 } // namespace
 
+bool isSystemCall(std::string_view name) { return llvm::is_contained(llvm::make_first_range(functions), name); }
+
 bool decodeSystemCall(Decoder& decoder, OpRef op, std::string_view name) {
   const auto* found = llvm::find_if(functions, [&](const auto& each) { return each.first == name; });
   if (found == std::end(functions)) return false;
+  if (Device& device = decoder.device; name == "malloc" && device.heap == 0)
+    device.heap = device.addBuffer("the heap", heapBytes, false, op.location());
   SmallVector<Reg> inputs;
   for (const Value operand : op.operands()) {
-    const Type type = op.body().type(operand);
-    if (decoder.in(operand).size() != 1) decoder.refuse(format("printing {}", type));
-    const Reg value = decoder.in(operand).front();
-    // OpenCL without doubles passes floats as they are.
-    inputs.push_back(isFloat(type) && type != types::f64 ? decoder.apply(ll::FPExt, type, value, types::f64) : value);
+    const Type type = scalarType(op.body().type(operand));
+    if (decoder.piecesOf(type).size() != 1) decoder.refuse(format("printing {}", type));
+    // OpenCL passes vectors, and without doubles any float, as they are.
+    for (const Reg value : decoder.in(operand))
+      inputs.push_back(isFloat(type) && type != types::f64 ? decoder.apply(ll::FPExt, type, value, types::f64) : value);
   }
   decoder.step(decoder.out(op), inputs, [function = found->second](Warp& warp, const Instruction& self) {
     for (const unsigned lane : Lanes(warp.active)) {

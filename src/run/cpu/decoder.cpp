@@ -13,6 +13,9 @@ namespace {
 constexpr std::string_view amdLayout = "e-p3:32:32-p5:32:32-p6:32:32-p8:128:128-i64:64-v16:16-v32:32-A5";
 constexpr std::string_view otherLayout = "e-i64:64-i128:128-v16:16-v32:32";
 
+/// OpenCL's event_t needs no bits, since copies finish at once.
+bool isEvent(Type type) { return type.is(ll::TargetExtension) && type.child(0).bytes() == "spirv.Event"; }
+
 Word upwards(Word undefined) { return undefined | -undefined; }
 
 Word reachedBits(Spread spread, const Cell (&in)[3], function_ref<Word(Word, Word, Word)> function) {
@@ -106,9 +109,7 @@ void Decoder::collectPieces(Type type, uint64_t offset, SmallVectorImpl<Piece>& 
   } else if (isInteger(type) || isFloat(type) || ll::isPointer(type)) {
     for (unsigned bits = laneBits(type), done = 0; done < bits; done += 64)
       pieces.push_back({static_cast<uint32_t>(offset + done / 8), static_cast<uint8_t>(std::min(64U, bits - done))});
-  } else if (type.is(ll::TargetExtension) && type.child(0).bytes() == "spirv.Event") {
-    pieces.push_back({static_cast<uint32_t>(offset), 64});
-  } else if (!ll::isVoid(type)) {
+  } else if (!ll::isVoid(type) && !isEvent(type)) {
     refuse(format("the type {}", type));
   }
 }

@@ -193,6 +193,12 @@ Cell reduceLanes(const ll::ScalarOp& step, LaneMask lanes, function_ref<Cell(uns
 
 std::optional<Word> compareAndSwap(const ll::ScalarOp&, Word old, Word expected, Word replacement);
 
+/// Puts a variadic call's arguments from `first` on onto the stack, and returns their generic address.
+Reg storeExtraArguments(Decoder& decoder, OpRef call, size_t first);
+void startVariadicList(Decoder& decoder, OpRef op, Reg extraArguments);
+/// Frees all from that address on.
+void popStackTo(Decoder& decoder, Reg address);
+
 // Each decodes the op if it is of its family, and returns whether it was.
 bool decodeArithmetic(Decoder& decoder, OpRef op);
 bool decodeVector(Decoder& decoder, OpRef op);
@@ -200,6 +206,7 @@ bool decodeMemory(Decoder& decoder, OpRef op);
 /// A call of the function `name`, which has no body, or an op or intrinsic of that name.
 bool decodeMathCall(Decoder& decoder, OpRef op, std::string_view name);
 bool decodeSystemCall(Decoder& decoder, OpRef op, std::string_view name);
+bool isSystemCall(std::string_view name);
 bool decodeOpenClCall(Decoder& decoder, OpRef op, std::string_view name);
 bool decodeAmd(Decoder& decoder, OpRef op, std::string_view name);
 void decodePtxInstruction(Decoder& decoder, OpRef op);

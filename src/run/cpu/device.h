@@ -74,6 +74,10 @@ public:
   /// The first kilobyte is reserved, as on NVIDIA's chips, so no variable is at the null address.
   uint32_t sharedSize = 1024;
 
+  /// The buffer that `malloc` hands out.
+  Word heap = 0;
+  std::atomic<Word> heapUsed = 0;
+
   /// Held during an atomic instruction, and to change what follows it.
   std::mutex mutex;
   Releases releases;

@@ -4,6 +4,7 @@
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "dialects/ptx/ops.ops.h"
 
 namespace skerry::cpu {
@@ -22,6 +23,7 @@ public:
       for (const Value argument : body.arguments(block)) std::ignore = decoder.out(argument, body.type(argument));
     for (const Value parameter : body.arguments(definition.region().entry()))
       llvm::append_range(function.parameters, decoder.in(parameter));
+    if (ll::isVariadic(function.signature)) extraArguments = function.parameters.emplace_back(decoder.temporary());
     copyByvalParameters();
     decodeBlocks();
   }
@@ -176,6 +178,8 @@ private:
 
   void decodeByName(OpRef op, std::string_view name) {
     decoder.program.sites.back().name = name;
+    if (name.starts_with("llvm.canonicalize.") && op.operands().size() == 1 && op.resultType() == op.operandType(0))
+      return decoder.define(op.result(), decoder.in(op.operand(0)));
     if (decodeMathCall(decoder, op, name) || decodeSystemCall(decoder, op, name) || decodeAmd(decoder, op, name) ||
         decodeOpenClCall(decoder, op, name))
       return;
@@ -187,11 +191,17 @@ private:
     if (!call.callee()) return decodeIndirectCall(call);
     const OpRef callee = decoder.symbols.find(leafName(call.callee()));
     if (callee.is(ll::Func) && callee.region().empty()) return decodeByName(call, leafName(call.callee()).bytes());
-    if (call.varCalleeType()) decoder.refuse("calls of variadic functions");
     const Function* target = &decoder.functionFor(callee);
-    decoder.step(decoder.out(call), gather(call.calleeOperands()), [target](Warp& warp, const Instruction& self) {
+    const ArrayRef<Value> arguments = call.calleeOperands();
+    const size_t named = ll::parameterTypes(target->signature).size();
+    if (!callee.is(ll::Func) && ll::calleeType(call) != target->signature)
+      fail(call, "calls an alias of a function of another type");
+    SmallVector<Reg> inputs = gather(arguments.take_front(named));
+    if (ll::isVariadic(target->signature)) inputs.push_back(storeExtraArguments(decoder, call, named));
+    decoder.step(decoder.out(call), inputs, [target](Warp& warp, const Instruction& self) {
       warp.call(*target, self, self.inputs(), warp.active);
     });
+    if (ll::isVariadic(target->signature)) popStackTo(decoder, inputs.back());
   }
 
   void appendConstant(Type type, Attr value, SmallVectorImpl<Reg>& regs) {
@@ -254,6 +264,9 @@ private:
       const OpRef symbol = decoder.symbols.find(leafName(ll::AddressOfOp(op).globalName()));
       return decoder.define(op.result(), decoder.constant(decoder.addressOf(symbol)));
     }
+    case ll::IntrVastart:
+      if (!extraArguments) fail(op, "is not in a variadic function");
+      return startVariadicList(decoder, op, *extraArguments);
     case ptx::Instruction: return decodePtxInstruction(decoder, op);
     default:
       if (!decodeArithmetic(decoder, op) && !decodeMemory(decoder, op) && !decodeVector(decoder, op))
@@ -267,6 +280,8 @@ private:
   Body& body;
   const Cfg cfg;
   const Loops loops;
+  /// Of a variadic function: the address of the arguments that its parameters leave over.
+  std::optional<Reg> extraArguments;
 };
 
 void decodeFunction(Decoder& decoder, OpRef definition) { FunctionDecoder(decoder, definition).run(); }

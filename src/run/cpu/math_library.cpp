@@ -219,7 +219,10 @@ bool decodeMathFunction(Decoder& decoder, OpRef op, std::string_view name) {
   const AsOp* asOp = findRow(asOps, name);
   const OnHost* host = findRow(onHost, name);
   const OnBits* exact = findRow(onBits, name);
-  if ((!asOp && !host && !exact) || op.resultCount() != 1 || op.operands().size() != (asOp ? asOp->operands : host ? host->operands : exact->operands))
+  if ((!asOp && !host && !exact) || op.resultCount() != 1 ||
+      op.operands().size() != (asOp   ? asOp->operands
+                               : host ? host->operands
+                                      : exact->operands))
     return false;
   const Type type = scalarType(op.operandType(0));
   if (!isFloat(type) || !ll::fitsInWord(type)) return false;
@@ -254,6 +257,8 @@ bool decodeMathCall(Decoder& decoder, OpRef op, std::string_view name) {
   return true;
 }
 
-bool isBuiltIn(std::string_view name) { return !plainName(name).empty() || isHighProduct(name); }
+bool isBuiltIn(std::string_view name) {
+  return !plainName(name).empty() || isHighProduct(name) || isSystemCall(name) || name.starts_with("__ockl_get_");
+}
 
 } // namespace skerry::cpu

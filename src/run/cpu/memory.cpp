@@ -174,10 +174,13 @@ Releases& MemoryPort::releasesAt(const Place& place) const {
 [[gnu::noinline]] void MemoryPort::store(unsigned lane, Word address, ArrayRef<Cell> cells, ArrayRef<Piece> pieces) {
   const Place place = locate(lane, address, "write");
   SmallVector<char, 72> value(access.size), state;
+  bool mayBePadding = false;
   for (const auto [cell, piece] : llvm::zip(cells, pieces)) {
     copySmall(&value[piece.offset], &cell.bits, piece.bytes());
+    // A compiler copies a struct with wide accesses, which take the padding after a short field along.
+    mayBePadding = cell.undefined != 0 && access.size >= sizeof(Word) && (mayBePadding || (cell.undefined & 0xFF) == 0);
     if (cell.undefined == 0) continue;
-    if (place.buffer && !isPoison(cell.origin))
+    if (place.buffer && !isPoison(cell.origin) && !mayBePadding)
       warp.faultUndefined(site, lane, cell.origin, "a store to global memory");
     state.resize(access.size, Defined);
     for (size_t byte = 0; byte < piece.bytes(); ++byte) state[piece.offset + byte] = stateOf(cell, byte);

@@ -7,7 +7,7 @@ namespace skerry::cpu {
 
 struct OpenClCall {
   Regs argument(size_t i) const {
-    if (i >= op.operands().size()) fail(op, "has too few operands");
+    if (i >= op.operands().size() || decoder.in(op.operand(i)).empty()) fail(op, "has too few operands");
     return decoder.in(op.operand(i));
   }
   Type operandType() const { return scalarType(op.operandType(0)); }

@@ -43,6 +43,8 @@ constexpr SpecialRegister specialRegisters[] = {
     {"%is_explicit_cluster", zero},
     {"%envreg1", zero},
     {"%envreg2", zero},
+    {"%reserved_smem_offset_0", zero},
+    {"%reserved_smem_offset_1", zero},
     {"%smid", zero},
     {"%nsmid", one},
     {"%gridid", one},
