@@ -4,7 +4,9 @@ lli      LLVM's JIT on the host, for seeds without warp ops.
 llc      LLVM's PTX, through Skerry's PTX reader and executor, for the modules without what LLVM 22 gets wrong.
 O0..O3   Skerry's PTX.
 ptxas    It must accept Skerry's PTX.
-passes   The IR after each single pass of Skerry's, in a random order.
+export   The optimised IR, written as LLVM IR and read again.
+amd      The same for an AMD GPU, for seeds without warp ops.
+passes   The IR after each single pass of `skerry opt`, in a random order.
 """
 
 import argparse
@@ -22,9 +24,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from function import AREA_BYTES
-from program import RESULT_BYTES, THREADS, Case, device_module, host_module, make_case, random_memory
+from program import RESULT_BYTES, THREADS, Case, device_module, for_amd, host_module, make_case, random_memory
 
-ROUTES = ["lli", "llc", "O0", "O1", "O2", "O3", "ptxas", "passes"]
+ROUTES = ["lli", "llc", "O0", "O1", "O2", "O3", "ptxas", "export", "amd", "passes"]
 # The generator keeps its variables on the stack. LLVM's passes give the other forms that front ends hand over.
 FORMS = ["verify", "mem2reg", "mem2reg", "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)", "default<O2>"]
 LLC_FAULTS = [
@@ -32,8 +34,11 @@ LLC_FAULTS = [
     r"(itofp|fpto.i .* to) (<\d x )?i1\b",  # It gives true for 0.0, and the bfloat 1 for a signed true.
     r"^define .* x i1>",  # It overruns the parameter.
     r"memmove.*, i\d+ %",  # It drops a move of variable length from one address space to another.
+    r"masked.load",  # It may ignore the value that passes through.
 ]
 BEYOND_LLC = re.compile("|".join(LLC_FAULTS), re.MULTILINE)
+MLIR_PASSES = "--canonicalize --cse --inline --llvm-legalize-for-export --mem2reg --sccp --sroa --symbol-dce".split()
+MLIR_PASSES += ["--canonicalize=region-simplify=aggressive"]
 CHIPS = ["sm_90", "sm_80", "sm_75"]
 PEER_CHIP = "sm_90"
 
@@ -56,7 +61,7 @@ def run(*command: str | Path) -> bytes:
 @cache
 def single_passes() -> list[str]:
     names = re.findall(r"--skerry-\S+", run("skerry", "opt", "--list-passes").decode())
-    return [name for name in names if name != "--skerry-optimize"]
+    return [name for name in names if name != "--skerry-optimize"] + MLIR_PASSES
 
 
 class Trial:
@@ -96,6 +101,11 @@ class Trial:
             run("ptxas", "-O0", f"-arch={self.chip}", ptx, "-o", ptx.with_suffix(".cubin"))
         return self.execute(ptx)
 
+    def by_export(self, source: Path, chip: str) -> bytes:
+        exported = self.folder / f"{chip}.ll"
+        run("skerry", "compile", source, "--target", chip, "--verify-each", "--emit", "llvm", "-o", exported)
+        return self.execute(exported)
+
     def after_pass(self, before: Path, name: str, after: Path) -> bytes:
         if not before.exists():
             run("skerry", "translate", "--import-llvm", self.source, "-o", before)
@@ -112,9 +122,16 @@ class Trial:
         yield from ((level, partial(self.by_skerry, level)) for level in wanted if level.startswith("O"))
         if "ptxas" in wanted:
             yield "ptxas", partial(self.by_skerry, f"O{self.seed // 4 % 4}", assembles=True)
+        if "export" in wanted:
+            yield "export", partial(self.by_export, self.source, self.chip)
+        if "amd" in wanted and not uses_warp(self.seed):
+            (source := self.folder / "amd.ll").write_text(for_amd(self.written.read_text()))
+            yield "amd", partial(self.by_export, source, "gfx942")
         if "passes" in wanted:
             before = self.folder / "source.mlir"
-            for step, name in enumerate(Random(self.seed).sample(single_passes(), len(single_passes()))):
+            # By itself, the legaliser refuses a target's intrinsics.
+            names = [name for name in single_passes() if name != "--skerry-legalize" or not uses_warp(self.seed)]
+            for step, name in enumerate(Random(self.seed).sample(names, len(names))):
                 after = self.folder / f"{step:02}{name}.mlir"
                 yield "passes", partial(self.after_pass, before, name, after)
                 before = after

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from function import Function
+from function import AREA_BYTES, Function, alignment_at
 from promises import Chain
 from values import (
     BFLOAT,
@@ -110,6 +110,15 @@ def part(f: Function, type_: Type, depth: int) -> Value:
     return f.emit(type_, f"extractelement {whole}, {lane_index(f, whole.type)}")
 
 
+def loaded(f: Function, type_: Type, depth: int) -> Value:
+    """With just the uses that an expression gives it, since an emitter may merge a load with its user."""
+    size = type_.bits // 8
+    if not f.areas or type_.width % 8 != 0 or size > AREA_BYTES:
+        return value(f, type_, depth + 1)
+    at = f.advance(f.rng.choice(f.areas).start, offset := f.rng.randrange(min(AREA_BYTES // size, 4)) * size)
+    return f.emit(type_, f"load {type_}, {at}, align {alignment_at(offset)}")
+
+
 def reinterpretation(f: Function, type_: Type, depth: int) -> Value:
     lanes = [lane for lane in (I8, I16, I32, HALF, FLOAT, DOUBLE) if type_.bits % lane.width == 0]
     sources = [lane.times(type_.bits // lane.width) for lane in lanes if type_.bits <= 8 * lane.width]
@@ -190,6 +199,36 @@ def division(f: Function, type_: Type, depth: int) -> Value:
 def resizing(f: Function, type_: Type, depth: int) -> Value:
     source = type_.of(I1) if f.chance(0.15) else other_lane(f, type_, is_float=False)
     return f.resize(value(f, source, depth), type_, f.pick("zext", "sext"))
+
+
+def widened(f: Function, type_: Type, depth: int) -> Value:
+    """Arithmetic on narrower values, whose extensions have other uses too."""
+    narrow, extension = type_.of(integer(max(type_.width // 2, 1))), f.pick("zext", "sext")
+    a, b = (f.resize(f.pick(loaded, value)(f, narrow, depth), type_, f.pick(extension, "sext")) for _ in range(2))
+    f.values += [a, b]
+    op = f.pick("mul", "mul", "add", "shl", "udiv")
+    if op in ("shl", "udiv"):
+        b = constant(type_, f.rng.randrange(type_.width) + (op == "udiv"))
+    result = f.binary(op, a, f.pick(b, edge_constant(f.rng, type_)) if op == "mul" else b)
+    return f.binary("add", result, leaf(f, type_)) if f.chance(0.5) else f.binary("lshr", result, type_.width // 2)
+
+
+def absolute(f: Function, type_: Type, depth: int) -> Value:
+    x = value(f, type_, depth)
+    test = f.binary(f"icmp {f.pick(*INTEGER_PREDICATES)}", x, f.rng.randint(-2, 2))
+    return f.select(test, *f.rng.sample([x, f.binary("sub", constant(type_, 0), x)], 2))
+
+
+def three_way(f: Function, type_: Type, depth: int) -> Value:
+    if type_.width == 1:
+        return comparison(f, type_, depth)
+    compared = other_lane(f, type_, is_float=False)
+    return f.intrinsic(f.pick("scmp", "ucmp"), type_, value(f, compared, depth), operand(f, compared, depth))
+
+
+def class_test(f: Function, type_: Type, depth: int) -> Value:
+    x = plain_nan(f, value(f, other_lane(f, type_, is_float=True), depth))
+    return f.intrinsic("is.fpclass", type_, x, constant(I32, f.rng.getrandbits(10)))
 
 
 def integer_intrinsic(f: Function, type_: Type, depth: int) -> Value:
@@ -286,6 +325,17 @@ def float_intrinsic(f: Function, type_: Type, depth: int) -> Value:
     return f.binary("fadd", result, 0) if name.endswith("num") else result  # Of two zeros, those may give either.
 
 
+def rounded_pair(f: Function, type_: Type, depth: int) -> Value:
+    """Lanes that are rounded one by one, which one instruction may do for two."""
+    if not type_.lanes or type_.width != 16:
+        return float_resizing(f, type_, depth)
+    vector = Value(type_, "poison")
+    for index in range(type_.lanes):
+        lane = f.cast("fptrunc", value(f, FLOAT, depth), type_.scalar)
+        vector = f.emit(type_, f"insertelement {vector}, {lane}, i32 {index}")
+    return vector
+
+
 def float_resizing(f: Function, type_: Type, depth: int) -> Value:
     x = value(f, other_lane(f, type_, is_float=True), depth)
     if x.type.width == 16 or type_.width == 16:
@@ -303,14 +353,18 @@ def conversion(f: Function, type_: Type, depth: int) -> Value:
     return from_integer(f, value(f, other_lane(f, type_, is_float=False), depth), type_)
 
 
-INTEGER_RULES: list[Rule] = [
-    *[arithmetic] * 9, *[shift] * 4, *[resizing] * 4, *[promised] * 3, *[integer_intrinsic] * 2, *[choice] * 2,
-    *[part] * 2, bit_fields, division, with_overflow, extreme, frozen, from_float, reduction, reinterpretation,
-]  # fmt: skip
-FLOAT_RULES: list[Rule] = [
-    *[float_arithmetic] * 5, *[float_intrinsic] * 3, float_resizing, conversion, choice, part, reinterpretation,
-]  # fmt: skip
-CONDITION_RULES: list[Rule] = [*[comparison] * 50, *[bit_test] * 25, *INTEGER_RULES]
+def weighted(weights: dict[Rule, int]) -> list[Rule]:
+    return [rule for rule, weight in weights.items() for _ in range(weight)]
+
+
+COMMON_RULES = [choice, choice, part, loaded, loaded, reinterpretation]
+INTEGER_RULES = [
+    *COMMON_RULES,
+    *weighted({arithmetic: 10, shift: 5, resizing: 5, promised: 4, widened: 2, integer_intrinsic: 2, bit_fields: 2}),
+    *[division, with_overflow, extreme, absolute, three_way, frozen, from_float, reduction],
+]
+FLOAT_RULES = [*COMMON_RULES, *weighted({float_arithmetic: 7, float_intrinsic: 4, conversion: 2, rounded_pair: 2})]
+CONDITION_RULES = [*INTEGER_RULES, *weighted({comparison: 60, bit_test: 30, class_test: 3})]
 
 
 def rules_for(type_: Type) -> list[Rule]:

@@ -12,6 +12,10 @@ T = TypeVar("T")
 AREA_BYTES, AREA_ALIGNMENT = 64, 16
 
 
+def alignment_at(offset: int) -> int:
+    return min(offset & -offset or AREA_ALIGNMENT, AREA_ALIGNMENT)
+
+
 @dataclass(frozen=True)
 class Area:
     """AREA_BYTES of initialised memory that no other thread touches."""
@@ -41,6 +45,7 @@ class Helper:
 class Function:
     rng: Random
     helpers: Sequence[Helper] = ()
+    is_for_nvidia: bool = False
     # Whether the whole warp is here together, and may say so by a warp op.
     is_converged: bool = False
     loop_depth: int = 0

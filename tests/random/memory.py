@@ -1,7 +1,7 @@
 """Random accesses to memory, all within their areas."""
 
 from expressions import leaf, observe, operand, plain_nan, value
-from function import AREA_ALIGNMENT, AREA_BYTES, Area, Function
+from function import AREA_ALIGNMENT, AREA_BYTES, Area, Function, alignment_at
 from promises import Chain
 from values import (
     BFLOAT,
@@ -37,10 +37,6 @@ def writable(f: Function) -> Area:
 
 def generic(f: Function, area: Area) -> Value:
     return f.cast("addrspacecast", area.start, POINTER)
-
-
-def alignment_at(offset: int) -> int:
-    return min(offset & -offset or AREA_ALIGNMENT, AREA_ALIGNMENT)
 
 
 def address(f: Function, area: Area, size: int, *, is_aligned: bool = False) -> tuple[Value, int]:
@@ -114,6 +110,42 @@ def indexed(f: Function) -> None:
         touch(f, area, type_, at, size)
 
 
+def by_fields(f: Function) -> None:
+    """Through a getelementptr with several indices."""
+    area, record = f.rng.choice(f.areas), structure(I8, I16, array(2, I32), FLOAT)
+    row, column = (f.binary("and", operand(f, f.pick(I32, I64), 1), mask) for mask in (3, 1))
+    path, type_ = f.pick(("i32 0", I8), ("i32 1", I16), (f"i32 2, {column}", I32), ("i32 3", FLOAT))
+    at = f.emit(area.start.type, f"getelementptr inbounds {listed(array(4, record), area.start)}, i32 0, {row}, {path}")
+    touch(f, area, type_, at, type_.bits // 8)
+
+
+def masked(f: Function) -> None:
+    area, type_ = f.rng.choice(f.areas), f.pick(I8.times(4), I32.times(4), I64.times(2), FLOAT.times(2))
+    at, mask = aligned(*address(f, area, type_.bits // 8, is_aligned=True)), value(f, type_.of(I1))
+    load, store = "masked.load", "masked.store"
+    if f.chance(0.4):
+        indices = f.binary("and", value(f, type_.of(I32)), 7)
+        each = f.emit(area.start.type.times(type_.lanes), f"getelementptr {listed(type_.scalar, area.start, indices)}")
+        load, store, at = "masked.gather", "masked.scatter", aligned(each, type_.width // 8)
+    if area.is_writable and f.chance(0.5):
+        f.do(f"call void @llvm.{store}({listed(plain_nan(f, value(f, type_)), at, mask)})")
+    else:
+        observe(f, f.intrinsic(load, type_, at, mask, operand(f, type_, 1)))
+
+
+def partly_written(f: Function) -> None:
+    """A copy carries uninitialised bytes along, and only the others are read."""
+    first, second = (Area(f.slot(f.rng.choice(SHAPES), f", align {AREA_ALIGNMENT}")) for _ in range(2))
+    type_ = f.rng.choice(SCALARS)
+    size = type_.bits // 8
+    offset = f.rng.randrange(16 // size) * size
+    with f.only_if(is_written := f.freeze(value(f, I1))):
+        store_to(f, value(f, type_), f.advance(first.start, offset), size)
+    bulk(f, "memcpy", aligned(second.start, 16), aligned(first.start, 16), constant(I64, f.pick(16, 32)))
+    with f.only_if(is_written):
+        observe(f, load_from(f, type_, f.advance(second.start, offset), size))
+
+
 def bulk(f: Function, name: str, to: Value, source: Value, length: Value) -> None:
     f.do(f"call void @llvm.{name}({listed(to, source, length)}, i1 0)")
 
@@ -145,9 +177,16 @@ def new_stack_area(f: Function, *, has_lifetime: bool = False) -> Area:
 
 def alias(f: Function) -> None:
     """Another name for an area, or for one of two."""
-    a, b, kind = f.rng.choice(f.areas), f.rng.choice(f.areas), f.pick("select", "branch", "integer")
-    if kind == "select":
+    a, b, kind = f.rng.choice(f.areas), f.rng.choice(f.areas), f.pick("select", "branch", "table", "integer")
+    if kind == "select" and a.start.type == b.start.type:
+        start = f.select(value(f, I1), a.start, b.start)
+    elif kind == "select":
         start = f.select(value(f, I1), generic(f, a), generic(f, b))
+    elif kind == "table":
+        table = f.slot(array(2, POINTER))
+        for index, area in enumerate((a, b)):
+            f.do(f"store {generic(f, area)}, {f.advance(table, index, POINTER)}")
+        start = f.emit(POINTER, f"load ptr, {f.advance(table, f.binary('and', operand(f, I32, 1), 1), POINTER)}")
     elif kind == "integer":
         start = f.cast("inttoptr", f.cast("ptrtoint", generic(f, a), I64), POINTER)
     else:
@@ -166,7 +205,13 @@ def atomic(f: Function) -> None:
     type_, order = f.pick(I8, I16, I32, I32, I64), f.pick("monotonic", "monotonic", "seq_cst")
     at, _ = address(f, f.rng.choice(areas), type_.bits // 8, is_aligned=True)
     given = operand(f, type_, 1)
-    if f.chance(0.25):
+    if f.chance(0.15) and type_.width >= 16:
+        # On small whole numbers, as a GPU's atomic may flush subnormal ones.
+        type_ = {I16: HALF, I32: FLOAT, I64: DOUBLE}[type_]
+        first, second = (f.cast("sitofp", f.binary("or", leaf(f, I8), 1), type_) for _ in range(2))
+        store_to(f, first, at, type_.bits // 8)
+        observe(f, f.emit(type_, f"atomicrmw {f.pick('fadd', 'fsub', 'fmax', 'fmin')} {at}, {second} {order}"))
+    elif f.chance(0.25):
         expected = f.select(value(f, I1), load_from(f, type_, at, type_.bits // 8), leaf(f, type_))
         observe(f, f.emit(structure(type_, I1), f"cmpxchg {listed(at, expected, given)} {order} monotonic"))
     else:

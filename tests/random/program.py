@@ -1,5 +1,6 @@
 """Random cases, and the modules that run them on a GPU and on the host."""
 
+import re
 from dataclasses import dataclass
 from random import Random
 
@@ -107,7 +108,8 @@ def make_case(seed: int, index: int, *, uses_warp: bool) -> Case:
     rng, name = Random(f"{seed}.{index}"), f"@case{index}"
     element = rng.choice([I8, I32, I64, FLOAT])
     table = edge_constant(rng, array(AREA_BYTES * 8 // element.bits, element))
-    texts = [f"{name}.table = internal addrspace(1) constant {table}, align {AREA_ALIGNMENT}\n"]
+    space = rng.choice([0, 1, 4])
+    texts = [f"{name}.table = internal addrspace({space}) constant {table}, align {AREA_ALIGNMENT}\n"]
     helpers: list[Helper] = []
     for number in range(rng.choice([0, 0, 0, 1, 1, 2])):
         names = tuple(f"{name}.helper{number}{letter}" for letter in rng.choice(["a", "a", "a", "ab"]))
@@ -117,7 +119,7 @@ def make_case(seed: int, index: int, *, uses_warp: bool) -> Case:
         texts += [helper_text(rng, helper, own, helpers[:]) for own in names]
         helpers.append(helper)
 
-    f = Function(rng, helpers, is_converged=uses_warp)
+    f = Function(rng, helpers, is_for_nvidia=uses_warp, is_converged=uses_warp)
     given, result, thread = Value(POINTER, "%given"), Value(POINTER, "%result"), Value(I32, "%thread")
     f.areas = [Area(given, is_writable=False), Area(result, takes_atomics=True)]
     f.values.append(thread)
@@ -125,7 +127,7 @@ def make_case(seed: int, index: int, *, uses_warp: bool) -> Case:
         type_ = f.pick(I16, I32, I32, I64, I64, FLOAT, DOUBLE)
         memory.load_from(f, type_, f.advance(given, 8 * rng.randrange(AREA_BYTES // 8)), 8)
     if f.chance(0.3):
-        f.areas.append(Area(Value(pointer(1), f"{name}.table"), is_writable=False))
+        f.areas.append(Area(Value(pointer(space), f"{name}.table"), is_writable=False))
     if has_shared := f.chance(0.4):
         shared = Area(f.advance(Value(pointer(3), "@shared"), thread, array(AREA_BYTES, I8)), takes_atomics=True)
         memory.bulk(f, "memcpy", memory.aligned(shared.start, 16), memory.aligned(given, 16), constant(I32, AREA_BYTES))
@@ -172,6 +174,15 @@ define ptx_kernel void @cases(ptr noalias align 16 %inputs, ptr align 16 %result
   ret void
 }}
 """
+
+
+def for_amd(module: str) -> str:
+    """A device module without warp ops as HIP has it, where the stack is an address space with pointers of 32 bits."""
+    cast = r"\1.own = alloca \2, addrspace(5)\n  \1 = addrspacecast ptr addrspace(5) \1.own to ptr"
+    module = re.sub(r"(%slot\d+) = alloca (.*)", cast, module)
+    module = re.sub(r"(lifetime\.\w+\(ptr) (%slot\d+)", r"\1 addrspace(5) \2.own", module)
+    module = module.replace("nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa").replace("ptx_kernel", "amdgpu_kernel")
+    return module.replace("nvvm.read.ptx.sreg.tid.x", "amdgcn.workitem.id.x")
 
 
 def host_module(cases: list[Case], inputs: bytes, results: bytes) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import memory
 from expressions import leaf, observe, operand, value
 from function import AREA_BYTES, Function
-from values import I1, I8, I16, I32, I64, POINTER, Type, Value, constant, edge_bits, integer, listed
+from values import I1, I8, I16, I32, I64, POINTER, Type, Value, constant, edge_bits, integer, listed, structure
 
 
 def statements(f: Function, size: int) -> None:
@@ -15,13 +15,13 @@ def statements(f: Function, size: int) -> None:
             f.rng.choice(BRANCHES + LOOPS * (f.loop_depth < 2))(f, share - 1)
             size -= share
         else:
-            f.rng.choice(SIMPLE + [warp_op] * 6 * f.is_converged)(f)
+            f.rng.choice(SIMPLE + [warp_op] * 6 * f.is_converged + [assembly] * 2 * f.is_for_nvidia)(f)
             size -= 1
 
 
 def assignment(f: Function) -> None:
     variable = f.rng.choice(f.variables)
-    f.write(variable, operand(f, variable.type, 1) if f.chance(0.3) else value(f, variable.type, 3))
+    f.write(variable, operand(f, variable.type, f.pick(0, 1)) if f.chance(0.4) else value(f, variable.type, 3))
 
 
 def exchange(f: Function) -> None:
@@ -76,6 +76,16 @@ def warp_op(f: Function) -> None:
         f.do("call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)")
     f.values.append(result)
     observe(f, result)
+
+
+def assembly(f: Function) -> None:
+    """It writes an output before it has read its inputs, and updates an operand in place."""
+    if variables := [variable for variable in f.variables if variable.type == I32]:
+        text = '"mov.b32 $0, 5; mad.lo.s32 $0, $0, $2, $1; add.s32 $1, $1, $2;", "=&r,=&r,r,1"'
+        operands = listed(leaf(f, I32), operand(f, I32, 0))
+        pair = f.emit(structure(I32, I32), f"call {structure(I32, I32)} asm {text}({operands})")
+        for index in range(2):
+            f.write(f.rng.choice(variables), f.member(pair, index))
 
 
 def arm(f: Function, label: str, size: int, join: str) -> None:
@@ -175,7 +185,11 @@ def counted_loop(f: Function, size: int) -> None:
         if f.chance(0.4):
             area, element = f.rng.choice(f.areas), f.pick(I8, I32, I64)
             memory.touch(f, area, element, f.advance(area.start, f.binary("and", index, 7), element), element.bits // 8)
-        statements(f, size)
+        if f.chance(0.3):  # Accesses alone, as only such a loop's are taken out of it.
+            for _ in range(f.pick(1, 2, 3)):
+                memory.access(f)
+        else:
+            statements(f, size)
 
     loop(f, constant(type_, start), lambda i: f.binary(f"icmp {predicate}", i, bound), lambda i: f.binary(add, i, by),
          body, may_be_empty=not is_constant, is_uniform=is_constant)  # fmt: skip
@@ -212,8 +226,11 @@ def gotos(f: Function, size: int) -> None:
 
 
 SIMPLE: list[Callable[[Function], None]] = [
-    *[assignment] * 8, *[observation] * 3, *[memory.access] * 5, *[call] * 2, *[early_exit] * 2, *[exchange] * 2,
-    *[memory.indexed] * 2, memory.neighbours, memory.bulk_access, memory.alias, memory.atomic,
-]  # fmt: skip
+    *[assignment] * 10,
+    *[observation] * 4,
+    *[memory.access] * 5,
+    *[call, early_exit, exchange, memory.indexed, memory.neighbours] * 2,
+    *[memory.by_fields, memory.masked, memory.partly_written, memory.bulk_access, memory.alias, memory.atomic],
+]
 BRANCHES: list[Callable[[Function, int], None]] = [if_else, if_else, if_else, flag_then_test, switch, lifetime]
 LOOPS: list[Callable[[Function, int], None]] = [counted_loop, counted_loop, counted_loop, pointer_loop, gotos]

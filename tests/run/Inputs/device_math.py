@@ -42,7 +42,7 @@ def operands(rng: np.random.Generator, type_: str) -> NDArray[np.uint64]:
         edges = rng.choice([0, 0.5, 1, 2, 3, 10, 1e-40, 1e30, np.inf, np.nan], shape)
         ordinary = rng.random(shape) * 2.0 ** rng.choice([-20, -3, 0, 0, 1, 2, 4, 6, 20], shape)
         values = np.where(rng.random(shape) < 0.25, edges, ordinary) * rng.choice([1, 1, -1], shape)
-    narrow = values.astype(TYPES[type_])
+    narrow: NDArray[np.generic] = values.astype(TYPES[type_])
     return narrow.view(f"u{narrow.itemsize}").astype(np.uint64)
 
 
