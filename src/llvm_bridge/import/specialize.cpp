@@ -10,7 +10,6 @@ namespace skerry::importing {
 namespace {
 
 using llvm::dyn_cast;
-using llvm::dyn_cast_if_present;
 
 std::optional<int64_t> answer(const llvm::Instruction& instruction, const LinkOptions& options) {
   if (const auto* load = dyn_cast<llvm::LoadInst>(&instruction)) {

@@ -136,7 +136,7 @@ constexpr Row rows[] = {
     {"tanh", 1, 1, approximate<std::tanh>},
 };
 
-Word toInteger(APFloat value, DataType from, DataType to, RoundingMode rounding) {
+Word toInteger(const APFloat& value, DataType from, DataType to, RoundingMode rounding) {
   if (value.isNaN()) return from.bits == 64 || to.bits == 64 ? Word(to.isSigned() ? -1 : 1) << (to.bits - 1) : 0;
   Word bits = 0;
   bool isExact = false;
@@ -166,7 +166,9 @@ Word convert(Word bits, DataType from, DataType to, const Modes& modes) {
 
 void decodeConversion(const PtxInstruction& instruction) {
   const DataType to = instruction.name.type(), from = instruction.name.sourceType();
-  if (to.lanes > 2 || to.totalBits() > 64 || from.totalBits() > 64 || to.format == FloatKind::f8E8M0FNU || instruction.name.types.size() != 2 || (!to.isFloat() && to.lanes > 1) || instruction.name.has("rs") || from.lanes > to.lanes)
+  if (to.lanes > 2 || to.totalBits() > 64 || from.totalBits() > 64 || to.format == FloatKind::f8E8M0FNU ||
+      instruction.name.types.size() != 2 || (!to.isFloat() && to.lanes > 1) || instruction.name.has("rs") ||
+      from.lanes > to.lanes)
     instruction.refuse();
   instruction.expect(to.lanes / from.lanes);
   instruction.decoder.compute(instruction.outputs, instruction.inputs, instruction.resultWidth,
@@ -189,8 +191,8 @@ bool decodePtxFloat(const PtxInstruction& instruction) {
     return true;
   }
   const Row* row = llvm::find_if(rows, [&](const Row& each) { return each.base == name.base; });
-  if (row == std::end(rows) || !type.isFloat() || !ll::isNativeFloat(type.format) || name.types.size() != 1 || type.totalBits() > 64 ||
-      name.has("oob"))
+  if (row == std::end(rows) || !type.isFloat() || !ll::isNativeFloat(type.format) || name.types.size() != 1 ||
+      type.totalBits() > 64 || name.has("oob"))
     return false;
   instruction.expect(row->leastSources, row->mostSources, 1);
   instruction.decoder.compute(

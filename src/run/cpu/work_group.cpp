@@ -85,7 +85,8 @@ void WorkGroup::faultMissingThread(const Warp& warp, unsigned lane, uint32_t mis
   Error error(site.location, format("not all of its threads reach this '{}': {} waits here, but {} {}", site.name,
                                     device.describe(warp.threadId(lane)), device.describe(everyone.first + missing),
                                     elsewhere ? "waits elsewhere" : "has exited"));
-  if (elsewhere) std::move(error).note(device.program.sites[elsewhere->site].location, "the other thread waits here");
+  if (elsewhere)
+    throw std::move(error).note(device.program.sites[elsewhere->site].location, "the other thread waits here");
   throw error;
 }
 
@@ -102,8 +103,9 @@ void WorkGroup::faultDeadlock() const {
       const Instruction* there = other.positionOf(otherLane);
       if (llvm::is_contained(shown, there)) continue;
       shown.push_back(there);
-      std::move(error).note(device.program.sites[(there ? there : here)->site].location,
-                            device.describe(other.threadId(otherLane)) + (there ? " waits here" : " has exited"));
+      error.diagnostic.notes.push_back(
+          {Severity::Note, device.program.sites[(there ? there : here)->site].location,
+           device.describe(other.threadId(otherLane)) + (there ? " waits here" : " has exited")});
     }
   throw error;
 }
