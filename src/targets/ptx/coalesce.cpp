@@ -104,9 +104,13 @@ void Coalescer::extend(uint32_t index) {
     marks[block].segment = i;
     if (block != web.home) pending.push_back(block);
   }
-  while (!pending.empty() && !(web.isTooLong = web.range.size() > mostSegments)) {
+  while (!pending.empty()) {
     const ArrayRef<Edge> edges = cfg.predecessors(cfg.order()[pending.pop_back_val()]);
-    if ((web.isTooLong = edges.size() > mostSegments)) return;
+    if (web.range.size() + edges.size() > mostSegments) {
+      const Range freed = std::move(web.range);
+      web.isTooLong = true;
+      return;
+    }
     for (const Edge edge : edges) {
       if (!cfg.isReachable(edge.from)) continue;
       const uint32_t block = cfg.position(edge.from);
