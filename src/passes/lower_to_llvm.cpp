@@ -1,6 +1,7 @@
 #include "passes/lower_to_llvm.h"
 
 #include "dialects/arith/ops.ops.h"
+#include "dialects/builtin/ops.ops.h"
 #include "dialects/cf/ops.ops.h"
 #include "dialects/func/ops.ops.h"
 #include "dialects/llvm/globals.ops.h"
@@ -39,9 +40,18 @@ void lower(OpRef op, Opcode opcode) {
   op.setAttrs(draft.finish());
 }
 
+/// MLIR's lowering of a matrix maximum writes `llvm.mlir.constant(0x7E00 : f16) : vector<2xf16>` for a splat.
+void spreadScalarConstant(OpRef op) {
+  if (!op.is(ll::Constant) || !isVector(op.resultType())) return;
+  const ll::ConstantOp constant(op);
+  if (const Attr value = constant.value(); value.is(kind::Float) && typeOf(value) == elementType(op.resultType()))
+    constant.setValue(denseElementsAttr(op.context(), op.resultType(), ArrayRef(value)));
+}
+
 } // namespace
 
 void lowerToLlvm(OpRef module) {
+  if (!module.is(builtin::Module)) walk(module, spreadScalarConstant);
   bool isNeeded = false;
   forEachOp(module.region(), [&](OpRef op) { isNeeded |= op.is(func::Func); });
   if (!isNeeded) return;

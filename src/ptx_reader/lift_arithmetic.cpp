@@ -140,6 +140,9 @@ Value Lifter::compare(Value a, Value b, DataType type, const Mnemonic& name) {
 /// setp and set. A second predicate gets the upper halves' result, or else the opposite one.
 void Lifter::liftComparison(ArrayRef<Operand> operands, const Mnemonic& name) {
   const DataType type = name.sourceType(), resultType = name.type();
+  if (resultType.totalBits() > 64 || resultType.totalBits() < type.lanes ||
+      (type.lanes != 1 && (type.lanes != 2 || type.bits != 16)))
+    fail(builder.location, "malformed PTX: '{}' has types that no comparison takes", name.text);
   const Value a = source(operands[1], type), b = source(operands[2], type);
   const auto half = [&](Value both, unsigned lane) {
     return resize(lane == 0 ? both : emit(ll::LShr, {both, constant(32, 16)}), type.bits);

@@ -31,9 +31,10 @@ const ll::ScalarOp& scalarOpOf(const Instruction& self) { return *static_cast<co
   for (const unsigned lane : Lanes(warp.active)) {
     const ll::Outcome outcome = apply(op, {a.bits()[lane], b.bits()[lane], c.bits()[lane]});
     if (outcome.undefined && warp.device.program.checked && (tainted & laneBit(lane)) == 0) {
-      // A tile program divides in its masked lanes too, so there only a use of the result is a fault.
-      if (!warp.device.program.isTileProgram)
-        warp.fault(self.site, lane, b.bits()[lane] == 0 ? "division by zero" : "the signed division overflows");
+      const char* message = b.bits()[lane] == 0 ? "division by zero" : "the signed division overflows";
+      // A tile program divides in its masked lanes too.
+      if (!warp.device.program.isTileProgram) warp.fault(self.site, lane, message);
+      if (undefined == 0) warp.group.deferredFaults.try_emplace(self.site, warp.errorAt(self.site, lane, message));
       undefined |= laneBit(lane);
     }
     output.bits()[lane] = outcome.bits;
@@ -259,7 +260,8 @@ ll::ScalarOp scalarOp(Opcode opcode, Type type, Type resultType, uint32_t detail
 ll::ScalarOp scalarOp(Opcode opcode, unsigned width) { return {static_cast<unsigned>(rowOf(opcode)), width, width}; }
 
 Cell combine(const ll::ScalarOp& step, Cell a, Cell b) {
-  return {ll::evaluate(step, {a.bits, b.bits}).bits, (a.undefined | b.undefined) != 0 ? lowBits(step.width) : 0, (a.undefined != 0 ? a : b).origin};
+  return {ll::evaluate(step, {a.bits, b.bits}).bits, (a.undefined | b.undefined) != 0 ? lowBits(step.width) : 0,
+          (a.undefined != 0 ? a : b).origin};
 }
 
 Cell reduceLanes(const ll::ScalarOp& step, LaneMask lanes, function_ref<Cell(unsigned)> cellOf) {

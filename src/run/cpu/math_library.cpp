@@ -131,8 +131,9 @@ constexpr OnHost onHost[] = {
     {"acospi", 1, [](const double* x) { return std::acos(x[0]) / pi; }},
     {"atanpi", 1, [](const double* x) { return std::atan(x[0]) / pi; }},
     {"atan2pi", 2, [](const double* x) { return std::atan2(x[0], x[1]) / pi; }},
-    {"normcdf", 1, [](const double* x) { return std::erfc(-x[0] / std::numbers::sqrt2) / 2; }},
-    {"saturate", 1, [](const double* x) { return clamp(x[0], 0, 1); }},
+    {"normcdf", 1,
+     [](const double* x) { return static_cast<double>(std::erfc(-x[0] / std::numbers::sqrt2_v<long double>) / 2); }},
+    {"saturate", 1, [](const double* x) { return x[0] > 0 ? std::fmin(x[0], 1) : 0; }},
     {"degrees", 1, [](const double* x) { return x[0] * (180 / pi); }},
     {"radians", 1, [](const double* x) { return x[0] * (pi / 180); }},
     {"sign", 1, [](const double* x) { return std::isnan(x[0]) ? 0

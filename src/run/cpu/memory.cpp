@@ -101,8 +101,8 @@ Place MemoryPort::locate(unsigned lane, Word address, std::string_view verb) con
   return place;
 }
 
-[[gnu::noinline]] void MemoryPort::faultRace(unsigned lane, const Place& place, const Race& race,
-                                             std::string_view verb) const {
+[[gnu::noinline]] DataRace MemoryPort::describeRace(unsigned lane, const Place& place, const Race& race,
+                                                    std::string_view verb) const {
   const Device& device = warp.device;
   const Word address = place.buffer ? place.address - Device::offsetInBuffer(place.address) + race.offset : race.offset;
   DataRace error(device.program.sites[site].location,
@@ -112,7 +112,16 @@ Place MemoryPort::locate(unsigned lane, Word address, std::string_view verb) con
       {Severity::Note, device.program.sites[race.earlier->site].location,
        format("{} {} it here, and nothing orders the two", device.describe(race.earlier->thread),
               race.earlierWrote ? "wrote" : "read")});
-  throw error;
+  return error;
+}
+
+/// In a tile program, threads read elements that only others will store, so the race counts only if the value is used.
+[[gnu::noinline]] void MemoryPort::readRacily(unsigned lane, const Place& place, const Race& race) {
+  if (!by.isInTileProgram || !place.buffer || race.earlier->thread - by.group.first >= by.group.count || !isPlainLoad)
+    throw describeRace(lane, place, race, "reads");
+  if (!group.deferredFaults.contains(site))
+    group.deferredFaults.emplace(site, describeRace(lane, place, race, "reads"));
+  spoiled |= laneBit(lane);
 }
 
 Releases& MemoryPort::releasesAt(const Place& place) const {
@@ -130,7 +139,7 @@ Releases& MemoryPort::releasesAt(const Place& place) const {
   if (access.atomicity != Atomicity::None && !releasesAt(place).empty()) acquire(lane, place);
   RaceDetector& races = place.buffer ? place.buffer->races : group.sharedRaces;
   const Word offset = place.buffer ? Device::offsetInBuffer(address) : place.address;
-  if (const Race race = races.read(accessor(lane), offset, access.size)) faultRace(lane, place, race, "reads");
+  if (const Race race = races.read(accessor(lane), offset, access.size)) readRacily(lane, place, race);
   return place;
 }
 
@@ -150,7 +159,7 @@ Releases& MemoryPort::releasesAt(const Place& place) const {
     RaceDetector& races = place.buffer ? place.buffer->races : group.sharedRaces;
     const Word offset = place.buffer ? Device::offsetInBuffer(place.address) : place.address;
     if (const Race race = races.write(accessor(lane), offset, access.size, place.data, value))
-      faultRace(lane, place, race, "writes");
+      throw describeRace(lane, place, race, "writes");
     if (access.atomicity != Atomicity::None && (access.releases || !warp.threads[lane].fenced.empty()))
       publish(lane, place);
   } else {
@@ -197,6 +206,7 @@ void MemoryPort::store(unsigned lane, Word address, ArrayRef<Cell> cells) {
 
 [[gnu::flatten]] void MemoryPort::loadAll(const Word* addresses, ArrayRef<Piece> pieces, ArrayRef<Reg> outputs) {
   std::array<const char*, mostLanes> data, state;
+  isPlainLoad = true;
   for (const unsigned lane : Lanes(warp.active)) {
     const Place place = read(lane, addresses[lane]);
     data[lane] = place.data;
@@ -215,6 +225,7 @@ void MemoryPort::store(unsigned lane, Word address, ArrayRef<Cell> cells) {
         output.set(lane, cell);
       }
     }
+    for (const unsigned lane : Lanes(spoiled)) output.set(lane, {output.bits()[lane], mask, uninitialisedAt(site)});
   }
 }
 

@@ -74,7 +74,8 @@ private:
   }
   void markUndefined(Cell& cell, Word state) const;
   [[noreturn]] void faultBounds(unsigned lane, Space space, Word address, std::string_view verb) const;
-  [[noreturn]] void faultRace(unsigned lane, const Place& place, const Race& race, std::string_view verb) const;
+  DataRace describeRace(unsigned lane, const Place& place, const Race& race, std::string_view verb) const;
+  void readRacily(unsigned lane, const Place& place, const Race& race);
   [[noreturn]] void faultMisaligned(unsigned lane, const Place& place, std::string_view verb) const;
   Accessor& accessor(unsigned lane);
   void acquire(unsigned lane, const Place& place);
@@ -86,6 +87,9 @@ private:
   Access access;
   uint32_t site;
   bool checked;
+  /// Whether it is in `loadAll`, and the lanes whose reads have raced there.
+  bool isPlainLoad = false;
+  LaneMask spoiled = 0;
   std::unique_lock<std::mutex> lock;
   Accessor by;
 };

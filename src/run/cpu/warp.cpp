@@ -238,11 +238,15 @@ uint64_t Warp::stateHash() const {
   return hash;
 }
 
-void Warp::fault(uint32_t site, unsigned lane, const std::string& message) const {
-  fail(device.program.sites[site].location, "{}, in {}", message, device.describe(threadId(lane)));
+void Warp::fault(uint32_t site, unsigned lane, const std::string& message) const { throw errorAt(site, lane, message); }
+
+Error Warp::errorAt(uint32_t site, unsigned lane, const std::string& message) const {
+  return {device.program.sites[site].location, format("{}, in {}", message, device.describe(threadId(lane)))};
 }
 
 void Warp::faultUndefined(uint32_t site, unsigned lane, Origin origin, std::string_view use) const {
+  if (const auto deferred = group.deferredFaults.find(origin / 2); deferred != group.deferredFaults.end())
+    throw deferred->second;
   const Site& source = device.program.sites[origin / 2];
   UndefinedUse error(device.program.sites[site].location,
                      format("{} reaches {}, in {}", isPoison(origin) ? "poison" : "an uninitialised value", use,

@@ -120,6 +120,7 @@ public:
 
   /// Throws an Error at the site that names the thread.
   [[noreturn]] void fault(uint32_t site, unsigned lane, const std::string& message) const;
+  Error errorAt(uint32_t site, unsigned lane, const std::string& message) const;
   /// `use` is what the value reaches: "a branch".
   [[noreturn]] void faultUndefined(uint32_t site, unsigned lane, Origin origin, std::string_view use) const;
   void requireDefined(Reg reg, const Instruction& user, std::string_view use) const {

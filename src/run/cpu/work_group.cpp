@@ -20,6 +20,7 @@ void WorkGroup::start(uint32_t groupIndex) {
   knowledge = {};
   sharedReleases.clear();
   memoryBarriers.clear();
+  deferredFaults.clear();
   for (Barrier& barrier : barriers) barrier.reset();
   for (const SharedVariable& variable : device.sharedVariables) {
     std::fill_n(shared.begin() + variable.offset, variable.size, 0);

@@ -75,6 +75,8 @@ public:
   RaceDetector sharedRaces;
   Releases sharedReleases;
   DenseMap<Word, MemoryBarrier> memoryBarriers;
+  /// By site: in a tile program, the faults that count only if the value that they spoil is used.
+  std::map<uint32_t, Error> deferredFaults;
   /// A value from each thread, during one of OpenCL's work-group functions.
   std::vector<Cell> gathered;
 
