@@ -15,14 +15,8 @@ ll::Linkage linkageOf(OpRef symbol) {
 } // namespace
 
 bool isKernel(OpRef function) {
-  const ll::CConv convention = ll::FuncOp(function).cConv();
-  if (convention == ll::CConv::ptx_kernelcc || convention == ll::CConv::amdgpu_kernelcc ||
-      convention == ll::CConv::spir_kernelcc)
-    return true;
-  return llvm::any_of(entries(function.discardableAttrs()), [](NamedAttr entry) {
-    const std::string_view name = entry.name.bytes();
-    return name == "nvvm.kernel" || name == "rocdl.kernel" || name == "gpu.kernel";
-  });
+  return ll::kernelPlatformOf(function) != ll::KernelPlatform::None ||
+         lookup(function.discardableAttrs(), "gpu.kernel");
 }
 
 bool hasExactDefinition(OpRef function) {

@@ -75,13 +75,17 @@ void checkOptions(const CompileOptions& options) {
 void CompileJob::optimize(PipelineOptions facts) const {
   facts.level = options.level;
   facts.contractEverywhere = options.contractEverywhere;
+  bool hasShown = false;
   if (options.verifyEach || !options.printAfter.empty())
-    facts.afterPass = [this](std::string_view pass, OpRef on) {
-      if (options.printAfter == pass || options.printAfter == "all")
-        options.showIr(format("// -----// IR Dump After {} //----- //\n{}", pass, toText(on)));
+    facts.afterPass = [&](std::string_view pass, OpRef on) {
+      const bool isWanted = options.printAfter == pass || options.printAfter == "all";
+      hasShown |= isWanted;
+      if (isWanted) options.showIr(format("// -----// IR Dump After {} //----- //\n{}", pass, toText(on)));
       if (options.verifyEach) verify(on);
     };
   skerry::optimize(module, facts);
+  if (!options.printAfter.empty() && !hasShown)
+    warn(module.context(), {}, format("no pass named '{}' ran; --time-passes lists those that do", options.printAfter));
 }
 
 std::string CompileJob::generateWithLlvm(const Machine& machine, CodeOptions code) const {

@@ -38,6 +38,7 @@ Module readLlvm(Context& context, Source source, const InputOptions& options) {
 
 Module readModule(Context& context, Source source, const InputOptions& options) {
   if (llvm::StringRef(source.text()).ltrim().empty()) failInFile(source.name(), "the file is empty");
+  if (source.name().ends_with(".ptx")) failInFile(source.name(), "PTX can be run, but not compiled");
   return (isLlvm(source) ? readLlvm : readMlir)(context, std::move(source), options);
 }
 

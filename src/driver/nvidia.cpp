@@ -1,4 +1,5 @@
 // The pipeline for NVIDIA's chips.
+#include "dialects/llvm/kernels.h"
 #include "dialects/nvvm/target.ops.h"
 #include "driver/back_end.h"
 #include "driver/ptxas.h"
@@ -55,6 +56,7 @@ ptx::Options emitterOptions(const CompileJob& job) {
 }
 
 void prepare(const CompileJob& job) {
+  ll::refuseForeignKernels(job.module, ll::KernelPlatform::Nvidia, job.target);
   linkNamedLibraries(job);
   ptx::checkInlinePtx(job.module);
   ptx::prepare(job.module);

@@ -2,6 +2,7 @@
 
 #include "dialects/llvm/data_layout.h"
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/types.h"
 #include "dialects/ptx/mnemonic.h"
 #include "ir/symbol_table.h"
@@ -13,9 +14,7 @@ namespace skerry {
 namespace {
 
 bool isKernel(ll::FuncOp function) {
-  using enum ll::CConv;
-  return llvm::is_contained({ptx_kernelcc, amdgpu_kernelcc, spir_kernelcc}, function.cConv()) ||
-         function.attr("nvvm.kernel") || function.attr("rocdl.kernel") || function.attr("gpu.kernel");
+  return ll::kernelPlatformOf(function) != ll::KernelPlatform::None || function.attr("gpu.kernel");
 }
 
 ll::FuncOp chooseKernel(OpRef module, std::string_view name) {

@@ -4,6 +4,7 @@
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/kernels.h"
 #include "ir/diagnostics.h"
 #include "ir/walk.h"
 #include "llvm_bridge/intrinsics.h"
@@ -35,13 +36,9 @@ void refuseOtherArchitectures(OpRef module, const Machine& machine, const llvm::
   walk(module, [&](OpRef op) {
     if (const std::string_view family = familyOf(op); !family.empty() && family != ours)
       fail(op, "is for {}, so it cannot be compiled for {}", family, triple.isAMDGCN() ? machine.cpu : machine.triple);
-    const auto function = op.as<ll::FuncOp>();
-    if (!function) return;
-    if (op.attr("nvvm.kernel") || function.cConv() == ll::CConv::ptx_kernelcc)
-      fail(op, "is a kernel for NVIDIA's chips, so it cannot be compiled for {}", machine.triple);
-    if (!triple.isAMDGCN() && (op.attr("rocdl.kernel") || function.cConv() == ll::CConv::amdgpu_kernelcc))
-      fail(op, "is a kernel for AMD's chips, so it cannot be compiled for {}", machine.triple);
   });
+  ll::refuseForeignKernels(module, triple.isAMDGCN() ? ll::KernelPlatform::Amd : ll::KernelPlatform::None,
+                           machine.triple);
   const Attr stated = module.attr("llvm.target_triple");
   if (!stated.is(kind::String) || stated.bytes().empty()) return;
   if (llvm::Triple(std::string(stated.bytes())).getArch() != triple.getArch())

@@ -2,6 +2,7 @@
 
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/types.h"
 #include "dialects/ptx/mnemonic.h"
 #include "run/cpu/decoder.h"
@@ -16,8 +17,8 @@ namespace {
 
 Platform platformOf(OpRef kernel) {
   const Attr triple = kernel.parent().attr("llvm.target_triple");
-  const ll::CConv convention = ll::FuncOp(kernel).cConv();
-  if (convention == ll::CConv::spir_kernelcc || (triple && triple.bytes().starts_with("spir"))) return Platform::OpenCl;
+  const ll::KernelPlatform marked = ll::kernelPlatformOf(kernel);
+  if (marked == ll::KernelPlatform::OpenCl || (triple && triple.bytes().starts_with("spir"))) return Platform::OpenCl;
   return isForAmd(kernel) ? Platform::Amd : Platform::Nvidia;
 }
 

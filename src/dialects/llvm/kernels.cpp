@@ -1,0 +1,25 @@
+#include "dialects/llvm/kernels.h"
+
+#include "dialects/llvm/globals.ops.h"
+#include "ir/walk.h"
+
+namespace skerry::ll {
+
+KernelPlatform kernelPlatformOf(OpRef function) {
+  const CConv convention = FuncOp(function).cConv();
+  const Attr marks = function.discardableAttrs();
+  if (convention == CConv::ptx_kernelcc || lookup(marks, "nvvm.kernel")) return KernelPlatform::Nvidia;
+  if (convention == CConv::amdgpu_kernelcc || lookup(marks, "rocdl.kernel")) return KernelPlatform::Amd;
+  return convention == CConv::spir_kernelcc ? KernelPlatform::OpenCl : KernelPlatform::None;
+}
+
+void refuseForeignKernels(OpRef module, KernelPlatform platform, std::string_view target) {
+  constexpr std::string_view names[] = {"", "NVIDIA's chips", "AMD's chips", "OpenCL"};
+  forEachOp(module.region(), [&](OpRef op) {
+    if (const KernelPlatform own = op.is(Func) ? kernelPlatformOf(op) : platform;
+        own != KernelPlatform::None && own != platform)
+      fail(op, "is a kernel for {}, so it cannot be compiled for {}", names[static_cast<size_t>(own)], target);
+  });
+}
+
+} // namespace skerry::ll

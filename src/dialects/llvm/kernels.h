@@ -1,0 +1,17 @@
+// Whose kernel a function is.
+#pragma once
+
+#include "ir/op_ref.h"
+
+namespace skerry::ll {
+
+/// Each numbers its address spaces and passes its arguments in its own way.
+enum class KernelPlatform : uint8_t { None, Nvidia, Amd, OpenCl };
+
+/// By an llvm.func's calling convention, or its `nvvm.kernel` or `rocdl.kernel`.
+KernelPlatform kernelPlatformOf(OpRef function);
+
+/// Throws at the first kernel of the module that is not for `platform`. `target` is for the message.
+void refuseForeignKernels(OpRef module, KernelPlatform platform, std::string_view target);
+
+} // namespace skerry::ll
