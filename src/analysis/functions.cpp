@@ -2,6 +2,7 @@
 
 #include "dialects/func/ops.ops.h"
 #include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/symbols.h"
 
 namespace skerry {

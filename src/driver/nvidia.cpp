@@ -51,8 +51,21 @@ void linkLibdevice(const CompileJob& job) {
     linkDeviceLibraries(job.module, {findLibdevice(job.options.cuda, needed.location())}, options);
 }
 
+/// `--features +ptx87` asks for at least that version.
+nvvm::PtxVersion lowestVersion(const CompileJob& job) {
+  llvm::StringRef text = job.options.features;
+  nvvm::PtxVersion version = 0;
+  if (!text.empty() && (!text.consume_front("+ptx") || text.getAsInteger(10, version) || version > 99))
+    fail(Location(), "the only feature of NVIDIA's chips is a PTX version, such as +ptx87, not '{}'",
+         job.options.features);
+  return version;
+}
+
 ptx::Options emitterOptions(const CompileJob& job) {
-  return {.chip = chipOf(job), .contractEverywhere = job.options.contractEverywhere, .lineInfo = job.options.lineInfo};
+  return {.chip = chipOf(job),
+          .lowestVersion = lowestVersion(job),
+          .contractEverywhere = job.options.contractEverywhere,
+          .lineInfo = job.options.lineInfo};
 }
 
 void prepare(const CompileJob& job) {

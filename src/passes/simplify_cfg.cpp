@@ -56,7 +56,8 @@ private:
   void bypass(Successor& edge, SmallVectorImpl<Value>& arguments) {
     const Block skipped = edge.block;
     const OpRef branch = body.terminator(skipped);
-    const SmallVector<Value, 8> given(std::move(arguments));
+    const SmallVector<Value, 8> given(arguments.begin(), arguments.end());
+    arguments.clear();
     for (Value passed : branch.operands()) {
       passed = body.resolve(passed);
       arguments.push_back(body.isArgument(passed) && body.blockOf(passed) == skipped ? given[body.numberOf(passed)]

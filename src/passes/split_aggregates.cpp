@@ -100,7 +100,9 @@ private:
     body.data(block).ops.pop_back();
     Builder builder(body, block, terminator.location());
     editEdgeArguments(terminator, [&](Successor& /*edge*/, SmallVectorImpl<Value>& arguments) {
-      for (const Value passed : SmallVector<Value, 8>(std::move(arguments))) {
+      const SmallVector<Value, 8> given(arguments.begin(), arguments.end());
+      arguments.clear();
+      for (const Value passed : given) {
         if (!isSplit(passed)) {
           arguments.push_back(passed);
           continue;

@@ -1,8 +1,8 @@
 #include "run/launch.h"
 
+#include "analysis/functions.h"
 #include "dialects/llvm/data_layout.h"
 #include "dialects/llvm/globals.ops.h"
-#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/types.h"
 #include "dialects/ptx/mnemonic.h"
 #include "ir/symbol_table.h"
@@ -12,10 +12,6 @@
 
 namespace skerry {
 namespace {
-
-bool isKernel(ll::FuncOp function) {
-  return ll::kernelPlatformOf(function) != ll::KernelPlatform::None || function.attr("gpu.kernel");
-}
 
 ll::FuncOp chooseKernel(OpRef module, std::string_view name) {
   SmallVector<std::string_view> kernels;
@@ -113,7 +109,7 @@ Type copiedType(OpRef function, unsigned index) {
   const Attr all = function.attr(Common::ArgAttrs);
   const Attr own = all && index < all.children().size() ? all.child(index) : Attr();
   const Attr byValue = lookup(own, "llvm.byval");
-  return (byValue ? byValue : isKernel(ll::FuncOp(function)) ? lookup(own, "llvm.byref") : Attr()).asType();
+  return (byValue ? byValue : isKernel(function) ? lookup(own, "llvm.byref") : Attr()).asType();
 }
 
 OpRef findKernel(OpRef module, const Launch& launch, bool hasClusters) {

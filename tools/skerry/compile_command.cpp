@@ -49,7 +49,7 @@ int compileCommand(Arguments arguments) {
   commandLine.option("--ptxas", "FILE", options.cuda.ptxas,
                      "The ptxas that makes cubins, in place of searching for it");
   commandLine.option("--rocm-path", "FOLDER", options.rocmPath, "ROCm, or its device libraries, in place of searching");
-  commandLine.option("--features", "LIST", options.features, "LLVM's features for gfx, riscv64 and host: +a,-b");
+  commandLine.option("--features", "LIST", options.features, "LLVM's target features, +a,-b; for NVIDIA, +ptx87");
   commandLine.option("--print-after", "PASS", options.printAfter,
                      "Print the IR on standard error after a pass, or `all`");
   commandLine.flag("--verify-each", options.verifyEach, "Verify the IR after each pass");

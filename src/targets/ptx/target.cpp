@@ -159,10 +159,4 @@ void Target::reject(OpRef op) const {
   fail(op, "on {} is not supported for PTX", op.is(ll::Load) ? op.resultType() : type);
 }
 
-bool isKernel(OpRef function) {
-  const ll::CConv convention = ll::FuncOp(function).cConv();
-  return convention == ll::CConv::ptx_kernelcc || lookup(function.discardableAttrs(), "nvvm.kernel") ||
-         lookup(function.discardableAttrs(), "gpu.kernel");
-}
-
 } // namespace skerry::ptx

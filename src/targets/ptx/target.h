@@ -1,6 +1,7 @@
 // The chip that PTX is written for: what it has, and what the module has asked of it so far.
 #pragma once
 
+#include "analysis/functions.h"
 #include "passes/legalize.h"
 #include "targets/ptx/ptx.h"
 
@@ -35,7 +36,5 @@ private:
   bool hasHalfOp(OpRef op, Type type) const;
   bool hasAtomic(OpRef op) const;
 };
-
-bool isKernel(OpRef function);
 
 } // namespace skerry::ptx
