@@ -91,7 +91,7 @@ bool CommandLine::parse(Arguments arguments) {
     const std::string name(optionName(argument));
     if (name.size() == 1) { // `--o FILE` and `-o=FILE` too.
       const size_t equals = argument.find('=');
-      argument = "-" + name + (equals == std::string::npos ? "" : argument.substr(equals + 1));
+      argument.replace(0, equals == std::string::npos ? equals : equals + 1, "-" + name);
     } else if (argument[1] != '-' && (app->get_option_no_throw("--" + name) || llvm::is_contained(name, '-') ||
                                       !app->get_option_no_throw(argument.substr(0, 2)))) {
       argument.insert(0, "-");

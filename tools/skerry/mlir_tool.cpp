@@ -112,7 +112,8 @@ int MlirTool::run(Job job) {
     save(outputPath, [&](llvm::raw_ostream& out) {
       for (Source& piece : pieces) {
         if (&piece != &pieces.front()) out << outputMarker << '\n';
-        succeeded &= runPiece(std::move(piece), &piece == &pieces.back(), out, job);
+        const bool isLast = &piece == &pieces.back();
+        succeeded &= runPiece(std::move(piece), isLast, out, job);
       }
       // Tests of a split file read the good pieces' output from a pipe.
       if (!succeeded && (pieces.size() == 1 || outputPath != "-")) throw Failed();

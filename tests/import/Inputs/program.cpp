@@ -18,7 +18,7 @@ static const struct {
   const char* name;
   double weight;
 } table[] = {{"one", 1.5}, {"two", -0.25}};
-static Box first(3, 4);
+static Box first(3, 4); // NOLINT(bugprone-throwing-static-initialization): the initialiser is what is tested.
 
 static int checked(const Shape& shape) {
   if (shape.area() > 20) throw shape.area();
