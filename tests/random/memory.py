@@ -1,5 +1,7 @@
 """Random accesses to memory, all within their areas."""
 
+from functools import partial
+
 from expressions import leaf, observe, operand, plain_nan, value
 from function import AREA_ALIGNMENT, AREA_BYTES, Area, Function, alignment_at
 from promises import Chain
@@ -91,23 +93,46 @@ def neighbours(f: Function) -> None:
             access(f)
 
 
+def small(f: Function, type_: Type) -> Value:
+    extended = f.resize(f.resize(leaf(f, I32), integer(3)), type_, f.pick("zext", "sext"))
+    return f.freeze(extended) if f.chance(0.6) else extended
+
+
 def indexed(f: Function) -> None:
     """An access whose index has flags and constants for an optimiser to take apart, made if it is in range."""
     area, type_ = f.rng.choice(f.areas), f.rng.choice(SCALARS)
     size = type_.bits // 8
-
-    def small(wanted: Type) -> Value:
-        few_bits = f.resize(leaf(f, I32), integer(3))
-        extended = f.resize(few_bits, wanted, f.pick("zext", "sext"))
-        return f.freeze(extended) if f.chance(0.6) else extended
-
-    chain = Chain(f, small(f.pick(I8, I16, I32, I32, I32, I64)))
-    chain.grow(small, f.pick(I16, I32, I64, I64))
+    chain = Chain(f, small(f, f.pick(I8, I16, I32, I32, I32, I64)))
+    chain.grow(partial(small, f), f.pick(I16, I32, I64, I64))
     before = f.rng.randrange(AREA_BYTES // size // 2)
-    chain.require(f.binary("icmp ult", f.binary("add", chain.twin, before), AREA_BYTES // size))
-    with f.only_if(chain.holds):
-        at = f.advance(f.advance(area.start, before, type_), chain.value, type_, f.pick("", "inbounds"))
+    is_safe = f.binary("icmp ult", f.binary("add", f.freeze(chain.twin), before), AREA_BYTES // size)
+    if chain.is_apart:
+        index, is_safe = chain.value, f.binary("and", is_safe, chain.holds)
+    else:  # The flags of the ops that are not used must not rub off on those that are.
+        index = chain.twin
+        observe(f, f.select(chain.holds, chain.value, leaf(f, index.type)))
+    with f.only_if(is_safe):
+        at = f.advance(f.advance(area.start, before, type_), index, type_, f.pick("", "inbounds"))
         touch(f, area, type_, at, size)
+
+
+def far_indexed(f: Function) -> None:
+    """The same with an index of any size, from a base that is as far the other way."""
+    area, type_ = f.rng.choice(f.areas), f.rng.choice(SCALARS)
+    narrow = f.pick(I16, I32, I32, I32)
+    edge = (f.pick(0, 1, 1) << (narrow.width - 1)) - f.pick(0, 4, 8)
+    chain = Chain(f, f.freeze(f.binary("add", f.binary("and", leaf(f, narrow), 7), edge)))
+    chain.grow(partial(f.pick(small, small, leaf), f), f.pick(narrow, I64))
+    back = f.binary("sub", constant(I64, f.rng.randrange(8)), f.resize(f.freeze(chain.twin), I64, "sext"))
+    with f.only_if(chain.holds):
+        touch(f, area, type_, f.advance(f.advance(area.start, back, type_), chain.value, type_), type_.bits // 8)
+
+
+def same_place(f: Function) -> None:
+    """One offset in several areas, which may be the same memory."""
+    type_, offset = f.rng.choice(SCALARS), 8 * f.rng.randrange(2)
+    for area in f.rng.choices(f.areas, k=f.rng.randint(3, 6)):
+        touch(f, area, type_, f.advance(area.start, offset), 8)
 
 
 def by_fields(f: Function) -> None:

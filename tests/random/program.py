@@ -83,7 +83,10 @@ def helper_text(rng: Random, helper: Helper, name: str, callable_: list[Helper])
     areas = [Value(POINTER, f"{way} %area{i}") for i, way in enumerate(helper.areas)]
     for scalar in scalars:
         observe(f, scalar)
-    write_body(f, rng.randint(0, 4))
+    if f.areas and f.chance(0.4):  # Accesses alone, so that a caller may pass what the function would load.
+        f.pick(memory.same_place, memory.same_place, memory.neighbours)(f)
+    else:
+        write_body(f, rng.randint(0, 4))
     if f.chance(0.25):
         f.branch(f.binary("icmp eq", depth, 0), "return", "recurse")
         f.start("recurse")
@@ -114,7 +117,7 @@ def make_case(seed: int, index: int, *, uses_warp: bool) -> Case:
     for number in range(rng.choice([0, 0, 0, 1, 1, 2])):
         names = tuple(f"{name}.helper{number}{letter}" for letter in rng.choice(["a", "a", "a", "ab"]))
         scalars = tuple(passable_type(rng) for _ in range(rng.randint(0, 3)))
-        ways = tuple(rng.choice(["", "", BY_VALUE, READ_ONLY]) for _ in range(rng.randint(0, 2)))
+        ways = tuple(rng.sample(["", rng.choice(["", BY_VALUE, READ_ONLY, READ_ONLY])], rng.choice([0, 1, 2, 2])))
         helper = Helper(names, rng.choice([I64, passable_type(rng)]), scalars, ways)
         texts += [helper_text(rng, helper, own, helpers[:]) for own in names]
         helpers.append(helper)

@@ -6,12 +6,21 @@ from function import Function
 from values import I1, I16, I32, I64, Type, Value, constant, edge_bits, structure
 
 
+def unknown_zero(f: Function, type_: Type) -> Value:
+    """Zero, although nothing in the function says so."""
+    return f.freeze(f.resize(f.binary("and", f.freeze(f.binary("shl", f.read(f.hash), 1)), 1), type_))
+
+
 class Chain:
-    """`value` is poison unless `holds`. `twin` is the same without flags, from frozen operands, so that an optimiser
-    does not merge the two and drop the flags."""
+    """`value` is poison unless `holds`. `twin` is the same without flags. In most chains its operands are frozen,
+    so that an optimiser does not merge the two and drop the flags."""
 
     def __init__(self, f: Function, first: Value) -> None:
-        self.f, self.value, self.twin, self.holds = f, first, f.freeze(first), constant(I1, 1)
+        self.f, self.is_apart = f, f.chance(0.7)
+        self.value, self.twin, self.holds = first, self.copy(first), constant(I1, 1)
+
+    def copy(self, operand: Value) -> Value:
+        return self.f.freeze(operand) if self.is_apart else operand
 
     def require(self, condition: Value) -> None:
         self.holds = self.f.binary("and", condition, self.holds)
@@ -25,11 +34,14 @@ class Chain:
             type_ = self.value.type
             if f.chance(0.2):
                 self.resize(f.pick(result, I16, I32, I64))
+            elif f.chance(0.2) and type_.width >= 8:
+                self.detour()
             elif f.chance(0.25):
                 self.shift(f.rng.randrange(min(type_.width, f.pick(3, 3, 128))))
             else:
                 number = f.pick(f.rng.randint(-4, 8), f.rng.randint(1, 4), edge_bits(f.rng, type_))
-                self.combine(leaf(type_) if f.chance(0.3) else constant(type_, number))
+                op = f.pick("add", "add", "add", "sub", "mul", "or", "xor", "and")
+                self.combine(op, leaf(type_) if f.chance(0.45) else constant(type_, number))
         self.resize(result)
 
     def wrap_flags(self) -> list[str]:
@@ -39,9 +51,16 @@ class Chain:
         self.value = self.f.binary(" ".join([op, *flags]), self.value, other)
         self.twin = self.f.binary(op, self.twin, other_twin)
 
-    def combine(self, other: Value) -> None:
-        f = self.f
-        op, twin = f.pick("add", "add", "add", "sub", "mul", "or", "xor", "and"), f.freeze(other)
+    def detour(self) -> None:
+        """Large terms that cancel: the sums on the way are near the edges, and may wrap in another order."""
+        f, type_ = self.f, self.value.type
+        far = [(1 << (type_.width - 1)) - f.rng.randint(0, 9) for _ in range(f.pick(1, 2))]
+        for number in f.rng.sample(far + [-n for n in far], 2 * len(far)):
+            term = constant(type_, number)
+            self.combine("add", f.binary("add", unknown_zero(f, type_), term) if f.chance(0.5) else term)
+
+    def combine(self, op: str, other: Value) -> None:
+        f, twin = self.f, self.copy(other)
         flags = {"or": ["disjoint"], "xor": [], "and": []}.get(op, self.wrap_flags())
         for flag in flags:
             if flag == "disjoint":

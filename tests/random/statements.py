@@ -50,8 +50,9 @@ def call(f: Function) -> None:
         return
     helper = f.rng.choice(f.helpers)
     arguments = [f.binary("and", leaf(f, I32), 3), *(operand(f, type_, 1) for type_ in helper.scalars)]
+    written = memory.writable(f)
     for way in helper.areas:
-        area = f.rng.choice(f.areas) if way else memory.writable(f)
+        area = written if f.chance(0.6) else f.rng.choice(f.areas) if way else memory.writable(f)
         arguments.append(Value(POINTER, f"{way} {memory.generic(f, area).name}"))
     callee, *others = (Value(POINTER, name) for name in helper.names)
     for other in others:
@@ -229,8 +230,16 @@ SIMPLE: list[Callable[[Function], None]] = [
     *[assignment] * 10,
     *[observation] * 4,
     *[memory.access] * 5,
-    *[call, early_exit, exchange, memory.indexed, memory.neighbours] * 2,
-    *[memory.by_fields, memory.masked, memory.partly_written, memory.bulk_access, memory.alias, memory.atomic],
+    *[call, early_exit, exchange, memory.indexed, memory.far_indexed, memory.neighbours] * 2,
+    *[
+        memory.same_place,
+        memory.by_fields,
+        memory.masked,
+        memory.partly_written,
+        memory.bulk_access,
+        memory.alias,
+        memory.atomic,
+    ],
 ]
 BRANCHES: list[Callable[[Function, int], None]] = [if_else, if_else, if_else, flag_then_test, switch, lifetime]
 LOOPS: list[Callable[[Function, int], None]] = [counted_loop, counted_loop, counted_loop, pointer_loop, gotos]
