@@ -39,6 +39,13 @@ public:
     return op && depth > 0 && loops.contains(loop, op.block()) ? evaluateOp(op, depth) : std::nullopt;
   }
 
+  SmallVector<std::optional<uint64_t>, 4> integerArguments() const {
+    SmallVector<std::optional<uint64_t>, 4> integers;
+    for (const Known& known : arguments)
+      integers.push_back(known && !known->base ? std::optional(known->bits) : std::nullopt);
+    return integers;
+  }
+
 private:
   Known evaluatePointer(Value pointer, unsigned depth) {
     const auto [base, offset] = splitAddress(body, pointer, layout);
@@ -97,7 +104,7 @@ std::optional<TripCount> findTripCount(const Cfg& cfg, const DominatorTree& domi
       if (condition && !taken && (condition->bits != 0) == (exit.index == 0)) taken = exit;
       return !condition;
     });
-    if (taken) return TripCount{*taken, count};
+    if (taken) return TripCount{*taken, count, simulation.integerArguments()};
   }
   return std::nullopt;
 }

@@ -11,6 +11,8 @@ struct TripCount {
   Edge exit;
   /// It is taken in this iteration, counting from 1, unless another exit is taken first.
   unsigned count = 0;
+  /// The bits of each of the header's arguments in that iteration, where it is an integer and known.
+  SmallVector<std::optional<uint64_t>, 4> lastArguments;
 };
 
 /// For a loop with one edge in and one edge back. None if it is not known to end within `most` iterations.

@@ -77,7 +77,8 @@ void prepare(const CompileJob& job) {
   const auto legalize = [&](FunctionState& function) {
     if (ptx::legalizeEarly(function.op, emitterOptions(job), function.layout)) function.controlFlowChanged();
   };
-  job.optimize({.target = {.layout = ll::DataLayout::of(job.module, ptx::defaultDataLayout)}, .legalize = legalize});
+  job.optimize({.target = {.layout = ll::DataLayout::of(job.module, ptx::defaultDataLayout), .isFollowedByPtxas = true},
+                .legalize = legalize});
 }
 
 std::string generate(const CompileJob& job) {

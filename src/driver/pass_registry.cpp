@@ -7,6 +7,7 @@
 #include "llvm_bridge/machine/machine.h"
 #include "passes/dead_code.h"
 #include "passes/dead_symbols.h"
+#include "passes/exit_values.h"
 #include "passes/forward_memory.h"
 #include "passes/hoist_accesses.h"
 #include "passes/hoist_invariants.h"
@@ -18,6 +19,7 @@
 #include "passes/mlir/passes.h"
 #include "passes/nvvm_to_llvm.h"
 #include "passes/rotate.h"
+#include "passes/share_addresses.h"
 #include "passes/share_slots.h"
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
@@ -29,6 +31,7 @@
 #include "passes/tail_recursion.h"
 #include "passes/thread_jumps.h"
 #include "passes/unroll.h"
+#include "passes/unroll_partly.h"
 #include "passes/vectorize_memory.h"
 
 namespace skerry {
@@ -126,6 +129,7 @@ constexpr PassDef passes[] = {
     {"skerry-dead-code", "Remove unused ops, block arguments and stack slots", "", "", onFunctions<eliminateDeadCode>},
     {"skerry-dead-symbols", "Remove functions and variables that nothing can need", "", "",
      [](OpRef op, Options) { runOnEachModule(op, eliminateDeadSymbols); }},
+    {"skerry-exit-values", "Replace counters by their last values after a loop", "", "", onFunctions<foldExitValues>},
     {"skerry-forward-memory", "Reuse loaded and stored values", "", "", onFunctions<forwardMemory>},
     {"skerry-hoist-accesses", "Take loads and stores of fixed addresses out of loops", "", "",
      onFunctions<hoistAccesses>},
@@ -138,9 +142,13 @@ constexpr PassDef passes[] = {
      onFunctions<markInvariantLoads>},
     {"skerry-legalize", "Expand all that a target may lack", "", "", onFunctions<legalizeForSmallestTarget>},
     {"skerry-mem2reg", "Turn scalar stack slots into values", "", "", onFunctions<promoteSlots>},
+    {"skerry-merge-addresses", "Compute once an address that several branches share", "", "",
+     onFunctions<mergeAddresses>},
     {"skerry-optimize", "Run the whole optimiser of `skerry compile`", "", "level", optimizeAtLevel},
     {"skerry-orient-latches", "Make loops go round again on a true condition", "", "", onFunctions<orientLatches>},
     {"skerry-rotate", "Move the test of a short loop to its end", "", "", onFunctions<rotateLoops>},
+    {"skerry-scale-indices", "Share and hoist the multiplications in a loop's addresses", "", "",
+     onFunctions<scaleIndices>},
     {"skerry-share-slots", "Overlay stack slots whose lifetimes never meet", "", "", onFunctions<shareSlots>},
     {"skerry-simplify", "Fold, simplify and merge ops", "", "", onFunctions<simplify>},
     {"skerry-simplify-cfg", "Merge blocks, and turn short branches into selects", "", "",
@@ -151,6 +159,7 @@ constexpr PassDef passes[] = {
     {"skerry-tail-recursion", "Turn tail recursion into loops", "", "", onFunctions<eliminateTailRecursion>},
     {"skerry-thread-jumps", "Send edges past the branches that they decide", "", "", onFunctions<threadJumps>},
     {"skerry-unroll", "Unroll loops that have a constant trip count", "", "", onFunctions<unrollLoops>},
+    {"skerry-unroll-partly", "Unroll short loops by a factor", "", "", onFunctions<unrollPartly>},
     {"skerry-vectorize-memory", "Merge neighbouring loads and stores", "", "", onFunctions<vectorizeMemory>},
     {"sroa", "Split allocas of structs and short arrays", "", "", withoutOptions<mlir::destructureAllocas>},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},

@@ -112,6 +112,13 @@ void buildAtStart(Body& body, Block block, Location location, function_ref<void(
   body.data(block).ops.append(rest);
 }
 
+void buildAtEnd(Body& body, Block block, Location location, function_ref<void(Builder&)> build) {
+  const Op terminator = body.data(block).ops.pop_back_val();
+  Builder builder(body, block, location);
+  build(builder);
+  builder.keep(terminator);
+}
+
 Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment, Type countType) {
   AttrDraft draft(builder.context(), ll::Alloca);
   draft.set(ll::AllocaOp::Field::elemType, type);

@@ -44,6 +44,8 @@ Block addPreheader(FunctionState& function, Loop loop);
 
 /// Calls `build` with a builder at the start of the block.
 void buildAtStart(Body& body, Block block, Location location, function_ref<void(Builder&)> build);
+/// The same before its terminator.
+void buildAtEnd(Body& body, Block block, Location location, function_ref<void(Builder&)> build);
 
 /// The fixed-size slot `llvm.alloca 1 x type`, of the pointer type `pointer`.
 Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment = 0, Type countType = types::i32);

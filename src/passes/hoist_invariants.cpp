@@ -28,7 +28,7 @@ Block placeBeforeLoops(FunctionState& function, OpRef op) {
 } // namespace
 
 bool hoistInvariants(FunctionState& function) {
-  if (function.region.blocks().size() == 1 || function.loops().count() == 0) return false;
+  if (!function.hasLoops()) return false;
   Body& body = function.body;
   bool changed = false;
   for (const Block block : function.cfg().order()) {

@@ -7,6 +7,7 @@
 #include "ir/walk.h"
 #include "passes/dead_code.h"
 #include "passes/dead_symbols.h"
+#include "passes/exit_values.h"
 #include "passes/forward_memory.h"
 #include "passes/hoist_accesses.h"
 #include "passes/hoist_invariants.h"
@@ -16,6 +17,7 @@
 #include "passes/mem2reg.h"
 #include "passes/promote_parameters.h"
 #include "passes/rotate.h"
+#include "passes/share_addresses.h"
 #include "passes/share_slots.h"
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
@@ -25,6 +27,7 @@
 #include "passes/tail_recursion.h"
 #include "passes/thread_jumps.h"
 #include "passes/unroll.h"
+#include "passes/unroll_partly.h"
 #include "passes/vectorize_memory.h"
 #include "support/timing.h"
 
@@ -88,17 +91,22 @@ public:
   void runLate(ArgumentSpaces& spaces) {
     if (level == 0) return;
     if (level >= 2) {
-      bool changed = run("rotate", rotateLoops);
+      bool changed = run("exit-values", foldExitValues);
+      changed |= run("rotate", rotateLoops);
       changed |= run("forward-memory", forwardMemory);
       changed |= run("hoist-accesses", hoistAccesses);
       if (changed) cleanUpBlocks();
       run("hoist-invariants", hoistInvariants);
       run("sink", sinkToUsers);
+      run("merge-addresses", mergeAddresses);
       if (run("orient-latches", orientLatches)) run("dead-code", eliminateDeadCode);
       run("invariant-loads", markInvariantLoads);
     }
+    const bool shapesLoops = level >= 2 && options.target.isFollowedByPtxas;
+    if (shapesLoops && run("unroll-partly", unrollPartly)) cleanUpBlocks();
     run("infer-address-spaces", [&](FunctionState& state) { return inferAddressSpaces(state, spaces); });
     if (level >= 2 && run("vectorize-memory", vectorizeMemory)) cleanUpOps();
+    if (shapesLoops) run("scale-indices", scaleIndices);
     run("share-slots", shareSlots);
   }
 

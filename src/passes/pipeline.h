@@ -20,6 +20,8 @@ struct TargetFacts {
   unsigned widestAccessBytes = 16;
   /// Whether what follows knows llvm.intr.umulh and smulh, so that division by a constant is best expanded here.
   bool hasMultiplyHigh = false;
+  /// Whether to unroll the loops that ptxas misses, and to write their addresses as it handles them best.
+  bool isFollowedByPtxas = false;
 };
 
 struct PipelineOptions {

@@ -16,7 +16,7 @@ bool shouldSink(FunctionState& function, OpRef op, Block user) {
 
 bool sinkToUsers(FunctionState& function) {
   bool changed = removeUnreachableBlocks(function);
-  if (function.region.blocks().size() == 1 || function.loops().count() == 0) return changed;
+  if (!function.hasLoops()) return changed;
   Body& body = function.body;
   const Block several = function.region.entry(); // Nothing sinks to the entry block, so it can stand for that.
   IdMap<Value, Block> userOf(body.nodeCount());

@@ -31,7 +31,8 @@ public:
   const Cfg& cfg();
   const DominatorTree& dominators();
   const Loops& loops();
-  /// Ends the life of the three above. Call it after adding or removing blocks or edges.
+  bool hasLoops() { return region.blocks().size() > 1 && loops().count() != 0; }
+  /// Ends the life of the analyses. Call it after adding or removing blocks or edges.
   void controlFlowChanged();
 
   const RegionRef region;

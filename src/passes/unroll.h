@@ -1,5 +1,4 @@
-// Unrolls loops completely, where the number of iterations is a constant. Partial unrolling is left to the
-// target's own compiler.
+// Unrolls loops completely, where the number of iterations is a constant.
 // This is the one pass that copies convergent ops, and only from a loop whose single exit depends on no data: then
 // each copy is run by just the threads that ran that iteration.
 #pragma once

@@ -30,6 +30,9 @@ public:
       add(op.operand(0), scale * *factor, depth - 1);
     } else if (op.is(ll::Xor)) {
       addFlipped(simplifier.matchXor(index), scale);
+    } else if (op.is(ll::Sub)) {
+      constant += *simplifier.constantOf(op.operand(0)) * scale;
+      keep(simplifier.binary(ll::Sub, simplifier.constant(op.resultType(), 0), op.operand(1)), scale);
     } else if (op.is(ll::ZExt)) {
       const WithConstant sum = simplifier.matchPlus(op.operand(0));
       constant += sum.constant * scale;
@@ -79,6 +82,9 @@ private:
     const OpRef op = simplifier.body.definition(value);
     if (!op || depth == 0) return false;
     if (op.is(ll::Xor)) return addedBits(simplifier.matchXor(value)) != 0;
+    if (op.is(ll::Sub)) // C - x is C + -x, and neither wraps if C and x are not negative.
+      return simplifier.constantOf(op.operand(0)).value_or(0) != 0 && simplifier.isNonNegative(op.operand(0)) &&
+             simplifier.isNonNegative(op.operand(1));
     if (op.is(ll::ZExt) && !isSignExtension(op))
       return (simplifier.matchPlus(op.operand(0)).promised & promise::noUnsignedWrap) != 0;
     if (isSignExtension(op)) return simplifier.width(op.operand(0)) >= 32 && hidesConstant(op.operand(0), depth - 1);

@@ -74,7 +74,7 @@ Value add(Simplifier& simplifier, OpRef op) {
     if (const Value simpler = addToDifference(simplifier, one, other)) return simpler;
     if (const Value simpler = moveConstantOut(simplifier, one, other, promised)) return simpler;
   }
-  return {};
+  return joinShifts(simplifier, op);
 }
 
 Value subtract(Simplifier& simplifier, OpRef op) {

@@ -123,6 +123,21 @@ Value bitAnd(Simplifier& simplifier, OpRef op) {
   return mask ? maskWith(simplifier, op.operand(0), *mask) : absorb(simplifier, op);
 }
 
+Value joinShifts(Simplifier& simplifier, OpRef op) {
+  constexpr uint64_t width = 32;
+  const unsigned side = simplifier.definedBy(op.operand(0), ll::Shl) ? 0 : 1;
+  const OpRef left = simplifier.definedBy(op.operand(side), ll::Shl);
+  const OpRef right = simplifier.definedBy(op.operand(1 - side), ll::LShr);
+  if (!left || !right || op.resultType() != types::i32) return {};
+  // If either amount is 0, the other shift is poison.
+  for (const auto& [one, other] : {std::pair(left, right), std::pair(right, left)})
+    if (const OpRef rest = simplifier.definedBy(other.operand(1), ll::Sub);
+        rest && rest.operand(1) == one.operand(1) && simplifier.constantOf(rest.operand(0)) == width)
+      return simplifier.make(one.is(ll::Shl) ? ll::IntrFshl : ll::IntrFshr, types::i32,
+                             {left.operand(0), right.operand(0), one.operand(1)});
+  return {};
+}
+
 Value bitOr(Simplifier& simplifier, OpRef op) {
   const Value a = op.operand(0), b = op.operand(1);
   if ((simplifier.possibleBits(b) & ~simplifier.known[a].ones) == 0) return a;
@@ -133,6 +148,7 @@ Value bitOr(Simplifier& simplifier, OpRef op) {
     return {};
   }
   if (const Value simpler = absorb(simplifier, op)) return simpler;
+  if (const Value funnel = joinShifts(simplifier, op)) return funnel;
   if (const Value joined = joinFields(simplifier, op)) return joined;
   return promises(op, promise::disjoint) && op.resultType() != types::i1 ? moveFlipOut(simplifier, op) : Value();
 }

@@ -23,6 +23,8 @@ Value bitAnd(Simplifier& simplifier, OpRef op);
 Value bitOr(Simplifier& simplifier, OpRef op);
 Value bitXor(Simplifier& simplifier, OpRef op);
 Value shift(Simplifier& simplifier, OpRef op);
+/// An add or an or of `x << n` and `y >> (32 - n)`, for a variable n, as a funnel shift.
+Value joinShifts(Simplifier& simplifier, OpRef op);
 
 // compares.cpp
 Value compare(Simplifier& simplifier, OpRef op);
