@@ -192,7 +192,7 @@ def main() -> int:
             break
         cases = [make_case(seed, index, uses_warp=uses_warp(seed)) for index in range(options.cases)]
         if seed % 2 == 0:  # So that half of the modules suit llc.
-            cases = [case for case in cases if not BEYOND_LLC.search(case.text)]
+            cases = [case for case in cases if not BEYOND_LLC.search(case.text)] or cases
         counts["cases"] += len(cases)
         with TemporaryDirectory() as scratch:
             trial = Trial(seed, cases, Path(scratch))

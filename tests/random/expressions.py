@@ -203,7 +203,8 @@ def resizing(f: Function, type_: Type, depth: int) -> Value:
 
 def widened(f: Function, type_: Type, depth: int) -> Value:
     """Arithmetic on narrower values, whose extensions have other uses too."""
-    narrow, extension = type_.of(integer(max(type_.width // 2, 1))), f.pick("zext", "sext")
+    narrowest = 8 if type_.lanes else 1  # LLVM's x86 back end extends a vector of i4 wrongly.
+    narrow, extension = type_.of(integer(max(type_.width // 2, narrowest))), f.pick("zext", "sext")
     a, b = (f.resize(f.pick(loaded, value)(f, narrow, depth), type_, f.pick(extension, "sext")) for _ in range(2))
     f.values += [a, b]
     op = f.pick("mul", "mul", "add", "shl", "udiv")

@@ -135,7 +135,8 @@ def make_case(seed: int, index: int, *, uses_warp: bool) -> Case:
         shared = Area(f.advance(Value(pointer(3), "@shared"), thread, array(AREA_BYTES, I8)), takes_atomics=True)
         memory.bulk(f, "memcpy", memory.aligned(shared.start, 16), memory.aligned(given, 16), constant(I32, AREA_BYTES))
         f.areas.append(shared)
-    write_body(f, rng.choice([2, 4, 6, 10, 16, 24]))
+    # Most are small enough to read when they fail. A few go past the lengths at which passes stop looking.
+    write_body(f, 150 if f.chance(0.02) else rng.choice([2, 4, 6, 10, 16, 24]))
     if has_shared:
         memory.observe_area(f, shared)
     f.do(f"store {f.read(f.hash)}, {f.advance(result, AREA_BYTES)}")
