@@ -37,8 +37,8 @@ public:
   /// Lets the system take back the memory of a mapped file. What is looked at again is read again.
   void releaseMemory() const;
 
-  /// The line that the text starts on, for a piece of a split file.
-  unsigned firstLine = 1;
+  /// Where the text starts, for a piece of a split file.
+  unsigned firstLine = 1, firstColumn = 1;
   /// For a reader that does not know byte offsets, such as LLVM's. It passes any numbers below `originCount` to
   /// `originAt`, and this turns them into positions when a message needs one. They are no part of the IR's locations.
   std::function<LineColumn(uint32_t)> resolve;

@@ -114,7 +114,10 @@ Module parseText(Context& context, const Source& source, const ParseOptions& opt
     body->node(root).block = {};
     return {std::move(body), root};
   }
-  const Location wholeFile = Location().with(fileLoc(context, stringAttr(context, source.name()), 0, 0));
+  const bool isLaterPiece = source.firstLine > 1 || source.firstColumn > 1;
+  const LineColumn start = isLaterPiece ? LineColumn{source.firstLine, source.firstColumn} : LineColumn{0, 0};
+  const Location wholeFile =
+      Location().with(fileLoc(context, stringAttr(context, source.name()), start.line, start.column));
   if (!options.implicitModule) fail(wholeFile, "the input must hold exactly one top-level op, not {}", ops.size());
   OpState state(context, moduleOpcode, wholeFile);
   state.regions.push_back(region.id);

@@ -20,6 +20,8 @@ std::vector<Source> split(const Source& whole, std::string_view marker) {
     const std::string_view text = rest.substr(0, end);
     pieces.push_back(Source::fromText(whole.name(), text));
     pieces.back().firstLine = line;
+    const size_t start = text.data() - whole.text().data();
+    pieces.back().firstColumn = start - whole.text().substr(0, start).rfind('\n'); // With none, that is -1.
     if (end == std::string_view::npos) return pieces;
     line += llvm::count(text, '\n');
     rest.remove_prefix(end + marker.size());
