@@ -236,7 +236,8 @@ llvm::Type* FunctionExporter::returnType(OpRef op) {
 void FunctionExporter::define(OpRef op, llvm::Value* result) {
   if (op.resultCount() == 0) return;
   // Triton declares an i64 for a pair of floats, and then casts it.
-  if (dialectOf(op.opcode()) == Dialect::rocdl && llvm::CastInst::isBitCastable(result->getType(), returnType(op)))
+  if (dialectOf(op.opcode()) == Dialect::rocdl && result->getType() != returnType(op) &&
+      llvm::CastInst::isBitCastable(result->getType(), returnType(op)) && useCount(op.result()) != 0)
     result = builder.CreateBitCast(result, returnType(op));
   if (result->getType() != returnType(op)) return;
   if (op.resultCount() == 1)
@@ -267,7 +268,7 @@ bool FunctionExporter::insertIntoDraft(OpRef insert) {
   if (!member) return false;
 
   std::unique_ptr<AggregateDraft> draft;
-  if (const auto open = drafts.find(op.container()); open != drafts.end() && hasOneUse(op.container())) {
+  if (const auto open = drafts.find(op.container()); open != drafts.end() && useCount(op.container()) == 1) {
     draft = std::move(open->second);
     drafts.erase(open);
   } else if (auto* container = llvm::dyn_cast<llvm::Constant>(value(op.container()))) {
@@ -282,14 +283,14 @@ bool FunctionExporter::insertIntoDraft(OpRef insert) {
   return true;
 }
 
-bool FunctionExporter::hasOneUse(Value ours) {
+uint32_t FunctionExporter::useCount(Value ours) {
   if (useCounts.size() == 0) {
     useCounts.reset(region.body->nodeCount());
     forEachOp(region, [&](OpRef op) {
       for (const Value operand : op.operands()) ++useCounts[operand];
     });
   }
-  return useCounts[ours] == 1;
+  return useCounts[ours];
 }
 
 } // namespace skerry

@@ -59,7 +59,7 @@ private:
   void connectPhis();
   llvm::Value* unfinishedValue(Value ours);
   bool insertIntoDraft(OpRef insert);
-  bool hasOneUse(Value ours);
+  uint32_t useCount(Value ours);
 
   // instructions.cpp
   llvm::Value* exportConstant(OpRef op);
