@@ -7,7 +7,7 @@ namespace skerry {
 
 struct Alias {
   Attr node;
-  std::string name;     ///< With its `#` or `!`.
+  std::string name;        ///< With its `#` or `!`.
   bool isDeferred = false; ///< Only ops' own locations need it, so it goes at the end of the file.
 };
 

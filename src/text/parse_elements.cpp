@@ -91,7 +91,8 @@ private:
   void forEachScalar(Read read) const {
     for (size_t i = 0; i < scalarCount; ++i) {
       while (parser.consume(',') || parser.consume('[') || parser.consume(']') || parser.consume('(') ||
-             parser.consume(')')) {}
+             parser.consume(')')) {
+      }
       read();
     }
   }

@@ -83,7 +83,8 @@ void exportRocdlAttribute(OpRef op, std::string_view name, Attr value, llvm::Fun
 void refuseFunctionAttributes(OpRef op) {
   for (const auto& [key, value] : entries(op.discardableAttrs()))
     if (llvm::StringRef name = key.bytes();
-        name.consume_front("rocdl.") && (name.ends_with("work_group_size") || name == "waves_per_eu" || name == "unsafe_fp_atomics"))
+        name.consume_front("rocdl.") &&
+        (name.ends_with("work_group_size") || name == "waves_per_eu" || name == "unsafe_fp_atomics"))
       fail(op, "cannot have {}, which is for llvm.func", key.bytes());
 }
 

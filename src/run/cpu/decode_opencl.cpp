@@ -122,11 +122,14 @@ struct OpenClDecoder : OpenClCall {
          1},
         {"global_offset", [](const Warp&, unsigned, unsigned) -> Word { return 0; }},
         {"local_linear_id", [](const Warp& warp, unsigned lane, unsigned) -> Word { return warp.localIndex(lane); }},
-        {"global_linear_id", [](const Warp& warp, unsigned lane, unsigned) {
+        {"global_linear_id",
+         [](const Warp& warp, unsigned lane, unsigned) {
            Word index = 0;
            for (unsigned axis = 3; axis-- > 0;)
-             index = (index * warp.device.launch.grid[axis] + warp.group.position[axis]) * localSize(warp, lane, axis) + warp.localId(lane)[axis];
-           return index; }},
+             index = (index * warp.device.launch.grid[axis] + warp.group.position[axis]) * localSize(warp, lane, axis) +
+                     warp.localId(lane)[axis];
+           return index;
+         }},
         {"work_dim", [](const Warp& warp, unsigned, unsigned) -> Word { return dimensionsOf(warp.device.launch); }},
     };
     const Row* row = llvm::find_if(rows, [&](const Row& each) { return each.name == std::string_view(name); });
@@ -266,34 +269,36 @@ bool OpenClCall::isSigned() const {
 }
 
 void OpenClCall::convert(Regs outputs, Type to) const {
-    using llvm::RoundingMode;
-    const Type from = operandType();
-    const RoundingMode rounding = name.contains("_rtp")   ? RoundingMode::TowardPositive
-                                  : name.contains("_rtn") ? RoundingMode::TowardNegative
-                                  : name.contains("_rtz") || (!name.contains("_rte") && !isFloat(to))
-                                      ? RoundingMode::TowardZero
-                                      : RoundingMode::NearestTiesToEven;
-    const auto convertLane = [from, to, rounding, fromSigned = isSigned(), toSigned = !name.starts_with("u"),
-                          saturates = name.contains("_sat")](const Word* in, Word* out) {
-      const Integers source{in, bitWidth(from), fromSigned}, target{in, bitWidth(to), toSigned};
-      if (!isFloat(from) && !isFloat(to)) {
-        *out = static_cast<Word>(saturates ? target.saturate(source[0]) : source[0]);
-        return;
-      }
-      bool ignored = false;
-      APFloat value =
-          isFloat(from) ? APFloat(floatSemantics(from), APInt(source.width, *in)) : APFloat(floatSemantics(to));
-      if (!isFloat(from))
-        value.convertFromAPInt(APInt(source.width, *in), fromSigned, rounding);
-      else if (isFloat(to))
-        value.convert(floatSemantics(to), rounding, &ignored);
-      if (isFloat(to))
-        *out = value.bitcastToAPInt().getZExtValue();
-      else
-        value.convertToInteger(*out, target.width, toSigned, rounding, &ignored); // It saturates, and makes a NaN 0.
-    };
-  if (outputs.size() != argument(0).size() || !ll::fitsInWord(from) || !ll::fitsInWord(to)) fail(op, "does not have the types of this built-in function");
-  for (const auto [output, input] : llvm::zip(outputs, argument(0))) decoder.compute(output, input, bitWidth(to), convertLane);
+  using llvm::RoundingMode;
+  const Type from = operandType();
+  const RoundingMode rounding = name.contains("_rtp")   ? RoundingMode::TowardPositive
+                                : name.contains("_rtn") ? RoundingMode::TowardNegative
+                                : name.contains("_rtz") || (!name.contains("_rte") && !isFloat(to))
+                                    ? RoundingMode::TowardZero
+                                    : RoundingMode::NearestTiesToEven;
+  const auto convertLane = [from, to, rounding, fromSigned = isSigned(), toSigned = !name.starts_with("u"),
+                            saturates = name.contains("_sat")](const Word* in, Word* out) {
+    const Integers source{in, bitWidth(from), fromSigned}, target{in, bitWidth(to), toSigned};
+    if (!isFloat(from) && !isFloat(to)) {
+      *out = static_cast<Word>(saturates ? target.saturate(source[0]) : source[0]);
+      return;
+    }
+    bool ignored = false;
+    APFloat value =
+        isFloat(from) ? APFloat(floatSemantics(from), APInt(source.width, *in)) : APFloat(floatSemantics(to));
+    if (!isFloat(from))
+      value.convertFromAPInt(APInt(source.width, *in), fromSigned, rounding);
+    else if (isFloat(to))
+      value.convert(floatSemantics(to), rounding, &ignored);
+    if (isFloat(to))
+      *out = value.bitcastToAPInt().getZExtValue();
+    else
+      value.convertToInteger(*out, target.width, toSigned, rounding, &ignored); // It saturates, and makes a NaN 0.
+  };
+  if (outputs.size() != argument(0).size() || !ll::fitsInWord(from) || !ll::fitsInWord(to))
+    fail(op, "does not have the types of this built-in function");
+  for (const auto [output, input] : llvm::zip(outputs, argument(0)))
+    decoder.compute(output, input, bitWidth(to), convertLane);
 }
 
 bool decodeOpenClCall(Decoder& decoder, OpRef op, std::string_view symbol) {

@@ -103,7 +103,9 @@ void decodeTensorCopy(const PtxInstruction& instruction) {
   const ptx::Mnemonic& name = instruction.name;
   const bool toShared = name.has("mbarrier::complete_tx::bytes");
   const size_t axes = name.which({"1d", "2d", "3d", "4d", "5d"}) + 1, mapAt = toShared ? 1 : 0;
-  if (llvm::any_of(name.modifiers, [](std::string_view each) { return each.starts_with("im2col") || each.starts_with("tile::") || each.starts_with("multicast"); }))
+  if (llvm::any_of(name.modifiers, [](std::string_view each) {
+        return each.starts_with("im2col") || each.starts_with("tile::") || each.starts_with("multicast");
+      }))
     instruction.refuse();
   if (axes == 0 || instruction.operands.size() < 2 + mapAt || instruction.operands[mapAt].size() != 1 + axes)
     fail(instruction.op.location(), "'{}' has the wrong number of operands", name.text);
@@ -111,37 +113,47 @@ void decodeTensorCopy(const PtxInstruction& instruction) {
     const auto in = [&](size_t i) { return input(warp, lane, self, i); };
     SmallVector<int32_t, TensorMap::mostAxes> corner;
     for (size_t axis = 0; axis < axes; ++axis) corner.push_back(static_cast<int32_t>(in(mapAt + 1 + axis)));
-    const Word bytes = TensorCopy{in(mapAt), in(toShared ? 0 : 1 + axes), corner, toShared, reduction}.run(warp, lane, self.site);
-    if (toShared) update(warp, lane, self.site, barrierAt(warp, lane, self.site, Space::Shared, in(2 + axes)), 0, -static_cast<int64_t>(bytes));
+    const Word bytes =
+        TensorCopy{in(mapAt), in(toShared ? 0 : 1 + axes), corner, toShared, reduction}.run(warp, lane, self.site);
+    if (toShared)
+      update(warp, lane, self.site, barrierAt(warp, lane, self.site, Space::Shared, in(2 + axes)), 0,
+             -static_cast<int64_t>(bytes));
   });
 }
 
 void decodeTensorMap(const PtxInstruction& instruction) {
   if (instruction.name.has("cp_fenceproxy")) {
     instruction.expect(3, 3, 0);
-    return instruction.decoder.collective({}, instruction.inputs, {.name = instruction.name.text, .aligned = true}, [](Exchange& exchange) {
-      const unsigned lane = exchange.firstLane();
-      exchange.warp.group.synchronise(exchange.warp, exchange.lanes);
-      copyBytes(exchange.warp, lane, exchange.site(), Space::Global, exchange.defined(0, lane, "an address"), Space::Shared, exchange.defined(1, lane, "an address"), sizeof(TensorMap));
-      exchange.warp.group.synchronise(exchange.warp, exchange.lanes);
-      return true;
-    });
+    return instruction.decoder.collective(
+        {}, instruction.inputs, {.name = instruction.name.text, .aligned = true}, [](Exchange& exchange) {
+          const unsigned lane = exchange.firstLane();
+          exchange.warp.group.synchronise(exchange.warp, exchange.lanes);
+          copyBytes(exchange.warp, lane, exchange.site(), Space::Global, exchange.defined(0, lane, "an address"),
+                    Space::Shared, exchange.defined(1, lane, "an address"), sizeof(TensorMap));
+          exchange.warp.group.synchronise(exchange.warp, exchange.lanes);
+          return true;
+        });
   }
   std::optional<TensorMap::Field> field;
-  for (const std::string_view modifier : instruction.name.modifiers) field = field ? field : TensorMap::fieldNamed(modifier);
+  for (const std::string_view modifier : instruction.name.modifiers)
+    field = field ? field : TensorMap::fieldNamed(modifier);
   if (!field) instruction.refuse();
   instruction.expect(2 + field->isPerAxis, 2 + field->isPerAxis, 0);
   const Word axis = field->isPerAxis ? instruction.literal(1) : 0;
   if (axis >= TensorMap::mostAxes) fail(instruction.op.location(), "a tensor map has no axis {}", axis);
-  eachLane(instruction, [offset = field->offset + axis * field->size, access = Access{instruction.space(), field->size, field->size}](Warp& warp, unsigned lane, const Instruction& self) {
-    MemoryPort(warp, access, self.site).store(lane, input(warp, lane, self, 0) + offset, Cell{input(warp, lane, self, self.inputCount - 1)});
+  eachLane(instruction, [offset = field->offset + axis * field->size,
+                         access = Access{instruction.space(), field->size, field->size}](Warp& warp, unsigned lane,
+                                                                                         const Instruction& self) {
+    MemoryPort(warp, access, self.site)
+        .store(lane, input(warp, lane, self, 0) + offset, Cell{input(warp, lane, self, self.inputCount - 1)});
   });
 }
 
 void decodeCopyFamily(const PtxInstruction& instruction) {
   const ptx::Mnemonic& name = instruction.name;
   if (name.has("bulk")) { // These are done at once, so there is nothing to wait for.
-    if (name.which({"commit_group", "wait_group", "prefetch"}) < 0) (name.has("tensor") ? decodeTensorCopy : decodeBulkCopy)(instruction);
+    if (name.which({"commit_group", "wait_group", "prefetch"}) < 0)
+      (name.has("tensor") ? decodeTensorCopy : decodeBulkCopy)(instruction);
   } else if (name.has("commit_group")) {
     eachLane(instruction, [](Warp& warp, unsigned lane, const Instruction&) { ++warp.threads[lane].commitGroups; });
   } else if (name.has("wait_group") || name.has("wait_all")) {

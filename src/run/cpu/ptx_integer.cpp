@@ -184,8 +184,9 @@ void decodePermute(const PtxInstruction& instruction, int mode) {
 }
 
 Wide videoLane(int operation, int comparison, Wide a, Wide b) {
-  const bool truths[] = {a == b, a != b, a < b, a <= b, a > b, a >= b};
-  const Wide results[] = {a + b, a - b, (a + b + (a + b >= 0)) >> 1, std::max(a - b, b - a), std::min(a, b), std::max(a, b), comparison >= 0 && truths[comparison]};
+  const bool truths[] = {a == b, a != b, a<b, a <= b, a> b, a >= b};
+  const Wide results[] = {a + b,          a - b,          (a + b + (a + b >= 0)) >> 1,          std::max(a - b, b - a),
+                          std::min(a, b), std::max(a, b), comparison >= 0 && truths[comparison]};
   return results[operation];
 }
 
@@ -194,19 +195,25 @@ bool decodeVideo(const PtxInstruction& instruction) {
   constexpr std::string_view operations[] = {"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vset"};
   const ptx::Mnemonic& name = instruction.name;
   const auto* found = llvm::find(operations, name.base.substr(0, name.base.size() - 1));
-  if (found == std::end(operations) || (name.base.back() != '2' && name.base.back() != '4') || name.types.size() < 2) return false;
+  if (found == std::end(operations) || (name.base.back() != '2' && name.base.back() != '4') || name.types.size() < 2)
+    return false;
   instruction.expect(3);
-  const auto laneType = [&](size_t i) { return DataType{name.types[i].kind, static_cast<uint8_t>(name.base.back() == '2' ? 16 : 8)}; };
-  instruction.decoder.compute(instruction.outputs, instruction.inputs, 32,
-    [operation = static_cast<int>(found - operations), comparison = name.which({"eq", "ne", "lt", "le", "gt", "ge"}), d = laneType(0), a = laneType(name.types.size() - 2),
-     b = laneType(name.types.size() - 1), saturates = name.has("sat"), accumulates = name.has("add")](const Word* in, Word* out) {
-      *out = accumulates ? in[2] : 0;
-      for (unsigned shift = 0; shift < 32; shift += d.bits) {
-        const Wide exact = videoLane(operation, comparison, Given::extend(in[0] >> shift, a), Given::extend(in[1] >> shift, b));
-        const Word lane = saturates ? Given{in, d}.saturate(exact) : static_cast<Word>(exact);
-        *out += accumulates ? lane : (lane & lowBits(d.bits)) << shift;
-      }
-    });
+  const auto laneType = [&](size_t i) {
+    return DataType{name.types[i].kind, static_cast<uint8_t>(name.base.back() == '2' ? 16 : 8)};
+  };
+  instruction.decoder.compute(
+      instruction.outputs, instruction.inputs, 32,
+      [operation = static_cast<int>(found - operations), comparison = name.which({"eq", "ne", "lt", "le", "gt", "ge"}),
+       d = laneType(0), a = laneType(name.types.size() - 2), b = laneType(name.types.size() - 1),
+       saturates = name.has("sat"), accumulates = name.has("add")](const Word* in, Word* out) {
+        *out = accumulates ? in[2] : 0;
+        for (unsigned shift = 0; shift < 32; shift += d.bits) {
+          const Wide exact =
+              videoLane(operation, comparison, Given::extend(in[0] >> shift, a), Given::extend(in[1] >> shift, b));
+          const Word lane = saturates ? Given{in, d}.saturate(exact) : static_cast<Word>(exact);
+          *out += accumulates ? lane : (lane & lowBits(d.bits)) << shift;
+        }
+      });
   return true;
 }
 
@@ -221,7 +228,8 @@ bool decodePtxInteger(const PtxInstruction& instruction) {
       llvm::any_of(name.types, [](DataType type) { return type.totalBits() > 64; }))
     return false;
   if (name.base == "cvt" && name.has("pack")) row = name.type().bits < 16 ? &packsThree : &packsTwo;
-  if (name.type().lanes != 1 && (row->sources != 2 || name.type().totalBits() != 32 || name.type().bits != 16)) return false;
+  if (name.type().lanes != 1 && (row->sources != 2 || name.type().totalBits() != 32 || name.type().bits != 16))
+    return false;
   instruction.expect(row->sources);
   const Given given{nullptr, name.type(), name.sourceType(), name.which(row->modes), name.has(row->flag)};
   if (row->compute == permute) {

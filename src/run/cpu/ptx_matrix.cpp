@@ -1,5 +1,5 @@
-// ldmatrix, stmatrix, movmatrix, mma.sync, wmma and wgmma, with the fragment layouts of the PTX manual. A fragment is made
-// of tiles of 8 rows; lane l holds a run of neighbouring elements in row l / 4, at place l % 4.
+// ldmatrix, stmatrix, movmatrix, mma.sync, wmma and wgmma, with the fragment layouts of the PTX manual. A fragment is
+// made of tiles of 8 rows; lane l holds a run of neighbouring elements in row l / 4, at place l % 4.
 #include "run/cpu/matrix.h"
 #include "run/cpu/ptx_decoder.h"
 
@@ -18,8 +18,8 @@ Shape shapeOf(const PtxInstruction& instruction) {
     const auto take = [&](llvm::StringRef letter, unsigned& size) {
       return text.consume_front(letter) && !text.consumeInteger(10, size);
     };
-    if (take("m", shape.m) && take("n", shape.n) && (text.empty() || take("k", shape.k)) && shape.m <= 256 && shape.n <= 256 &&
-        shape.k <= 256)
+    if (take("m", shape.m) && take("n", shape.n) && (text.empty() || take("k", shape.k)) && shape.m <= 256 &&
+        shape.n <= 256 && shape.k <= 256)
       return shape;
   }
   instruction.refuse();
@@ -94,8 +94,9 @@ void decodeMma(const PtxInstruction& instruction) {
   const ptx::Mnemonic& name = instruction.name;
   const Shape shape = shapeOf(instruction);
   if (name.types.size() != 4 || instruction.operands.size() != 3 || shape.n != 8 ||
-      llvm::any_of(name.types, [](ptx::DataType type) { return type.bits < 4 || type.bits > 64; }) || perRegister(formatOf(name.types[1])) != perRegister(formatOf(name.types[2])) ||
-      (shape.m != 8 && shape.m != 16) || shape.k % (4 * perRegister(formatOf(name.types[1]))) != 0 ||
+      llvm::any_of(name.types, [](ptx::DataType type) { return type.bits < 4 || type.bits > 64; }) ||
+      perRegister(formatOf(name.types[1])) != perRegister(formatOf(name.types[2])) || (shape.m != 8 && shape.m != 16) ||
+      shape.k % (4 * perRegister(formatOf(name.types[1]))) != 0 ||
       llvm::any_of(name.modifiers,
                    [](std::string_view each) { return each.starts_with("sp") || each.starts_with("kind"); }))
     instruction.refuse();
@@ -119,9 +120,11 @@ void decodeMma(const PtxInstruction& instruction) {
 /// runs in the order of the rows, and start again if there are more places than elements.
 struct OpaqueFragment {
   OpaqueFragment(const PtxInstruction& instruction, Regs regs, unsigned rows, unsigned columns, ElementFormat format)
-      : rows(rows), columns(columns), perLane(static_cast<unsigned>(regs.size()) * perRegister(format)), format(format) {
+      : rows(rows), columns(columns), perLane(static_cast<unsigned>(regs.size()) * perRegister(format)),
+        format(format) {
     if (format.bits < 8 || format.bits > 64 || rows * columns == 0) instruction.refuse();
-    if (perLane == 0 || perLane * warpSize % (rows * columns) != 0) expectFragment(instruction, regs, rows * columns, format);
+    if (perLane == 0 || perLane * warpSize % (rows * columns) != 0)
+      expectFragment(instruction, regs, rows * columns, format);
   }
 
   Matrix read(Exchange& exchange, size_t first) const {
@@ -151,24 +154,32 @@ void decodeWmmaAccess(const PtxInstruction& instruction, bool loads) {
   const Shape shape = shapeOf(instruction);
   const size_t required = loads ? 1 : 2;
   if (instruction.operands.size() < required || name.types.size() != 1) instruction.refuse();
-  const bool isB = name.has("b"), rowsAreRuns = name.has("row") != isB, hasStride = instruction.operands.size() > required;
-  const OpaqueFragment fragment(instruction, loads ? instruction.outputs : instruction.operands[1], isB ? shape.n : shape.m,
-                                isB || name.has("a") ? shape.k : shape.n, formatOf(name.type()));
+  const bool isB = name.has("b"), rowsAreRuns = name.has("row") != isB,
+             hasStride = instruction.operands.size() > required;
+  const OpaqueFragment fragment(instruction, loads ? instruction.outputs : instruction.operands[1],
+                                isB ? shape.n : shape.m, isB || name.has("a") ? shape.k : shape.n,
+                                formatOf(name.type()));
   acrossWarp(instruction, [=, space = instruction.space(), last = instruction.inputs.size() - 1](Exchange& exchange) {
     const unsigned bits = fragment.format.bits, size = bits / 8, run = perRegister(fragment.format);
     const Word base = exchange.defined(0, 0, "an address");
-    const Word stride = hasStride ? exchange.defined(last, 0, "an address") : rowsAreRuns ? fragment.columns : fragment.rows;
-    const auto addressOf = [&](Word row, Word column) { return base + size * (rowsAreRuns ? row * stride + column : column * stride + row); };
+    const Word stride = hasStride     ? exchange.defined(last, 0, "an address")
+                        : rowsAreRuns ? fragment.columns
+                                      : fragment.rows;
+    const auto addressOf = [&](Word row, Word column) {
+      return base + size * (rowsAreRuns ? row * stride + column : column * stride + row);
+    };
     MemoryPort port(exchange.warp, {space, size, size}, exchange.site());
     if (loads)
       return fragment.write(exchange, [&](Cell& cell, unsigned index, unsigned lane, unsigned row, unsigned column) {
         const Cell part = port.load(port.read(lane, addressOf(row, column)), 0, size);
-        cell = {cell.bits | part.bits << (index * bits), cell.undefined | part.undefined << (index * bits), std::max(cell.origin, part.origin)};
+        cell = {cell.bits | part.bits << (index * bits), cell.undefined | part.undefined << (index * bits),
+                std::max(cell.origin, part.origin)};
       });
     for (unsigned i = 0; i < fragment.rows * fragment.columns; ++i) {
       const unsigned lane = i / fragment.perLane, shift = i % run * bits;
       const Cell cell = exchange.in(1 + i % fragment.perLane / run, lane);
-      port.store(lane, addressOf(i / fragment.columns, i % fragment.columns), Cell{cell.bits >> shift, cell.undefined >> shift & lowBits(bits), cell.origin});
+      port.store(lane, addressOf(i / fragment.columns, i % fragment.columns),
+                 Cell{cell.bits >> shift, cell.undefined >> shift & lowBits(bits), cell.origin});
     }
   });
 }
@@ -178,16 +189,23 @@ void decodeWmma(const PtxInstruction& instruction) {
   if (!name.has("mma")) return decodeWmmaAccess(instruction, name.has("load"));
   const Shape shape = shapeOf(instruction);
   const ArrayRef<Regs> operands = instruction.operands;
-  if (operands.size() != 3 || (name.types.size() != 2 && name.types.size() != 4) || name.which({"rz", "rm", "rp"}) >= 0) instruction.refuse();
+  if (operands.size() != 3 || (name.types.size() != 2 && name.types.size() != 4) || name.which({"rz", "rm", "rp"}) >= 0)
+    instruction.refuse();
   // Factors of f16 are not named.
-  const auto factor = [&](size_t i) { return name.types.size() == 4 ? formatOf(name.types[i]) : ElementFormat{16, true, true, FloatKind::f16}; };
-  const OpaqueFragment a(instruction, operands[0], shape.m, shape.k, factor(1)), b(instruction, operands[1], shape.n, shape.k, factor(2)),
-      c(instruction, operands[2], shape.m, shape.n, formatOf(name.sourceType())), d(instruction, instruction.outputs, shape.m, shape.n, formatOf(name.type()));
+  const auto factor = [&](size_t i) {
+    return name.types.size() == 4 ? formatOf(name.types[i]) : ElementFormat{16, true, true, FloatKind::f16};
+  };
+  const OpaqueFragment a(instruction, operands[0], shape.m, shape.k, factor(1)),
+      b(instruction, operands[1], shape.n, shape.k, factor(2)),
+      c(instruction, operands[2], shape.m, shape.n, formatOf(name.sourceType())),
+      d(instruction, instruction.outputs, shape.m, shape.n, formatOf(name.type()));
   const size_t firstOfB = operands[0].size(), firstOfC = firstOfB + operands[1].size();
   acrossWarp(instruction, [=, saturates = name.has("satfinite")](Exchange& exchange) {
     Matrix left = a.read(exchange, 0), right = b.read(exchange, firstOfB), sum = c.read(exchange, firstOfC);
     sum.addProduct(left, right);
-    d.write(exchange, [&](Cell& cell, unsigned index, unsigned, unsigned row, unsigned column) { pack(cell, index, sum(row, column), d.format, saturates); });
+    d.write(exchange, [&](Cell& cell, unsigned index, unsigned, unsigned row, unsigned column) {
+      pack(cell, index, sum(row, column), d.format, saturates);
+    });
   });
 }
 
@@ -235,8 +253,9 @@ void decodeWgmma(const PtxInstruction& instruction) {
   const ptx::Mnemonic& name = instruction.name;
   const Shape shape = shapeOf(instruction);
   const ArrayRef<Regs> operands = instruction.operands;
-  if (name.types.size() != 3 || operands.size() < 4 || name.types[1].bits * shape.k != 256 || name.types[1].bits < 8 || name.types[1].bits > 32 || name.types[0].bits > 32 ||
-      name.types[2].bits != name.types[1].bits || shape.m != 64 || shape.n % 8 != 0 || name.has("sp"))
+  if (name.types.size() != 3 || operands.size() < 4 || name.types[1].bits * shape.k != 256 || name.types[1].bits < 8 ||
+      name.types[1].bits > 32 || name.types[0].bits > 32 || name.types[2].bits != name.types[1].bits || shape.m != 64 ||
+      shape.n % 8 != 0 || name.has("sp"))
     instruction.refuse();
   const ElementFormat d = formatOf(name.types[0]), a = formatOf(name.types[1]), b = formatOf(name.types[2]);
   const bool aIsShared = operands[1].size() == 1, mayTranspose = operands.size() > 6;

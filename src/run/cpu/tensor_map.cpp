@@ -13,8 +13,9 @@ struct ElementType {
 
 /// By the numbers of `tensormap.replace.elemtype`. The flushing f32 and the tf32 forms count as f32.
 ElementType elementTypeOf(uint32_t number) {
-  const ElementType all[] = {{types::i8}, {types::i16}, {types::i32}, {types::i32, true}, {types::i64}, {types::i64, true},
-    {types::f16}, {types::f32}, {types::f32}, {types::f64}, {types::bf16}, {types::f32}, {types::f32}};
+  const ElementType all[] = {{types::i8},        {types::i16}, {types::i32}, {types::i32, true}, {types::i64},
+                             {types::i64, true}, {types::f16}, {types::f32}, {types::f32},       {types::f64},
+                             {types::bf16},      {types::f32}, {types::f32}};
   return number < std::size(all) ? all[number] : ElementType();
 }
 
@@ -73,13 +74,16 @@ std::optional<TensorMap::Field> TensorMap::fieldNamed(std::string_view name) {
 
 Word TensorCopy::run(Warp& warp, unsigned lane, uint32_t site) const {
   TensorMap tensor;
-  std::memcpy(&tensor, MemoryPort(warp, {Space::Generic, sizeof(tensor), 64}, site).read(lane, map).data, sizeof(tensor));
-  if (const std::string_view fault = faultOf(tensor, corner.size()); !fault.empty()) warp.fault(site, lane, std::string(fault));
+  std::memcpy(&tensor, MemoryPort(warp, {Space::Generic, sizeof(tensor), 64}, site).read(lane, map).data,
+              sizeof(tensor));
+  if (const std::string_view fault = faultOf(tensor, corner.size()); !fault.empty())
+    warp.fault(site, lane, std::string(fault));
   if (tile % 128 != 0) warp.fault(site, lane, "misaligned tensor copy: its shared address must be a multiple of 128");
 
   const ElementType element = elementTypeOf(tensor.elementType);
   const uint32_t size = bitWidth(element.type) / 8;
-  const auto [update, arithmetic] = Decoder::atomicUpdate(operationOn(element, reduction.value_or(ll::AtomicBinOp::xchg)), element.type, 8 * size);
+  const auto [update, arithmetic] =
+      Decoder::atomicUpdate(operationOn(element, reduction.value_or(ll::AtomicBinOp::xchg)), element.type, 8 * size);
   const Word rowBytes = std::max<Word>(Word(tensor.box[0]) * size, Word(16) << tensor.swizzle);
   Word count = 1;
   for (size_t axis = 0; axis < corner.size(); ++axis) count *= tensor.box[axis];
@@ -96,7 +100,8 @@ Word TensorCopy::run(Warp& warp, unsigned lane, uint32_t site) const {
     }
     Cell cell = shared.load(shared.read(lane, inTile), 0, size);
     if (!inTensor) continue;
-    if (reduction) cell.bits = update(arithmetic, global.load(global.read(lane, *inTensor), 0, size).bits, cell.bits, 0).value_or(0);
+    if (reduction)
+      cell.bits = update(arithmetic, global.load(global.read(lane, *inTensor), 0, size).bits, cell.bits, 0).value_or(0);
     global.store(lane, *inTensor, cell);
   }
   return count * size;
