@@ -39,6 +39,8 @@ def main() -> None:
         kind, _, value = argument.partition(":")
         if kind == "local":
             call("SetKernelArg", kernel, index, c_size_t(int(value)), None)
+        elif kind == "null":
+            call("SetKernelArg", kernel, index, c_size_t(ctypes.sizeof(ctypes.c_void_p)), None)
         elif kind.startswith("in"):
             data = np.load(value).tobytes()
             buffer = create("Buffer", context, c_uint64(COPY_HOST_MEMORY), c_size_t(len(data)), data)

@@ -3,6 +3,7 @@
 import functools
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +16,10 @@ Command = Sequence[str | Path]
 
 
 def run(command: Command) -> None:
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    """Shows a program's messages only if it fails."""
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(f"{command[0]} failed:\n{done.stderr}")
 
 
 def least_seconds(command: Command, repeats: int) -> float:

@@ -162,6 +162,7 @@ public:
     return value.index < forwarded.size() && forwarded[value.index] ? followForwarding(value) : value;
   }
   void resolveOperands(Op op) {
+    if (forwarded.empty()) return;
     for (Value& operand : operands(op)) operand = resolve(operand);
   }
   /// The op stays in its block's list, as pseudo::Erased, until the body is settled.

@@ -104,6 +104,7 @@ Attr Context::internDeferred(uint32_t id) const {
 
 Source& Context::addSource(Source source) {
   source.firstOrigin = static_cast<uint32_t>(nextOrigin);
+  source.nameId = intern(kind::String, 0, {}, source.name()).id();
   nextOrigin += source.originCount;
   if (nextOrigin > limits::sourceBytes)
     failInFile(source.name(), format("the input is past the limit of {} bytes", limits::sourceBytes));

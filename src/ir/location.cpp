@@ -36,7 +36,7 @@ FilePosition pendingPosition(Context& context, Location location) {
   const Source* source = location.attr == 0 ? context.sourceAt(location.origin) : nullptr;
   if (!source || source->resolve) return {};
   const LineColumn position = source->position(location.origin);
-  return {stringAttr(context, source->name()), position.line, position.column};
+  return {context.attr(source->nameId), position.line, position.column};
 }
 
 Attr locationAttr(Context& context, Location location) {

@@ -2,6 +2,7 @@
 
 #include "ir/diagnostics.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <sys/mman.h>
 
@@ -49,8 +50,13 @@ const std::vector<uint32_t>& Source::lineStarts() const {
 LineColumn Source::position(uint32_t origin) const {
   const uint32_t offset = origin - firstOrigin;
   if (resolve) return resolve(offset);
-  const auto start = std::prev(llvm::upper_bound(lineStarts(), offset));
-  return {static_cast<unsigned>(start - lineStarts().begin()) + firstLine, offset - *start + 1};
+  // Ops are mostly asked about in order, so a few lines from the last answer are tried before the whole file.
+  constexpr size_t nearby = 16;
+  llvm::ArrayRef<uint32_t> starts = llvm::ArrayRef(lineStarts()).drop_front(lastLine).take_front(nearby);
+  if (offset < starts.front() || offset >= starts.back()) starts = lineStarts();
+  const uint32_t* start = std::prev(llvm::upper_bound(starts, offset));
+  lastLine = start - lineStarts().data();
+  return {lastLine + firstLine, offset - *start + 1};
 }
 
 std::string_view Source::lineText(unsigned line) const {

@@ -44,6 +44,8 @@ public:
   std::function<LineColumn(uint32_t)> resolve;
   /// How many origins the source takes; set it before `Context::addSource`.
   size_t originCount;
+  /// The name as a string attribute, once the source is in a context.
+  uint32_t nameId = 0;
 
 private:
   friend class Context;
@@ -54,6 +56,7 @@ private:
   std::shared_ptr<const llvm::MemoryBuffer> owner;
   uint32_t firstOrigin = 0;
   mutable std::vector<uint32_t> cachedLineStarts;
+  mutable unsigned lastLine = 0;
 };
 
 } // namespace skerry

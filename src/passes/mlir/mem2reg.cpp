@@ -155,7 +155,7 @@ private:
     for (unsigned step = 0; step < longestChain; ++step) {
       const Opcode opcode = body.node(value).opcode;
       if (opcode == ll::Alloca) return slotIds.lookup(value);
-      if (opcode == ll::Load || opcode <= pseudo::Result || !isAlias(body[Op(value.index)])) break;
+      if (!mayBeAlias(opcode) || !isAlias(body[Op(value.index)])) break;
       value = body.operands(Op(value.index))[0];
     }
     return {};

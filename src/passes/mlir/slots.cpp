@@ -12,17 +12,8 @@ std::optional<uint64_t> Sizes::of(Type type) {
 }
 
 bool isAlias(OpRef op) {
-  switch (op.opcode()) {
-  case ll::Gep:
-    return llvm::all_of(ll::GepOp(op).rawConstantIndices().bytesAs<int32_t>(),
-                        [](int32_t index) { return index == 0; });
-  case ll::Bitcast:
-  case ll::AddrSpaceCast:
-  case ll::IntrInvariantStart:
-  case ll::IntrLaunderInvariantGroup:
-  case ll::IntrStripInvariantGroup: return true;
-  default: return false;
-  }
+  if (!op.is(ll::Gep)) return mayBeAlias(op.opcode());
+  return llvm::all_of(ll::GepOp(op).rawConstantIndices().bytesAs<int32_t>(), [](int32_t index) { return index == 0; });
 }
 
 bool isMarker(OpRef op) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "dialects/llvm/data_layout.h"
+#include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/type_rules.h"
 #include "passes/mlir/fold.h"
 
@@ -24,6 +26,12 @@ private:
 
 /// Whether the op's result stands for its first operand's address, and may go with the slot if its own users can.
 bool isAlias(OpRef op);
+/// A getelementptr is one only if its indices are zero.
+inline bool mayBeAlias(Opcode opcode) {
+  return opcode == ll::Gep || opcode == ll::Bitcast || opcode == ll::AddrSpaceCast ||
+         opcode == ll::IntrInvariantStart || opcode == ll::IntrLaunderInvariantGroup ||
+         opcode == ll::IntrStripInvariantGroup;
+}
 /// Whether the op only says something about an address, and means nothing once that is gone.
 bool isMarker(OpRef op);
 /// Gives an llvm.intr.dbg.value of an address that is going away an undefined one.

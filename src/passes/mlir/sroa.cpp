@@ -68,7 +68,7 @@ private:
     forEachOpInScope(scope, [&](OpRef op) {
       for (const Value operand : op.operands()) {
         const Opcode source = body.node(operand).opcode;
-        if (!isCandidate[operand] && source != ll::Gep && !isAlias(body[Op(operand.index)])) continue;
+        if (!isCandidate[operand] && !mayBeAlias(source)) continue;
         uses.push_back({op.id(), std::exchange(lastUses[operand], Id<Use>(uses.size()))});
       }
     });
