@@ -7,6 +7,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <llvm/ADT/StringExtras.h>
 
 namespace skerry {
 namespace {
@@ -18,8 +19,9 @@ std::string_view optionName(std::string_view argument) {
 
 } // namespace
 
-CommandLine::CommandLine(const std::string& command, const std::string& summary, const std::string& examples)
-    : app(std::make_unique<CLI::App>(summary, "skerry " + command)) {
+CommandLine::CommandLine(const std::string& command, const std::string& summary, const std::string& examples,
+                         Arguments given)
+    : arguments(std::move(given)), app(std::make_unique<CLI::App>(summary, "skerry " + command)) {
   app->footer("Examples:\n" + examples);
   app->allow_extras();
   app->set_version_flag("--version", versionText, "Print the version and exit");
@@ -28,12 +30,27 @@ CommandLine::CommandLine(const std::string& command, const std::string& summary,
 
 CommandLine::~CommandLine() = default;
 
+/// Declaring every option to CLI11 takes longer than optimising a small kernel, so it hears only of those that an
+/// argument may name, or of all for the help.
+bool CommandLine::mayBeGiven(llvm::StringRef names) {
+  bool isNamed = !names.starts_with('-');
+  for (const llvm::StringRef name : llvm::split(names, ',')) {
+    if (name.starts_with("--")) alsoSuggest(name.drop_front(2));
+    for (const llvm::StringRef argument : arguments)
+      if (const llvm::StringRef given = argument.ltrim('-'); argument.starts_with('-'))
+        isNamed |= given.starts_with(name.ltrim('-')) || given.starts_with('h');
+  }
+  return isNamed;
+}
+
 void CommandLine::flag(const std::string& names, bool& target, const std::string& help) {
+  if (!mayBeGiven(names)) return;
   app->add_flag_function(names, [&target](int64_t count) { target = count > 0; }, help);
 }
 
 void CommandLine::option(const std::string& names, const std::string& valueName,
                          std::function<void(const std::string&)> take, const std::string& help) {
+  if (!mayBeGiven(names)) return;
   const auto takeAll = [take = std::move(take)](const CLI::results_t& values) {
     for (const std::string& value : values) take(value);
     return true;
@@ -67,6 +84,7 @@ void CommandLine::rest(const std::string& name, Arguments& target, const std::st
 
 void CommandLine::flagWithValue(const std::string& name, const std::string& implied, std::string& target,
                                 const std::string& help) {
+  if (!mayBeGiven(name)) return;
   const auto take = [&target, implied](const CLI::results_t& values) {
     target = values.back() == "true" ? implied : values.back() == "false" ? "" : values.back();
     return true;
@@ -75,17 +93,17 @@ void CommandLine::flagWithValue(const std::string& name, const std::string& impl
 }
 
 void CommandLine::ignore(ArrayRef<const char*> names) {
-  for (const char* name : names) app->add_flag(name)->group("");
+  for (const char* name : names)
+    if (mayBeGiven(name)) app->add_flag(name)->group("");
 }
 
 void CommandLine::rejectUnknown(const std::string& argument) {
   if (!argument.starts_with('-')) throw UsageError(format("there is one argument too many: '{}'", argument));
-  for (const CLI::Option* known : app->get_options()) llvm::append_range(suggestions, known->get_lnames());
   const std::vector<std::string_view> names(suggestions.begin(), suggestions.end());
   throw UsageError(format("unknown option '{}'{}", argument, didYouMean(optionName(argument), names, "--")));
 }
 
-bool CommandLine::parse(Arguments arguments) {
+bool CommandLine::parse() {
   for (std::string& argument : arguments) {
     if (argument.size() < 2 || argument[0] != '-') continue;
     const std::string name(optionName(argument));

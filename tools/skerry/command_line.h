@@ -3,6 +3,8 @@
 
 #include "support/adt.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <functional>
 #include <stdexcept>
 
@@ -22,7 +24,7 @@ struct UsageError : std::runtime_error {
 /// Long options take one dash or two, as MLIR's tools' do.
 class CommandLine {
 public:
-  CommandLine(const std::string& command, const std::string& summary, const std::string& examples);
+  CommandLine(const std::string& command, const std::string& summary, const std::string& examples, Arguments given);
   ~CommandLine();
   CommandLine(const CommandLine&) = delete;
   CommandLine& operator=(const CommandLine&) = delete;
@@ -43,13 +45,17 @@ public:
   void alsoSuggest(std::string_view name) { suggestions.emplace_back(name); }
 
   /// Returns false if the arguments asked for the help, which has then been printed. Throws UsageError.
-  bool parse(Arguments arguments);
+  bool parse();
+
+  /// A command may take some out before `parse`.
+  Arguments arguments;
 
 private:
+  bool mayBeGiven(llvm::StringRef names);
   [[noreturn]] void rejectUnknown(const std::string& argument);
 
   std::unique_ptr<CLI::App> app;
-  std::vector<std::string> suggestions;
+  std::vector<std::string> suggestions{"help", "version"};
 };
 
 } // namespace skerry

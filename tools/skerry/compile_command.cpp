@@ -17,7 +17,7 @@ constexpr const char* examples = R"(  skerry compile kernel.mlir --target sm_90 
 } // namespace
 
 int compileCommand(Arguments arguments) {
-  CommandLine commandLine("compile", "Compile a module for a GPU.", examples);
+  CommandLine commandLine("compile", "Compile a module for a GPU.", examples, std::move(arguments));
   std::string inputPath, outputPath = "-", outputKind;
   CompileOptions options;
   bool timed = false, noLineInfo = false;
@@ -54,7 +54,7 @@ int compileCommand(Arguments arguments) {
                      "Print the IR on standard error after a pass, or `all`");
   commandLine.flag("--verify-each", options.verifyEach, "Verify the IR after each pass");
   commandLine.flag("--time-passes", timed, "Print the time of each stage on standard error");
-  if (!commandLine.parse(std::move(arguments))) return 0;
+  if (!commandLine.parse()) return 0;
 
   if (inputPath.empty()) throw UsageError("the input file is missing");
   options.lineInfo = !noLineInfo;

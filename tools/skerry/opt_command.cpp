@@ -98,7 +98,8 @@ void verifyRoundTrip(OpRef root) {
 } // namespace
 
 int optCommand(Arguments arguments) {
-  CommandLine commandLine("opt", "Read, verify, transform and print MLIR, with mlir-opt's flags.", examples);
+  CommandLine commandLine("opt", "Read, verify, transform and print MLIR, with mlir-opt's flags.", examples,
+                          std::move(arguments));
   MlirTool tool(commandLine, true);
   std::string pipelineText;
   PassPrinter before, after;
@@ -116,8 +117,8 @@ int optCommand(Arguments arguments) {
 
   Pipeline pipeline;
   try {
-    pipeline = takePassFlags(arguments);
-    if (!commandLine.parse(std::move(arguments))) return 0;
+    pipeline = takePassFlags(commandLine.arguments);
+    if (!commandLine.parse()) return 0;
     if (!pipelineText.empty() && !pipeline.empty())
       throw UsageError("give passes as flags or by --pass-pipeline, not both");
     if (!pipelineText.empty()) pipeline = Pipeline::parse(pipelineText);

@@ -137,10 +137,11 @@ SmallVector<Executor, 2> executorsOf(const RunCall& call) {
 } // namespace
 
 int runCommand(Arguments arguments) {
-  CommandLine commandLine("run", "Run a kernel: on the CPU, which checks it, or on a GPU.", examples);
+  CommandLine commandLine("run", "Run a kernel: on the CPU, which checks it, or on a GPU.", examples,
+                          std::move(arguments));
   RunCall call;
   declareOptions(commandLine, call);
-  if (!commandLine.parse(std::move(arguments))) return 0;
+  if (!commandLine.parse()) return 0;
   if (call.inputPath.empty()) throw UsageError("the input file is missing");
   const SmallVector<Executor, 2> executors = executorsOf(call);
   if (call.options.repeat > 1 && !llvm::is_contained(executors, Executor::Cuda))

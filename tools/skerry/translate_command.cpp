@@ -12,7 +12,8 @@ constexpr const char* examples = R"(  skerry translate --mlir-to-llvmir kernel.m
 } // namespace
 
 int translateCommand(Arguments arguments) {
-  CommandLine commandLine("translate", "Convert between MLIR and LLVM IR, with mlir-translate's flags.", examples);
+  CommandLine commandLine("translate", "Convert between MLIR and LLVM IR, with mlir-translate's flags.", examples,
+                          std::move(arguments));
   bool exporting = false, importing = false;
   commandLine.flag("--mlir-to-llvmir", exporting, "MLIR to LLVM IR; to bitcode if OUT ends in .bc");
   commandLine.flag("--import-llvm", importing, "LLVM IR or bitcode to MLIR");
@@ -27,7 +28,7 @@ int translateCommand(Arguments arguments) {
                    "Import structs without their names");
   commandLine.flag("--convert-debug-rec-to-intrinsics", import.convertDebugRecordsToIntrinsics,
                    "Import debug records as intrinsics");
-  if (!commandLine.parse(std::move(arguments))) return 0;
+  if (!commandLine.parse()) return 0;
   if (exporting == importing) throw UsageError("give one of --mlir-to-llvmir and --import-llvm");
 
   return tool.run([&](Context& context, Source source, std::optional<Module>& holder, llvm::raw_ostream& out) {

@@ -62,7 +62,8 @@ public:
   template <class Compute>
   Reg lanewise(Regs inputs, unsigned width, Spread spread, Compute function, std::optional<Reg> output = {}) {
     const Reg padded[] = {inputs[0], inputs.size() > 1 ? inputs[1] : inputs[0], inputs.back()};
-    Instruction& added = add(runLanewise<Compute>, store(function), output ? *output : temporary(), padded);
+    const auto* closure = static_cast<const void*>(store(function));
+    Instruction& added = add(runLanewise<Compute>, closure, output ? *output : temporary(), padded);
     added.width = static_cast<uint8_t>(width);
     added.spread = spread;
     return added.output();
@@ -141,7 +142,7 @@ private:
   template <class Closure>
   const Closure* store(const Closure& closure) {
     static_assert(std::is_trivially_destructible_v<Closure>);
-    return new (program.arena.Allocate<Closure>()) Closure(closure);
+    return std::construct_at(program.arena.Allocate<Closure>(), closure);
   }
   template <class Compute>
   static void runLanewise(Warp& warp, const Instruction& self);

@@ -246,7 +246,7 @@ Error Warp::errorAt(uint32_t site, unsigned lane, const std::string& message) co
 
 void Warp::faultUndefined(uint32_t site, unsigned lane, Origin origin, std::string_view use) const {
   if (const auto deferred = group.deferredFaults.find(origin / 2); deferred != group.deferredFaults.end())
-    throw deferred->second;
+    throw Error(deferred->second.diagnostic);
   const Site& source = device.program.sites[origin / 2];
   UndefinedUse error(device.program.sites[site].location,
                      format("{} reaches {}, in {}", isPoison(origin) ? "poison" : "an uninitialised value", use,
