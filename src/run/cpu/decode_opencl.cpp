@@ -251,23 +251,6 @@ struct OpenClDecoder : OpenClCall {
 
 } // namespace
 
-llvm::StringRef OpenClCall::firstScalar(unsigned& vectorLanes) const {
-  vectorLanes = 1;
-  for (llvm::StringRef rest = parameters;;) {
-    if (size_t length = 0; rest.consume_front("U") && !rest.consumeInteger(10, length))
-      rest = rest.substr(length);
-    else if (rest.consume_front("Dv") && !rest.consumeInteger(10, vectorLanes))
-      rest = rest.substr(1);
-    else if (!rest.consume_front("P") && !rest.consume_front("V") && !rest.consume_front("K"))
-      return rest;
-  }
-}
-
-bool OpenClCall::isSigned() const {
-  unsigned ignored = 0;
-  return firstScalar(ignored).find_first_of("acsilx") == 0;
-}
-
 void OpenClCall::convert(Regs outputs, Type to) const {
   using llvm::RoundingMode;
   const Type from = operandType();
@@ -302,13 +285,12 @@ void OpenClCall::convert(Regs outputs, Type to) const {
 }
 
 bool decodeOpenClCall(Decoder& decoder, OpRef op, std::string_view symbol) {
-  llvm::StringRef rest = symbol;
-  size_t length = 0;
   const unsigned lanes = op.resultCount() == 1 ? laneCount(op.resultType()) : 0;
-  if (rest.starts_with("__ockl_get_")) return OpenClDecoder{{decoder, op, rest.drop_front(7), {}, lanes}}.decode();
-  if (!rest.consume_front("_Z") || rest.consumeInteger(10, length) || length > rest.size()) return false;
-  decoder.program.sites.back().name = rest.take_front(length);
-  return OpenClDecoder{{decoder, op, rest.take_front(length), rest.drop_front(length), lanes}}.decode();
+  if (symbol.starts_with("__ockl_get_")) return OpenClDecoder{{{symbol.substr(7)}, decoder, op, lanes}}.decode();
+  const std::optional<ll::OpenClName> called = ll::OpenClName::parse(symbol);
+  if (!called) return false;
+  decoder.program.sites.back().name = called->name;
+  return OpenClDecoder{{*called, decoder, op, lanes}}.decode();
 }
 
 } // namespace skerry::cpu

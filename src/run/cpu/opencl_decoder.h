@@ -1,11 +1,12 @@
 // Decodes OpenCL C's built-in functions, by their mangled names, as section 6.15 of its specification defines them.
 #pragma once
 
+#include "dialects/llvm/opencl.h"
 #include "run/cpu/math_library.h"
 
 namespace skerry::cpu {
 
-struct OpenClCall {
+struct OpenClCall : ll::OpenClName {
   Regs argument(size_t i) const {
     if (i >= op.operands().size() || decoder.in(op.operand(i)).empty()) fail(op, "has too few operands");
     return decoder.in(op.operand(i));
@@ -17,18 +18,11 @@ struct OpenClCall {
     decoder.define(op.result(), results);
   }
 
-  /// The mangled types from the first one's scalar on, past its pointers, qualifiers and vector.
-  llvm::StringRef firstScalar(unsigned& vectorLanes) const;
-  /// Whether its first parameter is, or points to, signed integers.
-  bool isSigned() const;
   /// Converts the lanes of operand 0 to that scalar type, with the rounding and saturation that the name gives.
   void convert(Regs outputs, Type to) const;
 
   Decoder& decoder;
   OpRef op;
-  llvm::StringRef name;
-  /// Their mangled types.
-  llvm::StringRef parameters;
   /// Of the result; 0 if it has none.
   unsigned lanes;
 };

@@ -19,14 +19,6 @@ struct GroupDecoder : OpenClCall {
     return true;
   }
 
-  /// Of what the first parameter points to.
-  Word elementBytes() const {
-    unsigned count = 0;
-    const llvm::StringRef scalar = firstScalar(count);
-    const auto isOneOf = [&](llvm::StringRef letters) { return scalar.find_first_of(letters) == 0; };
-    return llvm::PowerOf2Ceil(count) * (isOneOf("ach") ? 1 : isOneOf("stD") ? 2 : isOneOf("ijf") ? 4 : 8);
-  }
-
   /// The threads share the elements, and copy them at once. The stride is on the global side.
   void decodeCopy(bool isStrided) {
     const Reg inputs[] = {argument(0)[0], argument(1)[0], argument(2)[0],
@@ -34,7 +26,7 @@ struct GroupDecoder : OpenClCall {
     if (!ll::isPointer(op.operandType(0)) || !ll::isPointer(op.operandType(1))) fail(op, "needs two pointers");
     decoder.step({}, inputs,
                  [to = decoder.spaceOf(op.operandType(0)), from = decoder.spaceOf(op.operandType(1)),
-                  size = elementBytes()](Warp& warp, const Instruction& self) {
+                  size = Word(pointeeBytes())](Warp& warp, const Instruction& self) {
                    for (const Reg input : self.inputs()) warp.requireDefined(input, self, "an asynchronous operation");
                    for (const unsigned lane : Lanes(warp.active)) {
                      const auto in = [&](size_t i) { return warp[self.input(i)].bits()[lane]; };
