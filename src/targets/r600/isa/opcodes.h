@@ -83,6 +83,8 @@ enum : uint16_t {
   QueueB = 220,
   QueueAPop = 221,
   QueueBPop = 222,
+  WaveId = 231,
+  EngineId = 233,
   Zero = 248,
   OneFloat = 249,
   OneInt = 250,
@@ -94,8 +96,6 @@ enum : uint16_t {
   /// From Evergreen on. Before, 256 to 511 are the constant file.
   Kcache2 = 256,
   Kcache3 = 288,
-  /// From Evergreen on: the 32 parameters that INTERP instructions read.
-  Parameter0 = 448,
 };
 } // namespace select
 
@@ -105,7 +105,7 @@ inline constexpr ReadCycles vectorReadCycles[] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0
 inline constexpr ReadCycles transReadCycles[] = {{2, 1, 0}, {1, 2, 2}, {2, 1, 2}, {2, 2, 1}};
 
 /// Which fields a control-flow instruction has. An Alu one's number is in a field of four bits.
-enum class CfFormat : uint8_t { Plain, Fetch, Alu, Export, Rat };
+enum class CfFormat : uint8_t { Plain, Fetch, Alu, Export, Stream, Rat };
 
 enum class CfOp : uint8_t {
 #define CF(name, ...) name,
@@ -127,6 +127,19 @@ enum class RatOp : uint8_t {
 #include "targets/r600/isa/other_ops.def"
 };
 inline constexpr unsigned ratReturns = 32;
+
+/// The resources that the driver binds for a kernel's fetches.
+namespace resource {
+enum : uint8_t {
+  Global = 1,
+  Code = 2,
+  Parameters = 3,
+  /// The images that are read. Those that are written are RAT 1 and up; RAT 0 is global memory.
+  FirstImage = 18,
+  /// Where the atomics on RAT 0 return their old values. Its address counts dwords.
+  Returned = 160,
+};
+} // namespace resource
 
 const AluInfo& info(AluOp op);
 const CfInfo& info(CfOp op);
