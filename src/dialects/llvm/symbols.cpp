@@ -3,6 +3,7 @@
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/types.h"
 #include "ir/builder.h"
+#include "ir/walk.h"
 
 namespace skerry::ll {
 
@@ -55,6 +56,14 @@ OpRef resolveAlias(OpRef op, SymbolTables& symbols) {
     op = symbols.lookup(op, address.globalName());
   }
   return op;
+}
+
+SmallVector<OpRef, 8> definedFunctions(OpRef module) {
+  SmallVector<OpRef, 8> functions;
+  forEachOp(module.region(), [&](OpRef op) {
+    if (op.is(Func) && !op.region().empty()) functions.push_back(op);
+  });
+  return functions;
 }
 
 FuncOp lookupOrDeclare(OpRef module, Symbols& symbols, std::string_view name, Type signature) {

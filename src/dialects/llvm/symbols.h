@@ -33,6 +33,9 @@ Value initializerResult(OpRef op);
 /// Any other op is its own answer.
 OpRef resolveAlias(OpRef op, SymbolTables& symbols);
 
+/// The llvm.func ops directly in `module` that have a body. It is a copy, so functions may be declared meanwhile.
+SmallVector<OpRef, 8> definedFunctions(OpRef module);
+
 /// The function `name` of `module`, declared at its start if it is not there yet. `symbols` are the module's. It is an
 /// error if the name stands for something else, or for a function of another type.
 FuncOp lookupOrDeclare(OpRef module, Symbols& symbols, std::string_view name, Type signature);

@@ -4,7 +4,6 @@
 #include "dialects/llvm/symbols.h"
 #include "dialects/nvvm/warp.ops.h"
 #include "ir/replace_ops.h"
-#include "ir/walk.h"
 #include "passes/legalize/term.h"
 #include "passes/nvvm_to_llvm.h"
 #include "targets/ptx/nvvm_raise.h"
@@ -161,12 +160,8 @@ std::optional<Term> MathLowering::lower(Builder& builder, OpRef op) {
 
 void prepare(OpRef module) {
   ll::raiseNamedIntrinsics(module);
-  SmallVector<OpRef, 8> functions;
-  forEachOp(module.region(), [&](OpRef op) {
-    if (op.is(ll::Func) && !op.region().empty()) functions.push_back(op);
-  });
   MathLowering math(module);
-  for (const OpRef function : functions) {
+  for (const OpRef function : ll::definedFunctions(module)) {
     bool hasInlinePtx = false;
     const auto isCandidate = [&](OpRef op) {
       hasInlinePtx |= op.is(nvvm::InlinePtx);
