@@ -2,6 +2,7 @@
 #include "driver/back_end.h"
 #include "driver/rocm.h"
 #include "llvm_bridge/amdgpu/amdgpu.h"
+#include "portable/portable.h"
 #include "support/timing.h"
 
 namespace skerry {
@@ -24,6 +25,8 @@ void linkLibraries(const CompileJob& job, const amdgpu::Target& target) {
 }
 
 void prepare(const CompileJob& job) {
+  if (portable::platformOf(job.module) == ll::KernelPlatform::OpenCl)
+    portable::lower(job.module, ll::KernelPlatform::Amd, targetOf(job).waveSize, job.target);
   const amdgpu::Target target = targetOf(job);
   amdgpu::prepare(job.module, target);
   linkLibraries(job, target);
@@ -44,6 +47,6 @@ std::string generate(const CompileJob& job) {
 
 } // namespace
 
-constinit const BackEnd amdBackEnd{amdgpu::chips, outputs, prepare, generate};
+constinit const BackEnd amdBackEnd{amdgpu::chips, outputs, prepare, generate, {}, ll::KernelPlatform::Amd};
 
 } // namespace skerry

@@ -1,6 +1,7 @@
 // What the driver knows of each family of targets. compile.cpp has the list.
 #pragma once
 
+#include "dialects/llvm/kernels.h"
 #include "driver/compile.h"
 #include "llvm_bridge/export.h"
 #include "llvm_bridge/machine/machine.h"
@@ -32,6 +33,8 @@ struct BackEnd {
   std::string (*generate)(const CompileJob&);
   /// For `llvm` output.
   TargetDefaults llvmTarget = {};
+  /// Whose kernels it takes. Another vendor's come to it as OpenCL's; with None, every module comes as it is.
+  ll::KernelPlatform platform = ll::KernelPlatform::None;
 };
 
 extern const BackEnd nvidiaBackEnd, amdBackEnd, cpuBackEnd;

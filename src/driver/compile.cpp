@@ -5,9 +5,12 @@
 #include "dialects/llvm/verify.h"
 #include "driver/back_end.h"
 #include "driver/device_module.h"
+#include "driver/libraries.h"
 #include "ir/verifier.h"
 #include "passes/lower_to_llvm.h"
+#include "portable/portable.h"
 #include "support/suggest.h"
+#include "support/timing.h"
 #include "text/print.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -47,6 +50,17 @@ OutputKind chooseOutput(const BackEnd& backEnd, std::string_view target, OutputK
     fail(user, "there is no {} output for {}; it has {}", asked, target,
          llvm::join(llvm::map_range(backEnd.outputs, [](OutputKind kind) { return toString(kind); }), ", "));
   return asked;
+}
+
+void raiseForeignKernels(const CompileJob& job, ll::KernelPlatform wanted) {
+  using enum ll::KernelPlatform;
+  const ll::KernelPlatform own = portable::platformOf(job.module);
+  if (wanted == None || own == wanted || own == None || own == OpenCl) return;
+  const StageTimer timer(job.module.context().timings, "raise");
+  const std::string chip = namedTarget(job.module);
+  linkWhatIsNotProvided(job.module, portable::hasCounterpart, chip, job.options);
+  portable::raise(job.module, own, own == Amd ? amdTargetOf(job.module, chip, {}).waveSize : 32);
+  verify(job.module);
 }
 
 } // namespace
@@ -105,6 +119,7 @@ std::string compile(OpRef root, const CompileOptions& options) {
 
   lowerToLlvm(module);
   ll::verifyLowerable(module);
+  raiseForeignKernels(job, backEnd.platform);
   backEnd.prepare(job);
   if (job.output == OutputKind::Mlir) return toText(root, {.debugInfo = options.lineInfo});
   if (job.output != OutputKind::Llvm && job.output != OutputKind::Bitcode) return backEnd.generate(job);

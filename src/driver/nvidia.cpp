@@ -5,6 +5,7 @@
 #include "driver/ptxas.h"
 #include "llvm_bridge/device_library.h"
 #include "passes/state.h"
+#include "portable/portable.h"
 #include "ptx_reader/inline_ptx.h"
 #include "support/timing.h"
 #include "targets/ptx/ptx.h"
@@ -69,6 +70,8 @@ ptx::Options emitterOptions(const CompileJob& job) {
 }
 
 void prepare(const CompileJob& job) {
+  if (portable::platformOf(job.module) == ll::KernelPlatform::OpenCl)
+    portable::lower(job.module, ll::KernelPlatform::Nvidia, 32, job.target);
   ll::refuseForeignKernels(job.module, ll::KernelPlatform::Nvidia, job.target);
   linkNamedLibraries(job);
   ptx::checkInlinePtx(job.module);
@@ -94,6 +97,6 @@ std::string generate(const CompileJob& job) {
 } // namespace
 
 constinit const BackEnd nvidiaBackEnd{
-    targets, outputs, prepare, generate, {"nvptx64-nvidia-cuda", ptx::defaultDataLayout}};
+    targets, outputs, prepare, generate, {"nvptx64-nvidia-cuda", ptx::defaultDataLayout}, ll::KernelPlatform::Nvidia};
 
 } // namespace skerry

@@ -6,7 +6,7 @@
 #include "dialects/llvm/verify.h"
 #include "driver/device_module.h"
 #include "driver/input.h"
-#include "driver/rocm.h"
+#include "driver/libraries.h"
 #include "ir/symbol_table.h"
 #include "ir/verifier.h"
 #include "ir/walk.h"
@@ -35,32 +35,6 @@ Module readRunnable(Context& context, const Source& source) {
   return module;
 }
 
-/// The executor knows the common math itself, so most kernels run without CUDA installed.
-OpRef unknownDeclaration(OpRef module, function_ref<bool(std::string_view)> isOfLibrary) {
-  OpRef unknown;
-  forEachOp(module.region(), [&](OpRef op) {
-    const std::string_view name = op.is(ll::Func) && op.region().empty() ? symbolName(op).bytes() : "";
-    if (isOfLibrary(name) && !cpu::isBuiltIn(name)) unknown = op;
-  });
-  return unknown;
-}
-
-void linkUnknownRocmCalls(OpRef module, std::string_view chip, const CompileOptions& options) {
-  const OpRef unknown = unknownDeclaration(module, amdgpu::isLibraryName);
-  if (!unknown) return;
-  const amdgpu::Target target(module, llvm::is_contained(amdgpu::chips(), chip) ? chip : "gfx942", options.features);
-  linkDeviceLibraries(module, findRocmLibraries(options.rocmPath, unknown.location()),
-                      {.constants = target.libraryConstants(), .isProvided = cpu::isBuiltIn});
-}
-
-void linkUnknownLibdeviceCalls(OpRef module, const CudaPaths& paths) {
-  constexpr unsigned reflectedChip = 90;
-  const LinkOptions options{.reflection = nvvmReflection(module, reflectedChip), .isProvided = cpu::isBuiltIn};
-  resolveReflection(module, options);
-  const OpRef unknown = unknownDeclaration(module, [](std::string_view name) { return name.starts_with("__nv_"); });
-  if (unknown) linkDeviceLibraries(module, {findLibdevice(paths, unknown.location())}, options);
-}
-
 void runOnCpu(OpRef module, OpRef kernel, const Launch& launch, const RunOptions& options) {
   cpu::Options settings = options.cpu;
   const std::string chip = options.compile.target.empty() ? namedTarget(module) : options.compile.target;
@@ -70,8 +44,7 @@ void runOnCpu(OpRef module, OpRef kernel, const Launch& launch, const RunOptions
   ll::verifyLowerable(module);
   {
     const StageTimer timer(module.context().timings, "lift");
-    linkUnknownLibdeviceCalls(module, options.compile.cuda);
-    linkUnknownRocmCalls(module, chip, options.compile);
+    linkWhatIsNotProvided(module, cpu::isBuiltIn, chip, options.compile);
     ll::raiseNamedIntrinsics(module);
     if (!isForAmd(kernel)) ptx::liftInlinePtx(module);
     verify(module);

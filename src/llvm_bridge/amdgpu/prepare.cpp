@@ -1,4 +1,5 @@
 // Finishes what front ends leave to their own last steps on LLVM IR.
+#include "analysis/functions.h"
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/globals.ops.h"
@@ -102,6 +103,13 @@ void rewriteBody(OpRef function, const Target& target) {
   if (movedSlots) markSlotsNotCasts(function);
 }
 
+/// A code object is a shared library, where only a protected symbol may be reached as one of its own.
+template <class Symbol>
+void protectIfLocal(Symbol symbol) {
+  if (symbol && symbol.dsoLocal() && symbol.visibility() == ll::Visibility::default_ && !isLocalSymbol(symbol))
+    symbol.setVisibility(ll::Visibility::protected_);
+}
+
 void addAbiFlag(OpRef module, unsigned abi) {
   Context& context = module.context();
   using Field = ll::ModuleFlagAttr::Field;
@@ -121,10 +129,12 @@ void prepare(OpRef module, const Target& target) {
   const bool isTritons = tritonTarget.is(kind::String) && tritonTarget.bytes().starts_with("hip:");
   if (!target.hasAbiFlag && !module.region().empty()) addAbiFlag(module, target.abi);
   ll::raiseNamedIntrinsics(module);
-  forEachOp(module.region(), [&](OpRef function) {
-    if (!function.is(ll::Func)) return;
-    if (isTritons) adoptTritonKernel(function, target.waveSize);
-    rewriteBody(function, target);
+  forEachOp(module.region(), [&](OpRef op) {
+    protectIfLocal(op.as<ll::GlobalOp>());
+    protectIfLocal(op.as<ll::FuncOp>());
+    if (!op.is(ll::Func)) return;
+    if (isTritons) adoptTritonKernel(op, target.waveSize);
+    rewriteBody(op, target);
   });
 }
 

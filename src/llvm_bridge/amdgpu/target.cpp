@@ -38,6 +38,8 @@ unsigned assumedWaveSize(OpRef module) {
     return static_cast<unsigned>(lanes.value());
   unsigned size = 0;
   forEachOp(module.region(), [&](OpRef op) {
+    if (const Attr required = op.attr("intel_reqd_sub_group_size"); required.is(kind::Integer) && size == 0)
+      size = static_cast<unsigned>(required.value());
     const auto features = (op.is(ll::Func) ? ll::FuncOp(op).targetFeatures() : Attr()).as<ll::TargetFeaturesAttr>();
     if (!features || size != 0) return;
     for (const Attr feature : features.features().children())

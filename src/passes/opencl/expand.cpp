@@ -49,6 +49,12 @@ bool Call::takes(std::string_view letters) {
   return true;
 }
 
+void Call::finish(Term value) const {
+  if ((value.value ? value.type() : Type()) != result)
+    fail(op, "does not have the types of OpenCL's {}", std::string_view(called.name));
+  if (result) builder.body.replace(op.result(), value.value);
+}
+
 Expanded applyFormula(ArrayRef<Formula> formulas, Call& call) {
   for (const Formula& formula : formulas)
     if (llvm::StringRef(formula.name) == call.name && call.takes(formula.parameters)) return formula.build(call);
@@ -68,9 +74,7 @@ void expandOpenClCalls(OpRef module, function_ref<bool(ll::OpenClName, OpRef)> k
       opencl::Call call({builder, calls, sizeBits, subGroupSize}, op, *called);
       const Expanded value = family(call);
       if (!value) continue;
-      if ((value->value ? value->type() : Type()) != op.resultType())
-        fail(op, "does not have the types of OpenCL's {}", std::string_view(called->name));
-      if (value->value) builder.body.replace(op.result(), value->value);
+      call.finish(*value);
       return true;
     }
     return false;

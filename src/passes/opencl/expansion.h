@@ -17,6 +17,8 @@ struct Call : Primitives {
   /// with as many lanes; `p` is a pointer, `w` one integer and `*` any scalar or vector. Those after a `?` may be
   /// missing. Where others are vectors, a scalar `i`, `f` or `n` is then made one.
   bool takes(std::string_view letters);
+  /// Puts the value in the place of the result; throws if its type is another.
+  void finish(Term value) const;
 
   OpRef op;
   ll::OpenClName called;

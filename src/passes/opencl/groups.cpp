@@ -47,11 +47,6 @@ Term subGroupCount(const Call& c) { return (c.groupSize() + (c.subGroupSize - 1)
 Term ownBit(const Call& c) { return c.laneBit(c.lane()); }
 Term belowOwn(const Call& c) { return ownBit(c) - 1; }
 
-// A ballot is passed as four words.
-Term asWords(const Call& c, Term mask) {
-  return legal::makeVector(c.builder, vectorType(c.op.context(), {4}, types::i32),
-                           [&](unsigned i) { return legal::gatherBits({mask}, uint64_t(32) * i, 32); });
-}
 Term maskIn(const Call& c) {
   if (laneCount(c[0].type()) != 4) fail(c.op, "needs a ballot of four words");
   return legal::gatherBits({c[0].lane(0), c[0].lane(1)}, 0, c.subGroupSize);
@@ -85,11 +80,11 @@ constexpr Formula subGroupFormulas[] = {
     {"get_sub_group_id", "", subGroupId},
     {"get_num_sub_groups", "", subGroupCount},
     {"get_enqueued_num_sub_groups", "", subGroupCount},
-    {"get_sub_group_eq_mask", "", [](const Call& c) { return asWords(c, ownBit(c)); }},
-    {"get_sub_group_lt_mask", "", [](const Call& c) { return asWords(c, belowOwn(c)); }},
-    {"get_sub_group_le_mask", "", [](const Call& c) { return asWords(c, belowOwn(c) | ownBit(c)); }},
-    {"get_sub_group_gt_mask", "", [](const Call& c) { return asWords(c, ~(belowOwn(c) | ownBit(c))); }},
-    {"get_sub_group_ge_mask", "", [](const Call& c) { return asWords(c, ~belowOwn(c)); }},
+    {"get_sub_group_eq_mask", "", [](const Call& c) { return ballotAsWords(ownBit(c)); }},
+    {"get_sub_group_lt_mask", "", [](const Call& c) { return ballotAsWords(belowOwn(c)); }},
+    {"get_sub_group_le_mask", "", [](const Call& c) { return ballotAsWords(belowOwn(c) | ownBit(c)); }},
+    {"get_sub_group_gt_mask", "", [](const Call& c) { return ballotAsWords(~(belowOwn(c) | ownBit(c))); }},
+    {"get_sub_group_ge_mask", "", [](const Call& c) { return ballotAsWords(~belowOwn(c)); }},
     {"elect", "", [](const Call& c) { return lowestLane(c.activeLanes()).equals(c.lane()).resize(32); }},
     {"any", "w", anyLane},
     {"all", "w", allLanes},

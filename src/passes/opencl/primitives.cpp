@@ -38,12 +38,7 @@ Term Primitives::call(std::string_view name, Type result, ArrayRef<Term> argumen
 }
 
 Real Primitives::math(std::string_view name, ArrayRef<Term> arguments) const {
-  const Type type = arguments[0].type();
-  const auto each = [&](auto change) { return math(name, llvm::map_to_vector<2>(arguments, change)); };
-  if (isVector(type))
-    return legal::makeVector(builder, type, [&](unsigned i) { return each([i](Term x) { return x.lane(i); }); });
-  if (bitWidth(type) < 32) return each([](Real x) -> Term { return x.to(types::f32); }).to(type);
-  return call(name, type, arguments);
+  return onWideScalars(arguments, [&](ArrayRef<Term> scalars) { return call(name, scalars[0].type(), scalars); });
 }
 
 Term Primitives::id(std::string_view name, Term axis) const {
@@ -145,6 +140,21 @@ Term Primitives::scanGroup(Scan kind, Opcode combine, Term value) const {
   return kind == Scan::Total       ? broadcastInGroup(value, size - 1)
          : kind == Scan::Exclusive ? fromBefore(value, word(1))
                                    : value;
+}
+
+Real onWideScalars(ArrayRef<Term> arguments, function_ref<Term(ArrayRef<Term>)> function) {
+  const Type type = arguments[0].type();
+  const auto each = [&](auto change) { return onWideScalars(llvm::map_to_vector<2>(arguments, change), function); };
+  if (isVector(type))
+    return legal::makeVector(arguments[0].builder(), type,
+                             [&](unsigned i) { return each([i](Term x) { return x.lane(i); }); });
+  if (bitWidth(type) < 32) return each([](Real x) -> Term { return x.to(types::f32); }).to(type);
+  return function(arguments);
+}
+
+Term ballotAsWords(Term mask) {
+  return legal::makeVector(mask.builder(), vectorType(mask.builder().context(), {4}, types::i32),
+                           [&](unsigned i) { return legal::gatherBits({mask}, uint64_t(32) * i, 32); });
 }
 
 Term lowestLane(Term mask) { return countZeros(ll::IntrCttz, mask).resize(32); }

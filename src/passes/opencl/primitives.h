@@ -56,6 +56,11 @@ private:
   Term scratchSlot(Term index) const;
 };
 
+/// Applies a function of f32 or f64 scalars to floats of any one type.
+Real onWideScalars(ArrayRef<Term> arguments, function_ref<Term(ArrayRef<Term>)> function);
+
+/// A mask as the four words that the built-in functions pass.
+Term ballotAsWords(Term mask);
 // The numbers of a mask's lowest and highest lanes, as i32; for an empty one, its width and -1.
 Term lowestLane(Term mask);
 Term highestLane(Term mask);

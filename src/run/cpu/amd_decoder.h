@@ -2,20 +2,17 @@
 // Set Architecture".
 #pragma once
 
+#include "dialects/rocdl/instruction.h"
 #include "run/cpu/decoder.h"
 
 namespace skerry::cpu {
 
 struct AmdInstruction {
-  /// An intrinsic's name goes on with its types.
-  bool is(std::string_view stem) const {
-    return name.starts_with(stem) && (name.size() == stem.size() || name[stem.size()] == '.');
-  }
+  bool is(std::string_view stem) const { return rocdl::hasStem(name, stem); }
   Regs argument(size_t i) const;
   /// Makes the one register of its result.
   Reg result() const;
-  /// What is an operand of the intrinsic follows the op's operands as an attribute.
-  Word immediate(size_t i) const;
+  Word immediate(size_t i) const { return rocdl::immediateOf(op, i); }
   /// The registers of so many bits each that a value of that type fills.
   SmallVector<Piece> wordsOf(Type type, unsigned bits = 32) const;
   /// What "fp8" or "bf8" at the start of `text` stands for on this chip.

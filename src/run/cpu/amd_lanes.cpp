@@ -1,6 +1,7 @@
 // AMD's cross-lane instructions. They see only the lanes that are active.
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/rocdl/lanes.h"
 #include "run/cpu/amd_decoder.h"
 
 namespace skerry::cpu {
@@ -26,50 +27,23 @@ struct LaneDecoder : AmdInstruction {
     return lane >= 0 && lane < static_cast<int>(warp.laneCount) && (warp.active & laneBit(lane)) != 0 ? lane
                                                                                                       : otherwise;
   }
-  static int withinQuad(int lane, int pattern) { return (lane & ~3) | (pattern >> (lane % 4 * 2) & 3); }
-
-  /// -1 where there is none; nothing for a control that does not exist.
-  static std::optional<int> dppSource(int control, int lane) {
-    const int row = lane & ~15, place = lane % 16, amount = control % 16;
-    if (control <= 0xFF) return withinQuad(lane, control);
-    switch (control & ~15) {
-    case 0x100: return place + amount < 16 ? lane + amount : -1;
-    case 0x110: return place >= amount ? lane - amount : -1;
-    case 0x120: return row | ((place - amount) & 15);
-    case 0x150: return row | amount;
-    case 0x160: return lane ^ amount;
-    default: break;
-    }
-    switch (control) {
-    case 0x130: return lane + 1;
-    case 0x134: return (lane + 1) % 64;
-    case 0x138: return lane - 1;
-    case 0x13C: return (lane + 63) % 64;
-    case 0x140: return lane ^ 15;
-    case 0x141: return lane ^ 7;
-    case 0x142: return row - 1;
-    case 0x143: return lane >= 32 ? 31 : -1;
-    default: return std::nullopt;
-    }
-  }
 
   void decodeDpp(size_t source) {
     const auto control = static_cast<int>(immediate(source + 1) & 0xFFFF);
-    if (!dppSource(control, 0)) decoder.refuse(format("the DPP control {:#x}", control));
+    if (!rocdl::dppSource(control, 0)) decoder.refuse(format("the DPP control {:#x}", control));
     const Word rows = immediate(source + 2), banks = immediate(source + 3);
     const int outside = immediate(source + 4) != 0 ? zero : keep;
     permute(argument(0), argument(source), decoder.constant(0), [=](const Warp& warp, int lane, Word) {
-      const bool isEnabled = (rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1) != 0;
-      return isEnabled ? ifActive(warp, dppSource(control, lane).value_or(-1), outside) : keep;
+      const bool isEnabled = rocdl::dppWrites(rows & 15, banks & 15, lane);
+      return isEnabled ? ifActive(warp, rocdl::dppSource(control, lane).value_or(-1), outside) : keep;
     });
   }
 
   void decodeSwizzle() {
     const auto pattern = static_cast<int>(immediate(1) & 0xFFFF);
-    if (pattern >= 0xC000) decoder.refuse("ds_swizzle's rotating and FFT modes");
+    if (!rocdl::swizzleSource(pattern, 0)) decoder.refuse("ds_swizzle's rotating and FFT modes");
     permute(argument(0), argument(0), decoder.constant(0), [pattern](const Warp& warp, int lane, Word) {
-      const int masked = (lane & 32) | ((((lane & pattern) | pattern >> 5) ^ pattern >> 10) & 31);
-      return ifActive(warp, pattern >= 0x8000 ? withinQuad(lane, pattern) : masked, zero);
+      return ifActive(warp, rocdl::swizzleSource(pattern, lane).value_or(-1), zero);
     });
   }
 

@@ -32,17 +32,11 @@ struct MemoryDecoder : AmdInstruction {
   }
 
   bool decodeBufferAtomic(llvm::StringRef kind) {
-    using enum ll::AtomicBinOp;
-    constexpr std::pair<std::string_view, ll::AtomicBinOp> operations[] = {
-        {"swap", xchg}, {"cmpswap", xchg}, {"add", add},       {"sub", sub},      {"smin", min}, {"smax", max},
-        {"umin", umin}, {"umax", umax},    {"and", and_},      {"or", or_},       {"xor", xor_}, {"fadd", fadd},
-        {"fmin", fmin}, {"fmax", fmax},    {"inc", uinc_wrap}, {"dec", udec_wrap}};
-    const auto* found =
-        llvm::find_if(operations, [&](const auto& each) { return each.first == std::string_view(kind); });
-    if (found == std::end(operations)) return false;
+    const std::optional<ll::AtomicBinOp> operation = rocdl::bufferAtomicNamed(kind);
+    if (!operation) return false;
     const bool compares = kind == "cmpswap";
     const Type type = op.operandType(0);
-    const auto [update, arithmetic] = Decoder::atomicUpdate(found->second, scalarType(type), decoder.laneBits(type));
+    const auto [update, arithmetic] = Decoder::atomicUpdate(*operation, scalarType(type), decoder.laneBits(type));
     const SmallVector<Reg> old = zeroed(argument(0).size());
     eachWord(1 + compares, 2 + compares, decoder.piecesOf(type),
              [&, update = update, arithmetic = arithmetic](size_t i, Reg address, Access access) {

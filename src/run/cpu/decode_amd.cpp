@@ -74,19 +74,8 @@ struct ControlDecoder : AmdInstruction {
     return true;
   }
 
-  bool isHint() const {
-    for (const char* hint : {"s.waitcnt", "s.wait", "s.nop", "s.sleep", "s.setprio", "sched", "iglp.opt",
-                             "wave.barrier", "s.barrier.signal"})
-      if (is(hint) && (op.resultCount() == 0 || op.is(ll::InlineAsm))) return true;
-    return false;
-  }
+  bool isHint() const { return rocdl::isHint(name) && op.resultCount() == 0; }
 };
-
-std::string withDots(llvm::StringRef name) {
-  std::string dotted = name.str();
-  std::ranges::replace(dotted, '_', '.');
-  return dotted;
-}
 
 /// Assembly that only waits, or that hides values from the optimiser by tying its outputs to its inputs.
 void decodeAssembly(Decoder& decoder, ll::InlineAsmOp op) {
@@ -94,7 +83,7 @@ void decodeAssembly(Decoder& decoder, ll::InlineAsmOp op) {
     line = line.split(';').first.trim();
     if (line == "s_barrier")
       decoder.barrier(false);
-    else if (!line.empty() && !ControlDecoder{{decoder, op, withDots(line.take_until(llvm::isSpace))}}.isHint())
+    else if (!line.empty() && !rocdl::isHint(rocdl::withDots(line.take_until(llvm::isSpace))))
       decoder.refuse(format("the inline assembly '{}'", std::string_view(line)));
   }
   const ll::AsmConstraints constraints = ll::constraintsOf(op);
@@ -122,15 +111,6 @@ Reg AmdInstruction::result() const {
   return regs.front();
 }
 
-Word AmdInstruction::immediate(size_t i) const {
-  if (i >= op.operands().size() && !op.is(ll::CallIntrinsic) && i - op.operands().size() < op.def().attrs.size())
-    return op.number(static_cast<unsigned>(i - op.operands().size()));
-  const std::optional<APInt> bits =
-      i < op.operands().size() ? ll::constantBits(op.body(), op.operand(i)) : std::nullopt;
-  if (!bits) fail(op, "needs a constant as operand {}", i);
-  return bits->getLimitedValue();
-}
-
 SmallVector<Piece> AmdInstruction::wordsOf(Type type, unsigned bits) const {
   SmallVector<Piece> words;
   const auto total = static_cast<unsigned>(8 * decoder.layout.storeSize(type));
@@ -151,9 +131,9 @@ bool decodeAmd(Decoder& decoder, OpRef op, std::string_view fullName) {
     decodeAssembly(decoder, assembly);
     return true;
   }
-  llvm::StringRef stem = fullName;
-  if (!stem.consume_front("rocdl.") && !stem.consume_front("llvm.amdgcn.")) return false;
-  ControlDecoder instruction{{decoder, op, withDots(stem)}};
+  const std::optional<std::string> name = rocdl::instructionName(fullName);
+  if (!name) return false;
+  ControlDecoder instruction{{decoder, op, *name}};
   return instruction.decodeId() || instruction.decodeControl() || decodeAmdLanes(instruction) ||
          decodeAmdMemory(instruction) || decodeAmdScalar(instruction) || decodeAmdMatrix(instruction);
 }
