@@ -5,19 +5,14 @@ A time is the least of several runs of the whole process. The last column takes 
 Run it on a quiet machine, after ./check has installed the peers. The PTX rows need CUDA's libdevice.
 """
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from producers import from_clang, peer_compile
 from timing import LLVM, ROOT, SKERRY, Command, least_seconds, run, start_up_seconds
 
-LIBDEVICE = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "nvvm/libdevice/libdevice.10.bc"
-MACHINE = ["-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_90", "-mattr=+ptx80"]
-CLANG = (
-    "-x cuda --cuda-device-only --cuda-gpu-arch=sm_90 --cuda-feature=+ptx80 -nocudainc -nocudalib -std=c++20 -w".split()
-)
 COPIES = 400  # Of each kernel, in the large module.
 
 
@@ -31,41 +26,18 @@ def front_end(folder: Path, level: int) -> list[Path]:
     """Each kernel as clang leaves it at that level, in LLVM IR, with the same in MLIR beside it."""
     modules = []
     for source in sorted((ROOT / "bench/kernels").glob("*.cu")):
-        modules.append(module := folder / f"{source.stem}.O{level}.ll")
-        run(
-            [
-                LLVM / "clang",
-                *CLANG,
-                f"-O{level}",
-                "-Xclang",
-                "-disable-O0-optnone",
-                "-S",
-                "-emit-llvm",
-                source,
-                "-o",
-                module,
-            ]
-        )
+        modules.append(module := from_clang(source, "sm_90", level, folder / f"{source.stem}.O{level}.ll"))
         run([LLVM / "mlir-translate", "--import-llvm", module, "-o", module.with_suffix(".mlir")])
     return modules
-
-
-def peer_compile(module: Path, folder: Path) -> Iterator[Command]:
-    source = module
-    if module.suffix == ".mlir":
-        yield [LLVM / "mlir-translate", "--mlir-to-llvmir", module, "-o", source := folder / "exported.ll"]
-    if "@__nv_" in module.read_text():
-        link: Command = [LLVM / "llvm-link", "--suppress-warnings", "--only-needed", "--internalize"]
-        yield [*link, source, LIBDEVICE, "-o", source := folder / "linked.bc"]
-    yield [LLVM / "opt", "-O3", *MACHINE, source, "-o", folder / "optimised.bc"]
-    yield [LLVM / "llc", "-O3", *MACHINE, folder / "optimised.bc", "-o", folder / "theirs.ptx"]
 
 
 def to_ptx(name: str, modules: list[Path], folder: Path) -> Job:
     ours: list[Command] = [
         [SKERRY, "compile", each, "--target", "sm_90", "-o", folder / "ours.ptx"] for each in modules
     ]
-    return Job(name, ours, [step for module in modules for step in peer_compile(module, folder)])
+    return Job(
+        name, ours, [step for module in modules for step in peer_compile(module, "sm_90", folder / "theirs.ptx")]
+    )
 
 
 def same_flags(name: str, tool: str, flags: Command, folder: Path) -> Job:

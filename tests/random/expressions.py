@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from fast_math import FLOAT_PREDICATES, FloatChain
 from function import AREA_BYTES, Function, alignment_at
 from promises import Chain
 from values import (
@@ -27,7 +28,6 @@ from values import (
 
 Rule = Callable[[Function, Type, int], Value]
 INTEGER_PREDICATES = "eq ne eq ne slt sle sgt sge ult ule ugt uge".split()
-FLOAT_PREDICATES = "oeq one olt ole ogt oge ord ueq une ult ule ugt uge uno".split()
 
 
 def value(f: Function, type_: Type, depth: int = 2) -> Value:
@@ -314,6 +314,12 @@ def float_arithmetic(f: Function, type_: Type, depth: int) -> Value:
     return f.binary(f.pick("fadd", "fsub", "fmul", "fdiv"), *f.pick((a, b), (a, b), (b, a)))
 
 
+def loosened(f: Function, type_: Type, depth: int) -> Value:
+    """The result of ops without fast-math flags, unless the same ops with flags give what the flags do not allow."""
+    chain = FloatChain(f, type_, lambda wanted: value(f, wanted, depth - 1))
+    return f.select(chain.disagrees(), edge_constant(f.rng, type_), chain.twin)
+
+
 def float_intrinsic(f: Function, type_: Type, depth: int) -> Value:
     a = value(f, type_, depth)
     unary = "fabs sqrt floor ceil trunc rint round".split()
@@ -364,7 +370,10 @@ INTEGER_RULES = [
     *weighted({arithmetic: 10, shift: 5, resizing: 5, promised: 4, widened: 2, integer_intrinsic: 2, bit_fields: 2}),
     *[division, with_overflow, extreme, absolute, three_way, frozen, from_float, reduction],
 ]
-FLOAT_RULES = [*COMMON_RULES, *weighted({float_arithmetic: 7, float_intrinsic: 4, conversion: 2, rounded_pair: 2})]
+FLOAT_RULES = [
+    *COMMON_RULES,
+    *weighted({float_arithmetic: 7, float_intrinsic: 4, loosened: 4, conversion: 2, rounded_pair: 2}),
+]
 CONDITION_RULES = [*INTEGER_RULES, *weighted({comparison: 60, bit_test: 30, class_test: 3})]
 
 

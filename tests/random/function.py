@@ -102,8 +102,8 @@ class Function:
     def member(self, aggregate: Value, index: int) -> Value:
         return self.emit(aggregate.type.members[index], f"extractvalue {aggregate}, {index}")
 
-    def intrinsic(self, name: str, result: Type, *arguments: Value) -> Value:
-        return self.emit(result, f"call {result} @llvm.{name}({listed(*arguments)})")
+    def intrinsic(self, name: str, result: Type, *arguments: Value, flags: str = "") -> Value:
+        return self.emit(result, f"call {flags} {result} @llvm.{name}({listed(*arguments)})")
 
     def advance(self, base: Value, index: Value | int, element: Type = I8, flags: str = "") -> Value:
         index = constant(I64, index) if isinstance(index, int) else index

@@ -140,6 +140,9 @@ def make_case(seed: int, index: int, *, uses_warp: bool) -> Case:
     if has_shared:
         memory.observe_area(f, shared)
     f.do(f"store {f.read(f.hash)}, {f.advance(result, AREA_BYTES)}")
+    # A flag that a pass wrongly keeps gives poison with the right bits, which the executor reports only at a branch.
+    with f.only_if(f.binary("icmp eq", f.read(f.hash), 0)):
+        f.do(f"store volatile i8 0, {result}")
     f.do("ret void")
     attributes = f"{f.pick('', 'noinline', 'noinline')} {'convergent' * uses_warp}"
     texts.append(

@@ -90,6 +90,11 @@ def infinity(lane: Type) -> int:
     return (1 << (lane.width - 1)) - (1 << FRACTION_BITS[lane.name])
 
 
+def power_of_two(lane: Type, exponent: int) -> int:
+    fraction = FRACTION_BITS[lane.name]
+    return (infinity(lane) >> (fraction + 1)) + exponent << fraction
+
+
 def quiet_nan(lane: Type) -> int:
     return infinity(lane) | 1 << (FRACTION_BITS[lane.name] - 1)
 
@@ -98,8 +103,7 @@ def edge_bits(rng: Random, lane: Type) -> int:
     top = 1 << (lane.width - 1)
     if lane.is_float:
         fraction = FRACTION_BITS[lane.name]
-        one = infinity(lane) >> (fraction + 1) << fraction
-        power = one + (rng.randint(-4, 9) << fraction)
+        one, power = power_of_two(lane, 0), power_of_two(lane, rng.randint(-4, 9))
         edges = [0, 0, 1, one, one, power, infinity(lane), infinity(lane) - 1, quiet_nan(lane), 1 << fraction]
         return rng.choice(edges + [power + rng.getrandbits(fraction)] * 8) | rng.choice([0, top])
     bit, other = 1 << rng.randrange(lane.width), 1 << rng.randrange(lane.width)
