@@ -6,7 +6,8 @@ file(GLOB tables CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_
 file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/tablegen/*.py)
 
 set(generated dialects/nvvm/form_tables.cpp llvm_bridge/export.hooks.h llvm_bridge/intrinsic_tables.cpp dialects/registry.cpp
-              dialects/rocdl/chip_tables.cpp text/syntax_tables.cpp)
+              dialects/rocdl/chip_tables.cpp dialects/spirv/encoding_tables.cpp dialects/spirv/grammar.h
+              text/syntax_tables.cpp)
 foreach(table IN LISTS tables)
   cmake_path(GET table PARENT_PATH dialect)
   cmake_path(REMOVE_EXTENSION table OUTPUT_VARIABLE stem)

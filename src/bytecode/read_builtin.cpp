@@ -1,6 +1,7 @@
 // The binary forms of the builtin attributes and types. The parts of each are read in separate statements, since the
 // order in which a call's arguments are worked out is open.
 #include "bytecode/read_attrs.h"
+#include "dialects/spirv/types.h"
 #include "ir/verify_builtin.h"
 #include "support/limits.h"
 
@@ -129,7 +130,8 @@ Attr AttrReader::decodeScalar(ByteReader& reader, AttrCode code) {
 
 Attr AttrReader::decodeElements(ByteReader& reader, AttrCode code) {
   const Type shaped = type(reader);
-  const bool isRanked = shaped.is(kind::VectorType) || shaped.is(kind::TensorType) || shaped.is(kind::MemRefType);
+  const bool isRanked = spirv::takesElements(shaped) || shaped.is(kind::VectorType) || shaped.is(kind::TensorType) ||
+                        shaped.is(kind::MemRefType);
   if (code == AttrCode::DenseResource ? !isShaped(shaped) : !isRanked || llvm::is_contained(shape(shaped), dynamicSize))
     reader.fail("elements cannot be of {}", shaped);
   if (code == AttrCode::DenseResource)

@@ -1,4 +1,5 @@
 // Reads the attributes that hold many elements: dense, sparse, dense_resource and array.
+#include "dialects/spirv/types.h"
 #include "ir/verify_builtin.h"
 #include "text/parser_state.h"
 
@@ -152,7 +153,8 @@ private:
 Type parseShapedType(Parser& parser, Type given, Location location) {
   if (!given) parser.expect(':');
   const Type type = given ? given : parser.type();
-  if (!isShaped(type)) fail(location, "elements need a vector, tensor or memref type, not {}", type);
+  if (!isShaped(type) && !spirv::takesElements(type))
+    fail(location, "elements need a vector, tensor or memref type, not {}", type);
   return type;
 }
 

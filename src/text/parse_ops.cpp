@@ -442,6 +442,8 @@ RegionRef OpParser::region(ArrayRef<EntryArgument> arguments) {
   return region;
 }
 
+Type OpParser::typeIfDefined(const ValueUse& use) { return state().scopes.typeIfDefined(use); }
+
 OpRef OpParser::regionOfGenericOp() {
   const Nested nested(*this);
   const RegionRef region = emptyRegion();

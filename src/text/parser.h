@@ -126,6 +126,8 @@ public:
   SmallVectorImpl<ValueUse>& operands(unsigned group);
   SmallVectorImpl<Type>& types(unsigned group);
   ValueUse valueUse();
+  /// The type of a value that is already defined; null for any other.
+  Type typeIfDefined(const ValueUse& use);
   /// Reads one operand of the group.
   void operand(unsigned group) { operands(group).push_back(valueUse()); }
   /// Reads any number, with commas, and returns it. A comma that no operand follows is left.

@@ -47,6 +47,10 @@ public:
       return value;
     return resolveUndefined(use, type);
   }
+  Type typeIfDefined(const ValueUse& use) {
+    const Binding& binding = values[use.name];
+    return use.number < binding.count ? binding.body->type(Value(binding.first.index + use.number)) : Type();
+  }
 
   /// Reads `^name` as a branch's target.
   Block readBlockUse();

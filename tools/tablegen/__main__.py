@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from . import amd_chips, forms, headers, intrinsics, registry, syntax, tables
+from . import amd_chips, forms, headers, intrinsics, registry, spirv_tables, syntax, tables
 from .model import load
 from .rows import RowError
 
 # Each has `generate(model)`, which gives the text of each file. CMake's list of outputs is in cmake/OpTables.cmake.
-GENERATORS = [headers, forms, tables, registry, intrinsics, amd_chips, syntax]
+GENERATORS = [headers, forms, tables, registry, intrinsics, amd_chips, spirv_tables, syntax]
 
 
 def main() -> None:

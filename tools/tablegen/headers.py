@@ -24,7 +24,7 @@ def header(table: Table, model: Model) -> str:
     lines += [f"inline constexpr Opcode {op.row.cpp}{{{op.code}}};" for op in table.ops]
     lines += map(enum_declaration, table.enums)
     lines += [node_view(node) for node in table.nodes if node.params]
-    lines += map(op_view, table.ops)
+    lines += [op_view(op) for op in table.ops if not op.row.is_generated]
     return "\n".join([*lines, "}\n"])
 
 
@@ -121,7 +121,8 @@ def op_view(op: Op) -> str:
 
 def node_view(node: Node) -> str:
     base = "Type" if node.is_type else "Attr"
-    view, names = node.cpp + base, [identifier(lower_camel(param.name), ATTR_MEMBERS) for param in node.params]
+    view = (node.cpp.removeprefix("Type") if node.is_type else node.cpp) + base
+    names = [identifier(lower_camel(param.name), ATTR_MEMBERS) for param in node.params]
     members = [f"static constexpr Kind code{{{node.code}}};", f"explicit {view}(Attr attr) : {base}(attr.raw()) {{}}"]
     members += field_indices(node.params)
     members.append(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .cpp import identifier, namespace
 from .rows import Row, apply_templates, qualify, read_rows, unquote
+from .spirv_rows import Grammar, join_grammar
 
 DIALECTS = "builtin func cf ub arith gpu dlti llvm nvvm rocdl vcix spirv ptx r600".split()  # As in ir/schema.h.
 SCALAR = re.compile(r"[su]?i\d+|b?f16|f32|f64|index")
@@ -180,6 +181,7 @@ class Model:
     dialect_rows: dict[str, Row] = field(default_factory=dict)
     enums: dict[tuple[str, str], Enum] = field(default_factory=dict)
     nodes: dict[tuple[str, str], Node] = field(default_factory=dict)
+    spirv_grammar: Grammar = field(default_factory=Grammar)
 
     @property
     def ops(self) -> list[Op]:
@@ -340,6 +342,7 @@ def load(folder: Path) -> Model:
             if index > 15:
                 rows[-1][0].fail("a dialect has at most 15 tables")
     apply_templates([row for table_rows in rows for row in table_rows])
+    model.spirv_grammar = join_grammar(rows)
     for table, table_rows in zip(model.tables, rows, strict=True):
         for row in table_rows:
             declare(row, table, model)

@@ -17,15 +17,19 @@ OP_COLUMNS = {
     "call",
     "ptx",
     "chips",
+    *("instruction", "words"),
 }
 NODE_COLUMNS = {"params", "syntax", "alias", "verify", "doc"}
 COLUMNS = {
     "op": OP_COLUMNS,
     "template": OP_COLUMNS | NODE_COLUMNS,
     "attr": NODE_COLUMNS,
-    "type": NODE_COLUMNS,
+    "type": NODE_COLUMNS | {"instruction"},
     "enum": {"cases", "flags", "separator", "storage", "attr", "syntax", "doc"},
     "dialect": {"verify_attribute", "verify_argument", "verify_result"},
+    "instruction": {"opcode", "class", "words", "needs"},
+    "instruction_set": {"import"},
+    "implicit": set(),
 }
 QUOTED = r'"(?:\\.|[^"\\])*"'
 WORD = re.compile(rf'(?:{QUOTED}|[^\s"])+')
@@ -51,6 +55,11 @@ class Row:
     @property
     def dialect(self) -> str:
         return self.path.parent.name
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether it comes from SPIR-V's grammar."""
+        return self.path.stem.startswith("grammar_")
 
     def fail(self, message: str) -> NoReturn:
         raise RowError(f"{self.path}:{self.line}: error: {self.kind} {self.name}: {message}")
@@ -110,7 +119,8 @@ def expand_choices(row: Row) -> Iterator[Row]:
         name = pattern.format(*choices)
         cpp = fill_choices(row.cpp, [camel(choice) for choice in choices]) or camel(name)
         columns = {column: fill_choices(value, list(choices)) for column, value in row.columns.items()}
-        yield replace(row, name=name, cpp=cpp, columns=columns)
+        templates = [fill_choices(template, list(choices)) for template in row.templates]
+        yield replace(row, name=name, cpp=cpp, templates=templates, columns=columns)
 
 
 def merge_columns(base: dict[str, str], own: dict[str, str]) -> dict[str, str]:

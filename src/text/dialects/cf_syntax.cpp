@@ -1,4 +1,4 @@
-// The cases of cf.switch.
+// The cases of cf.switch, and of spirv.Switch, whose fields are in the same places.
 #include "dialects/cf/ops.ops.h"
 #include "text/dialects/cf.hooks.h"
 #include "text/parser.h"
@@ -17,7 +17,7 @@ int64_t parseCaseValue(Parser& parser) {
 void parseCases(OpParser& parser) {
   Context& context = parser.context();
   const Type type = parser.types(SwitchOp::Group::flag).front();
-  if (!isInteger(type)) fail(parser.opLocation(), "'cf.switch' needs an integer, not {}", type);
+  if (!isInteger(type)) fail(parser.opLocation(), "'{}' needs an integer, not {}", opDef(parser.opcode()).name, type);
   SmallVector<Attr, 8> values;
   while (parser.consume(',')) {
     values.push_back(integerAttr(context, type, parseCaseValue(parser)));

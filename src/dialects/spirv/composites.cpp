@@ -1,0 +1,19 @@
+#include "dialects/spirv/composites.h"
+
+namespace skerry::spirv {
+
+Type typeAt(Type composite, Attr indices, Location location) {
+  if (!indices.is(kind::Array) || indices.children().empty())
+    fail(location, "expected an array of one or more indices");
+  Type type = composite;
+  for (const Attr index : indices.children()) {
+    if (!index.is(kind::Integer)) fail(location, "an index must be an integer, not {}", index);
+    if (!isComposite(type)) fail(location, "there are too many indices: {} has no members", type);
+    if (index.value() >= memberCount(type).value_or(INT32_MAX))
+      fail(location, "{} has no member {}", type, signedValue(index));
+    type = memberType(type, index.value());
+  }
+  return type;
+}
+
+} // namespace skerry::spirv
