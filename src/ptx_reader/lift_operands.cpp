@@ -120,12 +120,14 @@ void Lifter::liftOpaque(const Statement& statement, const Mnemonic& name) {
   }
   SmallVector<Value> values;
   SmallVector<int32_t> sizes;
+  // A vote's type is that of its predicate, and not of its mask.
+  const DataType literalType = name.sourceType().kind == DataType::Class::Predicate ? DataType() : name.sourceType();
   for (const Operand& operand : sources) {
     const size_t before = values.size();
     if (operand.form == Form::Address) values.push_back(address(operand, name.space()));
     // After an address, its brackets may hold a tensor's coordinates.
     for (const Operand& part : operand.form == Form::Address ? ArrayRef(operand.parts).drop_front() : ArrayRef(operand))
-      for (const Operand& each : part.values()) values.push_back(natural(each, name.sourceType()));
+      for (const Operand& each : part.values()) values.push_back(natural(each, literalType));
     sizes.push_back(static_cast<int32_t>(values.size() - before));
   }
   SmallVector<Type> types;

@@ -164,7 +164,7 @@ constexpr Formula formulas[] = {
     {"asinpi", "f", [](const Call& c) -> Term { return Real(c[0].apply(ll::IntrAsin)) / pi; }},
     {"atanpi", "f", [](const Call& c) -> Term { return Real(c[0].apply(ll::IntrAtan)) / pi; }},
     {"atan2pi", "ff", [](const Call& c) -> Term { return Real(c[0].apply(ll::IntrAtan2, {c[1]})) / pi; }},
-    {"tanpi", "f", [](const Call& c) -> Term { return c.math("sinpi", {c[0]}) / c.math("cospi", {c[0]}); }},
+    {"tanpi", "f", [](const Call& c) -> Term { return c.math("sinpi", {c[0]}) / (c.math("cospi", {c[0]}) + 0); }},
     {"recip", "f", [](const Call& c) -> Term { return c.real(0).of(1) / c[0]; }},
     {"fdim", "ff", [](const Call& c) -> Term { return (c.real(0) - c[1]).unless(c.real(0) <= c[1], 0); }},
     {"maxmag", "ff", [](const Call& c) { return byMagnitude(c, true); }},

@@ -48,7 +48,6 @@ constexpr AsOp asOps[] = {
     {"nearbyint", ll::IntrNearbyint},
     {"atan2", ll::IntrAtan2, 2},
     {"pow", ll::IntrPow, 2},
-    {"powr", ll::IntrPow, 2},
     {"fmod", ll::FRem, 2},
     {"divide", ll::FDiv, 2},
     {"fdivide", ll::FDiv, 2},
@@ -101,6 +100,7 @@ double byMagnitude(double x, double y, bool isLarger) {
   if (std::islessgreater(std::abs(x), std::abs(y))) return (std::abs(x) > std::abs(y)) == isLarger ? x : y;
   return isLarger ? std::fmax(x, y) : std::fmin(x, y);
 }
+double positivePower(double x, double y) { return std::isnan(y * std::log(x)) ? NAN : std::pow(std::abs(x), y); }
 double clamp(double x, double low, double high) { return std::fmin(std::fmax(x, low), high); }
 
 constexpr OnHost onHost[] = {
@@ -118,6 +118,7 @@ constexpr OnHost onHost[] = {
     unary<sinPi>("sinpi"),
     unary<cosPi>("cospi"),
     binary<std::hypot>("hypot"),
+    binary<positivePower>("powr"),
     binary<std::fdim>("fdim"),
     binary<std::remainder>("remainder"),
     {"maxmag", 2, [](const double* x) { return byMagnitude(x[0], x[1], true); }},
@@ -166,7 +167,7 @@ Word nextAfter(FloatKind kind, const Word* in) {
 Word nthRoot(FloatKind kind, const Word* in) {
   const double x = ll::toDouble(kind, in[0]);
   const int64_t n = ll::toSigned(in[1], 32);
-  const double root = std::pow(std::abs(x), 1 / static_cast<double>(n));
+  const double root = static_cast<double>(std::pow(std::abs(x), 1 / static_cast<long double>(n)));
   return ll::fromDouble(kind, n % 2 != 0 ? std::copysign(root, x) : n == 0 || x < 0 ? NAN : root);
 }
 
