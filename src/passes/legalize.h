@@ -5,6 +5,7 @@
 
 namespace skerry {
 
+class Builder;
 class FunctionState;
 
 /// What a target has.
@@ -23,6 +24,9 @@ public:
   virtual unsigned pieceLanes(Type vector) const = 0;
   /// The most bytes of a vector that one load or store moves.
   virtual uint64_t widestAccess(unsigned space) const = 0;
+  /// The target's own expansion of an op that it lacks, which is tried first: what replaces the op's result (no value
+  /// if it has none), or nothing.
+  virtual std::optional<Value> expand(Builder& /*builder*/, OpRef /*op*/) const { return std::nullopt; }
   /// The error for an op that the target lacks and that has no expansion.
   [[noreturn]] virtual void reject(OpRef op) const = 0;
 

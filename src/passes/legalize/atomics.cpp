@@ -10,42 +10,6 @@ using ll::AtomicOrdering;
 
 constexpr unsigned narrowestExchange = 32;
 
-Term combine(AtomicBinOp operation, Term old, Term operand) {
-  switch (operation) {
-  case AtomicBinOp::xchg: return operand;
-  case AtomicBinOp::add: return old + operand;
-  case AtomicBinOp::sub: return old - operand;
-  case AtomicBinOp::and_: return old & operand;
-  case AtomicBinOp::nand: return ~(old & operand);
-  case AtomicBinOp::or_: return old | operand;
-  case AtomicBinOp::xor_: return old ^ operand;
-  case AtomicBinOp::max: return old.apply(ll::IntrSmax, {operand});
-  case AtomicBinOp::min: return old.apply(ll::IntrSmin, {operand});
-  case AtomicBinOp::umax: return old.apply(ll::IntrUmax, {operand});
-  case AtomicBinOp::umin: return old.apply(ll::IntrUmin, {operand});
-  case AtomicBinOp::fadd: return old.apply(ll::FAdd, {operand});
-  case AtomicBinOp::fsub: return old.apply(ll::FSub, {operand});
-  case AtomicBinOp::fmax: return old.apply(ll::IntrMaxnum, {operand});
-  case AtomicBinOp::fmin: return old.apply(ll::IntrMinnum, {operand});
-  case AtomicBinOp::fmaximum: return old.apply(ll::IntrMaximum, {operand});
-  case AtomicBinOp::fminimum: return old.apply(ll::IntrMinimum, {operand});
-  case AtomicBinOp::usub_sat: return old.apply(ll::IntrUsubSat, {operand});
-  case AtomicBinOp::usub_cond: {
-    const Term less = old - operand;
-    return old.isBelow(operand).select(old, less);
-  }
-  case AtomicBinOp::uinc_wrap: {
-    const Term more = old + 1, zero = old.constant(0);
-    return old.isBelow(operand).select(more, zero);
-  }
-  case AtomicBinOp::udec_wrap: {
-    const Term less = old - 1; // Zero wraps to the greatest number, which is below no operand.
-    return less.isBelow(operand).select(less, operand);
-  }
-  }
-  return operand;
-}
-
 /// The word that is exchanged, and the place in it of the value that the op is about.
 class Cell {
 public:
@@ -119,7 +83,7 @@ Term modify(const Expansion& expansion) {
       op.binOp() == AtomicBinOp::and_ || op.binOp() == AtomicBinOp::or_ || op.binOp() == AtomicBinOp::xor_;
   if (isBitwise && !cell.isWhole()) return cell.modifyBits(expansion.operand(1));
   const Terms last = repeat(expansion.builder, Unrolling::Allowed, {cell.load()}, [&](MutableArrayRef<Term> state) {
-    const Term desired = cell.insert(state[0], combine(op.binOp(), cell.extract(state[0]), expansion.operand(1)));
+    const Term desired = cell.insert(state[0], updatedValue(op.binOp(), cell.extract(state[0]), expansion.operand(1)));
     const auto [found, succeeded] = cell.exchange(state[0], desired, op.ordering(), AtomicOrdering::monotonic);
     state[0] = found;
     return ~succeeded;
@@ -151,7 +115,7 @@ Term updatePrivately(const Expansion& expansion) {
   const Term old(expansion.builder, ll::load(expansion.builder, accessedType(op), op.operand(0), alignment).result());
   const auto store = [&](Term value) { ll::store(expansion.builder, value.value, op.operand(0), alignment); };
   if (op.is(ll::AtomicRmw)) {
-    store(combine(ll::AtomicRmwOp(op).binOp(), old, expansion.operand(1)));
+    store(updatedValue(ll::AtomicRmwOp(op).binOp(), old, expansion.operand(1)));
     return old;
   }
   const Term matches = old.equals(expansion.operand(1));
@@ -172,6 +136,42 @@ Replacement addNegated(const Expansion& expansion) {
 }
 
 } // namespace
+
+Term updatedValue(AtomicBinOp operation, Term old, Term operand) {
+  switch (operation) {
+  case AtomicBinOp::xchg: return operand;
+  case AtomicBinOp::add: return old + operand;
+  case AtomicBinOp::sub: return old - operand;
+  case AtomicBinOp::and_: return old & operand;
+  case AtomicBinOp::nand: return ~(old & operand);
+  case AtomicBinOp::or_: return old | operand;
+  case AtomicBinOp::xor_: return old ^ operand;
+  case AtomicBinOp::max: return old.apply(ll::IntrSmax, {operand});
+  case AtomicBinOp::min: return old.apply(ll::IntrSmin, {operand});
+  case AtomicBinOp::umax: return old.apply(ll::IntrUmax, {operand});
+  case AtomicBinOp::umin: return old.apply(ll::IntrUmin, {operand});
+  case AtomicBinOp::fadd: return old.apply(ll::FAdd, {operand});
+  case AtomicBinOp::fsub: return old.apply(ll::FSub, {operand});
+  case AtomicBinOp::fmax: return old.apply(ll::IntrMaxnum, {operand});
+  case AtomicBinOp::fmin: return old.apply(ll::IntrMinnum, {operand});
+  case AtomicBinOp::fmaximum: return old.apply(ll::IntrMaximum, {operand});
+  case AtomicBinOp::fminimum: return old.apply(ll::IntrMinimum, {operand});
+  case AtomicBinOp::usub_sat: return old.apply(ll::IntrUsubSat, {operand});
+  case AtomicBinOp::usub_cond: {
+    const Term less = old - operand;
+    return old.isBelow(operand).select(old, less);
+  }
+  case AtomicBinOp::uinc_wrap: {
+    const Term more = old + 1, zero = old.constant(0);
+    return old.isBelow(operand).select(more, zero);
+  }
+  case AtomicBinOp::udec_wrap: {
+    const Term less = old - 1; // Zero wraps to the greatest number, which is below no operand.
+    return less.isBelow(operand).select(less, operand);
+  }
+  }
+  return operand;
+}
 
 Replacement expandAtomic(const Expansion& expansion) {
   const OpRef op = expansion.op;

@@ -96,6 +96,8 @@ Term expand(const Expansion& expansion) {
   for (const Value operand : expansion.op.operands())
     checkSize(expansion.op.location(), expansion.op.body().type(operand));
   if (needsPromotion(expansion.op, expansion.target)) return promoteInteger(expansion);
+  if (const std::optional<Value> own = expansion.target.expand(expansion.builder, expansion.op))
+    return {expansion.builder, *own};
   if (isAccess(expansion.op) && expansion.op.number(Common::Ordering) != 0) expansion.reject();
   for (const auto family : {expandMemory, expandInteger, expandAtomic, expandNamedIntrinsic, expandFloat,
                             expandVectorIntrinsic, dropAnnotation})

@@ -39,6 +39,8 @@ Replacement expandVectorIntrinsic(const Expansion& expansion);
 bool needsCutting(OpRef access, const Legality& target);
 Replacement expandMemory(const Expansion& expansion);
 Replacement expandAtomic(const Expansion& expansion);
+/// What an atomicrmw leaves in memory.
+Term updatedValue(ll::AtomicBinOp operation, Term old, Term operand);
 /// The type that a load, store, atomicrmw or cmpxchg moves, and its address.
 Type accessedType(OpRef access);
 Value accessedAddress(OpRef access);
