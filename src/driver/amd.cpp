@@ -37,9 +37,17 @@ void prepare(const CompileJob& job) {
 }
 
 std::string generate(const CompileJob& job) {
-  std::string code = job.generateWithLlvm(targetOf(job).machine, {.passes = amdgpu::passesFor(job.options.level),
-                                                                  .isWholeProgram = job.output == OutputKind::Hsaco,
-                                                                  .otherCpus = amdgpu::typicalChips});
+  const auto generateFor = [](const CompileJob& asked) {
+    return asked.generateWithLlvm(targetOf(asked).machine, {.passes = amdgpu::passesFor(asked.options.level),
+                                                            .isWholeProgram = asked.output == OutputKind::Hsaco,
+                                                            .otherCpus = amdgpu::typicalChips});
+  };
+  std::string code = generateFor(job);
+  if (job.options.measure)
+    job.kernels =
+        amdgpu::usageOf(job.output != OutputKind::Asm
+                            ? code
+                            : generateFor({job.module, job.target, OutputKind::Obj, job.options, job.kernels}));
   if (job.output != OutputKind::Hsaco) return code;
   const StageTimer timer(job.module.context().timings, "lld");
   return linkSharedObject(code, job.module.location());

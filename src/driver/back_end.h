@@ -16,6 +16,8 @@ struct CompileJob {
   std::string target;
   OutputKind output;
   const CompileOptions& options;
+  /// `generate` fills this if the options say to measure.
+  std::vector<KernelUsage>& kernels;
 
   /// Runs the optimiser with the user's level and hooks. `facts` has the target's part filled in.
   void optimize(PipelineOptions facts) const;

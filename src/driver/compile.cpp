@@ -5,16 +5,18 @@
 #include "dialects/llvm/verify.h"
 #include "driver/back_end.h"
 #include "driver/device_module.h"
+#include "driver/input.h"
 #include "driver/libraries.h"
 #include "ir/verifier.h"
 #include "passes/lower_to_llvm.h"
 #include "portable/portable.h"
 #include "support/suggest.h"
 #include "support/timing.h"
+#include "text/dot.h"
 #include "text/print.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Path.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace skerry {
@@ -33,20 +35,18 @@ constexpr OutputName outputNames[] = {
     {OutputKind::Obj, "obj", ".o"},          {OutputKind::Asm, "asm", ".s"},
     {OutputKind::Llvm, "llvm", ".ll"},       {OutputKind::Mlir, "mlir", ".mlir"},
     {OutputKind::Bitcode, "bitcode", ".bc"}, {OutputKind::Fatbin, "fatbin", ".fatbin"},
+    {OutputKind::Dot, "dot", ".dot"},
 };
 
 const BackEnd& backEndFor(std::string_view target, Location user) {
-  std::vector<std::string_view> known;
-  for (const BackEnd* backEnd : backEnds) {
-    llvm::append_range(known, backEnd->targets());
-    if (llvm::is_contained(known, target)) return *backEnd;
-  }
-  fail(user, "unknown target '{}'{}", target, didYouMean(target, known));
+  for (const BackEnd* backEnd : backEnds)
+    if (llvm::is_contained(backEnd->targets(), target)) return *backEnd;
+  fail(user, "unknown target '{}'{}", target, didYouMean(target, allTargets()));
 }
 
 OutputKind chooseOutput(const BackEnd& backEnd, std::string_view target, OutputKind asked, Location user) {
   if (asked == OutputKind::Default) return backEnd.outputs.front();
-  if (!llvm::is_contained(backEnd.outputs, asked))
+  if (asked != OutputKind::Dot && !llvm::is_contained(backEnd.outputs, asked))
     fail(user, "there is no {} output for {}; it has {}", asked, target,
          llvm::join(llvm::map_range(backEnd.outputs, [](OutputKind kind) { return toString(kind); }), ", "));
   return asked;
@@ -63,17 +63,41 @@ void raiseForeignKernels(const CompileJob& job, ll::KernelPlatform wanted) {
   verify(job.module);
 }
 
+std::string writeOutputOf(OpRef root, const CompileJob& job, const BackEnd& backEnd) {
+  if (job.output == OutputKind::Dot) return toDot(job.module);
+  if (job.output == OutputKind::Mlir) return toText(root, {.debugInfo = job.options.lineInfo});
+  if (job.output != OutputKind::Llvm && job.output != OutputKind::Bitcode) return backEnd.generate(job);
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  exportLlvm(job.module, out,
+             {.defaults = backEnd.llvmTarget, .bitcode = job.output == OutputKind::Bitcode, .leak = job.options.leak});
+  return text;
+}
+
 } // namespace
 
 std::string_view toString(OutputKind kind) {
   return kind == OutputKind::Default ? "default" : outputNames[static_cast<size_t>(kind) - 1].name;
 }
 
+std::string_view extensionOf(OutputKind kind) { return outputNames[static_cast<size_t>(kind) - 1].extension; }
+
+std::vector<std::string_view> allOutputKinds() {
+  std::vector<std::string_view> names;
+  for (const OutputName& output : outputNames) names.push_back(output.name);
+  return names;
+}
+
+std::vector<std::string_view> allTargets() {
+  std::vector<std::string_view> names;
+  for (const BackEnd* backEnd : backEnds) llvm::append_range(names, backEnd->targets());
+  return names;
+}
+
 OutputKind outputKindNamed(std::string_view name) {
-  SmallVector<std::string_view> known;
   for (const OutputName& output : outputNames)
-    if (known.emplace_back(output.name) == name) return output.kind;
-  fail(Location(), "unknown kind of output '{}'; the kinds are {}", name, llvm::join(known, ", "));
+    if (output.name == name) return output.kind;
+  fail(Location(), "unknown kind of output '{}'; the kinds are {}", name, llvm::join(allOutputKinds(), ", "));
 }
 
 OutputKind outputKindOfFile(std::string_view path) {
@@ -110,24 +134,29 @@ std::string CompileJob::generateWithLlvm(const Machine& machine, CodeOptions cod
   return generateCode(module, machine, code);
 }
 
-std::string compile(OpRef root, const CompileOptions& options) {
+Compiled compile(OpRef root, const CompileOptions& options) {
   const OpRef module = findDeviceModule(root, options.gpuModule);
   const std::string target = options.target.empty() ? namedTarget(module) : options.target;
+  if (target.empty() && options.output == OutputKind::Dot) return {toDot(module), "no target", OutputKind::Dot};
   if (target.empty()) fail(module.location(), "the module names no target; give one with --target");
   const BackEnd& backEnd = backEndFor(target, module.location());
-  const CompileJob job{module, target, chooseOutput(backEnd, target, options.output, module.location()), options};
+  Compiled compiled{{}, target, chooseOutput(backEnd, target, options.output, module.location())};
+  const CompileJob job{module, target, compiled.kind, options, compiled.kernels};
 
   lowerToLlvm(module);
   ll::verifyLowerable(module);
   raiseForeignKernels(job, backEnd.platform);
   backEnd.prepare(job);
-  if (job.output == OutputKind::Mlir) return toText(root, {.debugInfo = options.lineInfo});
-  if (job.output != OutputKind::Llvm && job.output != OutputKind::Bitcode) return backEnd.generate(job);
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  exportLlvm(module, out,
-             {.defaults = backEnd.llvmTarget, .bitcode = job.output == OutputKind::Bitcode, .leak = options.leak});
-  return text;
+  compiled.code = writeOutputOf(root, job, backEnd);
+  return compiled;
+}
+
+Compiled compileSource(Context& context, Source source, const CompileOptions& options) {
+  auto module = std::make_unique<Module>(
+      readModule(context, std::move(source), {.llvm = {.forCompiling = true, .leak = options.leak}}));
+  const OpRef root = module->root();
+  if (options.leak) llvm::BuryPointer(std::move(module));
+  return compile(root, options);
 }
 
 } // namespace skerry

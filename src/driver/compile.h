@@ -3,14 +3,17 @@
 
 #include "driver/cuda_toolkit.h"
 #include "ir/op_ref.h"
+#include "support/kernel_usage.h"
 
 #include <functional>
 
 namespace skerry {
 
-enum class OutputKind : uint8_t { Default, Ptx, Cubin, Hsaco, Spv, Obj, Asm, Llvm, Mlir, Bitcode, Fatbin };
+enum class OutputKind : uint8_t { Default, Ptx, Cubin, Hsaco, Spv, Obj, Asm, Llvm, Mlir, Bitcode, Fatbin, Dot };
 
 std::string_view toString(OutputKind kind);
+/// With its dot.
+std::string_view extensionOf(OutputKind kind);
 /// Throws if there is no such kind.
 OutputKind outputKindNamed(std::string_view name);
 /// By its extension; Default for any other.
@@ -38,6 +41,8 @@ struct CompileOptions {
   std::string printAfter;
   std::function<void(std::string_view)> showIr;
   bool verifyEach = false;
+  /// Whether to find what the kernels use, which for NVIDIA takes a run of ptxas.
+  bool measure = false;
   /// The process ends soon, so what is slow to free is not freed.
   bool leak = false;
 };
@@ -45,7 +50,21 @@ struct CompileOptions {
 /// Throws if the options are wrong whatever the input: an unknown target, or an output that it does not have.
 void checkOptions(const CompileOptions& options);
 
-/// The text or bytes of the output. The module is changed on the way.
-std::string compile(OpRef root, const CompileOptions& options);
+struct Compiled {
+  /// Text or bytes.
+  std::string code;
+  std::string target;
+  OutputKind kind = OutputKind::Default;
+  /// Empty unless the options say to measure.
+  std::vector<KernelUsage> kernels = {};
+};
+
+std::vector<std::string_view> allTargets();
+std::vector<std::string_view> allOutputKinds();
+
+/// The module is changed on the way.
+Compiled compile(OpRef root, const CompileOptions& options);
+/// From anything that `readModule` takes.
+Compiled compileSource(Context& context, Source source, const CompileOptions& options);
 
 } // namespace skerry

@@ -41,11 +41,9 @@ Attr compileObject(gpu::ModuleOp module, Attr target, const PassOptions& given) 
   options.ptxasFlags.assign(words.begin(), words.end());
 
   // Compiling changes a module, so each target gets a copy that names only it.
-  auto body = std::make_unique<Body>(context);
-  const Op root = Cloner(module.body(), *body).clone(module.id());
-  const Module copy(std::move(body), root);
+  const Module copy = cloneModule(module);
   gpu::ModuleOp(copy.root()).setTargets(arrayAttr(context, target));
-  const Attr code = stringAttr(context, compile(copy.root(), options));
+  const Attr code = stringAttr(context, compile(copy.root(), options).code);
 
   Attr properties;
   if (nvidia && format != ObjectFormat::offload)

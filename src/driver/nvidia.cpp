@@ -87,11 +87,15 @@ void prepare(const CompileJob& job) {
 std::string generate(const CompileJob& job) {
   const CompileOptions& options = job.options;
   ptx::Assembly assembly = ptx::emit(job.module, emitterOptions(job));
-  if (job.output != OutputKind::Cubin && job.output != OutputKind::Fatbin) return std::move(assembly.text);
+  const bool isBinary = job.output == OutputKind::Cubin || job.output == OutputKind::Fatbin;
+  if (!isBinary && !options.measure) return std::move(assembly.text);
   const StageTimer timer(job.module.context().timings, "ptxas");
   const Location user = job.module.location();
-  return assemblePtx(findPtxas(options.cuda, user), assembly.text,
-                     {options.level, options.ptxasFlags, job.output == OutputKind::Fatbin}, user);
+  std::string binary = assemblePtx(
+      findPtxas(options.cuda, user), assembly.text,
+      {options.level, options.ptxasFlags, job.output == OutputKind::Fatbin, options.measure ? &job.kernels : nullptr},
+      user);
+  return std::move(isBinary ? binary : assembly.text);
 }
 
 } // namespace

@@ -43,6 +43,24 @@ std::string quoteMessages(llvm::StringRef log, llvm::StringRef path, llvm::Strin
   return text;
 }
 
+/// From the log of `ptxas -v`, where each figure stands before its words, and is left out if it is zero.
+std::vector<KernelUsage> usageIn(llvm::StringRef log) {
+  constexpr std::pair<std::string_view, llvm::StringLiteral> figures[] = {{"registers", " registers"},
+                                                                          {"shared_bytes", " bytes smem"},
+                                                                          {"stack_bytes", " bytes stack frame"},
+                                                                          {"spilled_bytes", " bytes spill stores"}};
+  std::vector<KernelUsage> kernels;
+  for (const llvm::StringRef entry : llvm::drop_begin(llvm::split(log, "Compiling entry function '"))) {
+    KernelUsage& kernel = kernels.emplace_back(KernelUsage{entry.split('\'').first.str()});
+    for (const auto& [name, words] : figures) {
+      uint64_t value = 0;
+      if (entry.contains(words)) entry.split(words).first.rsplit(' ').second.getAsInteger(10, value);
+      kernel.figures.emplace_back(name, value);
+    }
+  }
+  return kernels;
+}
+
 } // namespace
 
 std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const AssemblerOptions& options,
@@ -73,7 +91,9 @@ std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const As
   std::vector<std::string> words{ptxas, "-arch=" + chip, options.level == 0 ? "-O0" : "-O3", input, "-o", output};
   if (ptx.find("\n.file") != std::string_view::npos) words.emplace_back("-lineinfo");
   llvm::append_range(words, options.flags);
+  if (options.kernels) words.emplace_back("-v");
   std::string cubin = run(words, output);
+  if (options.kernels) *options.kernels = usageIn(contentsOf(log));
   if (!options.fat) return cubin;
 
   llvm::SmallString<128> packer(llvm::sys::path::parent_path(ptxas));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/location.h"
+#include "support/kernel_usage.h"
 
 namespace skerry {
 
@@ -10,6 +11,8 @@ struct AssemblerOptions {
   ArrayRef<std::string> flags;
   /// Wraps the cubin and the PTX in a fat binary, with the `fatbinary` program beside ptxas.
   bool fat = false;
+  /// Gets what ptxas says of each kernel, unless it is null.
+  std::vector<KernelUsage>* kernels = nullptr;
 };
 
 /// The cubin that the program `ptxas` makes of `ptx`, for the chip in its `.target`. Its messages are errors at `user`.

@@ -63,13 +63,15 @@ std::vector<float> runOnCuda(OpRef root, OpRef kernel, const Source& source, con
   CompileOptions compiling = options.compile;
   compiling.output = OutputKind::Ptx;
   if (compiling.target.empty()) compiling.target = gpu.chip();
-  const std::string text = isPtx(source) ? std::string(source.text()) : compile(root, compiling);
+  const std::string text = isPtx(source) ? std::string(source.text()) : compile(root, compiling).code;
   return gpu.run(text, launch, byValue, options.repeat, Deadline(options.cpu.stop), location);
 }
 
 } // namespace
 
 std::string_view toString(Executor executor) { return executorNames[static_cast<size_t>(executor)]; }
+
+std::vector<std::string_view> allExecutors() { return ArrayRef(executorNames); }
 
 Executor executorNamed(std::string_view name) {
   const auto* found = llvm::find(executorNames, name);

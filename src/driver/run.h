@@ -9,6 +9,7 @@ namespace skerry {
 enum class Executor : uint8_t { Cpu, Cuda };
 
 std::string_view toString(Executor executor);
+std::vector<std::string_view> allExecutors();
 /// Throws if there is none of that name.
 Executor executorNamed(std::string_view name);
 

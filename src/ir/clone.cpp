@@ -65,4 +65,10 @@ void Cloner::cloneBlocks(ArrayRef<Block> originals, Region into) {
     for (const Op op : to.ops(block)) remapOperands(op);
 }
 
+Module cloneModule(OpRef root) {
+  auto body = std::make_unique<Body>(root.context());
+  const Op copy = Cloner(root.body(), *body).clone(root.id());
+  return {std::move(body), copy};
+}
+
 } // namespace skerry

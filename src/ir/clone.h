@@ -32,4 +32,7 @@ private:
   IdMap<Block, Block> blocks;
 };
 
+/// A copy, in the same context, of an op that uses no value from outside.
+Module cloneModule(OpRef root);
+
 } // namespace skerry

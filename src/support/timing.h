@@ -13,11 +13,13 @@ public:
 
   /// Adds to the stage's total.
   void add(std::string_view stage, Clock::duration time);
-  /// The stages in the order in which they first ran, with their shares.
+  /// In the order in which they first ran.
+  ArrayRef<std::pair<std::string, Clock::duration>> stages() const { return totals; }
+  /// The same with their shares.
   std::string table() const;
 
 private:
-  std::vector<std::pair<std::string, Clock::duration>> stages;
+  std::vector<std::pair<std::string, Clock::duration>> totals;
 };
 
 /// Times its own scope, unless `timings` is null. Scopes should not nest.

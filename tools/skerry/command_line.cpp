@@ -1,6 +1,7 @@
 #include "command_line.h"
 
 #include "commands.h"
+#include "driver/compile_options.h"
 #include "support/format.h"
 #include "support/suggest.h"
 
@@ -64,6 +65,17 @@ void CommandLine::option(const std::string& names, const std::string& valueName,
   option(names, valueName, [&target](const std::string& value) { target = value; }, help);
 }
 
+void CommandLine::option(const NamedOption& row, CompileOptions& target) {
+  const std::string names = (row.name.size() == 1 ? "-" : "--") + std::string(row.name);
+  if (!row.valueName.empty())
+    option(
+        names, std::string(row.valueName), [&](const std::string& value) { row.set(target, value); },
+        std::string(row.help));
+  else if (mayBeGiven(names))
+    app->add_flag_function(
+        names, [&](int64_t count) { row.set(target, count > 0 ? "true" : "false"); }, std::string(row.help));
+}
+
 void CommandLine::number(const std::string& names, std::function<void(int64_t)> take, const std::string& help) {
   const auto convert = [names, take = std::move(take)](const std::string& text) {
     int64_t value = 0;
@@ -104,6 +116,10 @@ void CommandLine::rejectUnknown(const std::string& argument) {
 }
 
 bool CommandLine::parse() {
+  if (arguments == Arguments{listOptions}) {
+    show(format("--{}\n", llvm::join(suggestions, "\n--")));
+    return false;
+  }
   for (std::string& argument : arguments) {
     if (argument.size() < 2 || argument[0] != '-') continue;
     const std::string name(optionName(argument));

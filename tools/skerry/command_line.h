@@ -14,6 +14,9 @@ class App;
 
 namespace skerry {
 
+struct CompileOptions;
+struct NamedOption;
+
 using Arguments = std::vector<std::string>;
 
 /// A wrong call, as opposed to bad input: the exit status is 2.
@@ -34,6 +37,7 @@ public:
   void option(const std::string& names, const std::string& valueName, std::function<void(const std::string&)> take,
               const std::string& help);
   void option(const std::string& names, const std::string& valueName, std::string& target, const std::string& help);
+  void option(const NamedOption& option, CompileOptions& target);
   void number(const std::string& names, std::function<void(int64_t)> take, const std::string& help);
   /// All the positional arguments that are left.
   void rest(const std::string& name, Arguments& target, const std::string& help);
@@ -46,6 +50,9 @@ public:
 
   /// Returns false if the arguments asked for the help, which has then been printed. Throws UsageError.
   bool parse();
+
+  /// As the only argument, it makes `parse` print the names of the options.
+  static constexpr const char* listOptions = "--list-options";
 
   /// A command may take some out before `parse`.
   Arguments arguments;

@@ -14,13 +14,19 @@ int compileCommand(Arguments arguments);
 int runCommand(Arguments arguments);
 int optCommand(Arguments arguments);
 int translateCommand(Arguments arguments);
+int completionCommand(Arguments arguments);
+/// Lists what the last of a command's words may become.
+int complete(int (*command)(Arguments), const Arguments& words);
+
+/// The whole program, which Python's `skerry` command calls too.
+int runProgram(std::string_view path, Arguments arguments);
 
 /// To standard output, and to standard error.
 void show(std::string_view text);
 void complain(std::string_view text);
 
 /// Runs `job`, then shows the context's warnings, and the Error that it threw, if any. Returns whether it threw none.
-bool runAndReport(Context& context, function_ref<void()> job);
+bool runAndReport(Context& context, function_ref<void()> job, function_ref<void(std::string_view)> say = complain);
 
 /// Writes the file whole or not at all; throws an Error that names it if it cannot.
 void save(const std::string& path, function_ref<void(llvm::raw_ostream&)> write);

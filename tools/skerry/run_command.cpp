@@ -2,12 +2,12 @@
 #include "commands.h"
 #include "driver/run.h"
 #include "kernel_arguments.h"
+#include "progress_line.h"
 #include "support/timing.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include <csignal>
-#include <unistd.h>
 
 namespace skerry {
 namespace {
@@ -87,29 +87,10 @@ void declareOptions(CommandLine& commandLine, RunCall& call) {
   commandLine.flag("--time-passes", call.timed, "Print the time of each stage on standard error");
 }
 
-/// Shows a line on a terminal once a run has taken a second, and wipes it afterwards.
-class ProgressLine {
-public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (ticks >= quietTicks) complain("\r\x1b[K");
-  }
-  void update(uint64_t done, uint64_t total) {
-    if (isatty(STDERR_FILENO) != 0 && ++ticks >= quietTicks)
-      complain(format("\r{} of {} work-groups\x1b[K", done, total));
-  }
-
-private:
-  static constexpr unsigned quietTicks = 10;
-  unsigned ticks = 0;
-};
-
 void runOn(Context& context, const Source& source, const RunCall& call, Executor executor, KernelArguments& arguments) {
   Launch launch = call.launch;
   launch.arguments = arguments.bind();
-  ProgressLine progress;
+  ProgressLine progress("work-groups");
   RunOptions options = call.options;
   options.executor = executor;
   options.cpu.progress = [&](uint64_t done, uint64_t total) { progress.update(done, total); };

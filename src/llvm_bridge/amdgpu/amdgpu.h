@@ -3,6 +3,7 @@
 
 #include "llvm_bridge/device_library.h"
 #include "llvm_bridge/machine/machine.h"
+#include "support/kernel_usage.h"
 
 namespace skerry::amdgpu {
 
@@ -48,6 +49,9 @@ void prepare(OpRef module, const Target& target);
 
 /// Throws at the first op or intrinsic that the chip lacks, or whose operands have another chip's shapes.
 void checkIntrinsics(OpRef module, const Target& target);
+
+/// `object` is one that LLVM has just made.
+std::vector<KernelUsage> usageOf(std::string_view object);
 
 /// The few of LLVM's passes that still pay after Skerry's optimiser, for CodeOptions::passes.
 std::string passesFor(unsigned level);

@@ -1,0 +1,71 @@
+#include "driver/compile_options.h"
+
+#include "support/suggest.h"
+
+namespace skerry {
+namespace {
+
+using Text = const std::string&;
+
+template <std::string CompileOptions::* member>
+void setText(CompileOptions& options, Text value) {
+  options.*member = value;
+}
+template <std::string CudaPaths::* member>
+void setCudaPath(CompileOptions& options, Text value) {
+  options.cuda.*member = value;
+}
+template <bool CompileOptions::* member>
+void setFlag(CompileOptions& options, Text value) {
+  options.*member = flagValue(value);
+}
+
+void setLevel(CompileOptions& options, Text value) {
+  if (llvm::StringRef(value).getAsInteger(10, options.level) || options.level > 3)
+    fail(Location(), "the levels are -O0 to -O3");
+}
+
+void setContraction(CompileOptions& options, Text mode) {
+  if (mode != "fast" && mode != "on") fail(Location(), "--fp-contract is 'on' or 'fast'");
+  options.contractEverywhere = mode == "fast";
+}
+
+constexpr NamedOption table[] = {
+    {"target", "T", "sm_50 ... sm_121, gfx900 ... gfx1251, riscv64 or host; by default, the one that the module names",
+     setText<&CompileOptions::target>},
+    {"emit", "KIND", "ptx, cubin, fatbin, hsaco, spv, obj, asm, llvm, bitcode, mlir or dot; by default, from OUT",
+     [](CompileOptions& options, Text name) { options.output = outputKindNamed(name); }},
+    {"O", "N", "The optimisation level, 0 to 3; 2 by default", setLevel},
+    {"fp-contract", "MODE", "on: fuse where the input's flags allow (the default); fast: everywhere", setContraction},
+    {"no-line-info", "", "Leave source lines out of the code",
+     [](CompileOptions& options, Text value) { options.lineInfo = !flagValue(value); }},
+    {"module", "NAME", "The gpu.module to compile, if there are several", setText<&CompileOptions::gpuModule>},
+    {"link", "FILE", "A bitcode library whose functions the module calls; may be repeated",
+     [](CompileOptions& options, Text file) { options.libraries.push_back(file); }},
+    {"cuda-path", "FOLDER", "The CUDA toolkit, in place of searching for it", setCudaPath<&CudaPaths::toolkit>},
+    {"libdevice", "FILE", "CUDA's libdevice, in place of searching for it", setCudaPath<&CudaPaths::libdevice>},
+    {"ptxas", "FILE", "The ptxas that makes cubins, in place of searching for it", setCudaPath<&CudaPaths::ptxas>},
+    {"rocm-path", "FOLDER", "ROCm, or its device libraries, in place of searching", setText<&CompileOptions::rocmPath>},
+    {"features", "LIST", "LLVM's target features, +a,-b; for NVIDIA, +ptx87", setText<&CompileOptions::features>},
+    {"print-after", "PASS", "Print the IR on standard error after a pass, or `all`",
+     setText<&CompileOptions::printAfter>},
+    {"verify-each", "", "Verify the IR after each pass", setFlag<&CompileOptions::verifyEach>},
+};
+
+} // namespace
+
+ArrayRef<NamedOption> compileOptions() { return table; }
+
+void setCompileOption(CompileOptions& options, std::string_view name, const std::string& value) {
+  SmallVector<std::string_view, std::size(table)> known;
+  for (const NamedOption& option : table)
+    if (known.emplace_back(option.name) == name) return option.set(options, value);
+  fail(Location(), "unknown option '{}'{}", name, didYouMean(name, known));
+}
+
+bool flagValue(std::string_view text) {
+  if (text != "true" && text != "false") fail(Location(), "a flag is 'true' or 'false', not '{}'", text);
+  return text == "true";
+}
+
+} // namespace skerry
