@@ -76,7 +76,6 @@ MNEMONICS = {
     "CooperativeMatrixLayout": "coop_matrix_layout_khr",
     "CooperativeMatrixUse": "coop_matrix_use_khr",
     "CooperativeMatrixOperands": "cooperative_matrix_operands_khr",
-    "LoadCacheControl": "load_cache_control",
 }
 DROPPED_SUFFIXES = {
     "CooperativeMatrixLayout": "KHR",
@@ -91,6 +90,7 @@ SPELLINGS = {
         f"StorageTensorArray{how}IndexingARM": f"StorageTensorArray{how}IndexingEXT"
         for how in ("Dynamic", "NonUniform")
     },
+    "InvalidateAfterReadINTEL": "InvalidateAfterR",
     "NoneKHR": "None",
     "SaturatingAccumulationKHR": "AccSat",
     "MatrixAccumulatorKHR": "MatrixAcc",

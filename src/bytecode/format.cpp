@@ -29,10 +29,15 @@ constexpr NodeLayout llvmNodes[] = {
     {ll::LoopAnnotation, "ooooooooooooooA"},
 };
 
-/// MLIR has no defaults for dense arrays: where a row gives one, it is only to spare builders the work.
-bool isRequiredByMlir(const AttrField& field) {
-  return field.presence == Presence::Required ||
-         (field.presence == Presence::Defaulted && field.shape->form == AttrShape::Form::DenseArray);
+Property::Form formOf(const OpDef& def, const AttrField& field) {
+  using Form = Property::Form;
+  if (field.presence == Presence::Required) return Form::Attribute;
+  const bool isSpirv = def.name.starts_with("spirv.");
+  // MLIR has no defaults for these: where a row gives one, it is only to spare builders the work.
+  if (field.presence == Presence::Defaulted && (isSpirv || field.shape->form == AttrShape::Form::DenseArray))
+    return Form::Attribute;
+  const bool mayBeOperand = isSpirv && !def.operands.empty() && def.operands.back().name == "dynamic";
+  return mayBeOperand ? Form::AttributeOrUnit : Form::OptionalAttribute;
 }
 
 } // namespace
@@ -46,7 +51,7 @@ SmallVector<Property, 0> propertiesOf(const OpDef& def, unsigned version) {
     if (field.native)
       natives.push_back({field.name, Form::Number, i++});
     else
-      attributes.push_back({field.name, isRequiredByMlir(field) ? Form::Attribute : Form::OptionalAttribute, i++});
+      attributes.push_back({field.name, formOf(def, field), i++});
   }
   for (const SuccessorField& successors : def.successors)
     if (!successors.sizesName.empty()) attributes.push_back({successors.sizesName, Form::Attribute});

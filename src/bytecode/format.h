@@ -125,6 +125,7 @@ ArrayRef<NodeLayout> llvmLayouts();
 struct Property {
   enum class Form : uint8_t {
     Attribute,
+    AttributeOrUnit, ///< MLIR needs it, but Skerry may lack it, and then writes a unit attribute.
     OptionalAttribute,
     Number,
     SegmentSizes, ///< A list of numbers, dense or sparse.

@@ -106,6 +106,10 @@ OpShape ShapeReader::decode(size_t index, Attr dictionary, ByteReader properties
 Attr ShapeReader::decodeProperty(ByteReader& reader, const Property& property, const OpDef& def) {
   switch (property.form) {
   case Property::Form::Attribute: return attrs.attribute(reader);
+  case Property::Form::AttributeOrUnit: {
+    const Attr value = attrs.attribute(reader);
+    return value == unitAttr ? Attr() : value;
+  }
   case Property::Form::OptionalAttribute: return attrs.optionalAttribute(reader);
   case Property::Form::SegmentSizes: return decodeSegmentSizes(reader, def);
   case Property::Form::Number: break;

@@ -94,6 +94,7 @@ void OpWriter::encodeProperties(ByteWriter& entry, OpRef op, ArrayRef<Property> 
     if (!value && property.form == Property::Form::Attribute) fail(op, "needs the attribute '{}'", property.name);
     switch (property.form) {
     case Property::Form::Attribute: attrs.attribute(entry, value); break;
+    case Property::Form::AttributeOrUnit: attrs.attribute(entry, value ? value : unitAttr); break;
     case Property::Form::OptionalAttribute: attrs.optionalAttribute(entry, value); break;
     case Property::Form::Number: entry.number(value ? value.value() : 0); break;
     case Property::Form::SegmentSizes:

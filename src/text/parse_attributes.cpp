@@ -34,6 +34,8 @@ Attr parseDictionary(Parser& parser) {
 Attr parseNumber(Parser& parser, Type type) {
   const NumberToken token = parser.number();
   if (!type) type = parser.consume(':') ? parser.type() : token.isFloat ? types::f64 : types::i64;
+  if (token.isFloat && isDialectKind(type.kind())) [[unlikely]] // MLIR blames what follows the type.
+    throw Error(parser.here(), format("a float cannot have the type {}", type)).note(token.location, "it is here");
   return scalarAttr(parser.context(), type, literalBits(token, type));
 }
 

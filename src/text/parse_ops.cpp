@@ -442,6 +442,8 @@ RegionRef OpParser::region(ArrayRef<EntryArgument> arguments) {
   return region;
 }
 
+void OpParser::setOpLocation(Location location) { state().op->state.location = location; }
+
 Type OpParser::typeIfDefined(const ValueUse& use) { return state().scopes.typeIfDefined(use); }
 
 OpRef OpParser::regionOfGenericOp() {

@@ -122,6 +122,7 @@ public:
   Opcode opcode() const;
   /// Where the op's name is.
   Location opLocation() const;
+  void setOpLocation(Location location);
 
   SmallVectorImpl<ValueUse>& operands(unsigned group);
   SmallVectorImpl<Type>& types(unsigned group);

@@ -139,6 +139,7 @@ def default_op_columns(instruction: Instruction, grammar: Grammar) -> dict[str, 
         "results": "result:any" + "?" * (instruction.set != "Core") if instruction.result else "",
         "attrs": " ".join(attrs),
         "traits": TRAITS.get(instruction.row.columns.get("class", ""), ""),
+        "verify": "Alignments" * any(word.enum == "MemoryAccess" for word in instruction.words),
         "syntax": f'"{leading}{operands}%attrs : %fn(operands -> results)"',
     }
 

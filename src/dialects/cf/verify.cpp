@@ -1,4 +1,4 @@
-// The verifiers of branches, which the LLVM dialect's rows name too.
+// The verifiers of branches, which the rows of the llvm and spirv dialects name too.
 #include "dialects/cf/ops.hooks.h"
 
 namespace skerry::cf {
@@ -16,7 +16,7 @@ void verifyBranchWeights(OpRef op) {
 
 void verifySwitchCases(OpRef op) {
   const size_t targets = op.successors().size() - 1;
-  const Attr values = op.attr("case_values");
+  const Attr values = op.attr(dialectOf(op.opcode()) == Dialect::spirv ? "literals" : "case_values");
   if (!values) {
     if (targets != 0) fail(op, "has {} case destinations, but no case values", targets);
     return;

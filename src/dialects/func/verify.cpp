@@ -1,11 +1,22 @@
 // The func dialect's verifiers.
 #include "dialects/builtin/functions.h"
+#include "dialects/func/calls.h"
 #include "dialects/func/ops.hooks.h"
 #include "dialects/func/ops.ops.h"
 #include "ir/symbol_table.h"
 
 namespace skerry::func {
 namespace {
+
+Type signatureOf(OpRef user, Attr name, SymbolTables& symbols) {
+  const auto function = symbols.lookup(user, name).as<FuncOp>();
+  if (!function) fail(user, "names {}, which is no 'func.func'", name);
+  // A function in an outer table may not have been verified yet.
+  if (!isSignature(function.attr(FuncOp::Field::functionType))) fail(function, "needs a function type");
+  return function.functionType();
+}
+
+} // namespace
 
 void verifyOperandTypes(OpRef op, ArrayRef<Value> operands, ArrayRef<Type> expected) {
   if (operands.size() != expected.size())
@@ -24,16 +35,6 @@ void verifyCallTypes(OpRef call, ArrayRef<Value> arguments, Type signature) {
     if (call.resultType(i) != results[i])
       fail(call, "has {} as result {}, but the function returns {}", call.resultType(i), i, results[i]);
 }
-
-Type signatureOf(OpRef user, Attr name, SymbolTables& symbols) {
-  const auto function = symbols.lookup(user, name).as<FuncOp>();
-  if (!function) fail(user, "names {}, which is no 'func.func'", name);
-  // A function in an outer table may not have been verified yet.
-  if (!isSignature(function.attr(FuncOp::Field::functionType))) fail(function, "needs a function type");
-  return function.functionType();
-}
-
-} // namespace
 
 bool isSignature(Attr attr) { return attr.is(kind::FunctionType); }
 bool isFunctionValue(Type type) { return isSignature(type); }

@@ -59,6 +59,7 @@ bool isFloatLikeOrMatrix(Type type) { return isLikeOrMatrix(type, isFloatScalar)
 bool isAnyFloatLikeOrMatrix(Type type) { return isLikeOrMatrix(type, isAnyFloatScalar); }
 bool isSquareMatrix(Type type) { return type.is(TypeMatrix) && arrayLength(type) == rowCount(type); }
 
+bool isCooperativeMatrix(Attr attr) { return attr.is(TypeCooperativeMatrix); }
 bool isAnyPointer(Type type) { return isPointer(type); }
 bool isBits(Type type) { return isPointer(type) || isLikeOrMatrix(type, isScalar); }
 bool isSpirvType(Type type) { return dialectOf(type.kind()) == Dialect::spirv || isScalarOrVector(type); }

@@ -246,10 +246,13 @@ void parseCopyAccesses(OpParser& parser) {
   if (parser.consume(',')) parseAccess(parser, sourceAccessField);
 }
 
+/// One set of memory operands applies to both pointers. MLIR then prints it twice, which is right if it has no scopes.
 void printCopyAccesses(OpPrinter& printer, OpRef op) {
+  const bool isRepeated = op.is(CopyMemory) && !op.attrs().has(op.def().attrs[sourceAccessField]) &&
+                          op.number(accessField) < static_cast<uint64_t>(MemoryAccess::MakePointerAvailable);
   printAccess(printer, op, accessField);
-  if (op.attrs().has(op.def().attrs[sourceAccessField])) printer(", ");
-  printAccess(printer, op, sourceAccessField);
+  if (isRepeated || op.attrs().has(op.def().attrs[sourceAccessField])) printer(", ");
+  printAccess(printer, op, isRepeated ? accessField : sourceAccessField);
 }
 
 void parseCopyMemory(OpParser& parser) {

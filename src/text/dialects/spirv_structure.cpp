@@ -174,6 +174,7 @@ void parseWrappedOp(OpParser& parser) {
   if (wrapped.resultCount() != 1) fail(wrapped, "must have one result, to be a specialisation constant");
   Body& body = wrapped.body();
   body.append(wrapped.block(), body.create(Yield, {}, {wrapped.result()}, wrapped.location(), {}));
+  parser.setOpLocation(wrapped.location());
   parser.types(SpecConstantOperationOp::Group::result).push_back(wrapped.resultType());
   parser.attrDict();
 }
@@ -181,6 +182,12 @@ void parseWrappedOp(OpParser& parser) {
 void printWrappedOp(OpPrinter& printer, OpRef op) {
   printer.genericOp(op.body()[op.body().ops(op.region().entry()).front()]);
 }
+
+void parseDefaultLabel(OpParser& parser) {
+  if (!parser.consume("default :")) fail(parser.here(), "expected the default target first");
+}
+
+void printDefaultLabel(OpPrinter& printer, OpRef) { printer("default:"); }
 
 std::string nameAddress(OpRef op, unsigned) { return format("{}_addr", leafName(AddressOfOp(op).variable()).bytes()); }
 

@@ -1,0 +1,16 @@
+// The blocks of selections and loops, and where the ops that leave them go.
+#pragma once
+
+#include "ir/op_ref.h"
+
+namespace skerry::spirv {
+
+inline Block mergeBlockOf(OpRef construct) { return construct.region().blocks().back(); }
+inline Block continueBlockOf(OpRef loop) { return loop.region().blocks().drop_back().back(); }
+
+/// The construct that a spirv.mlir.break, continue or switch_break leaves or continues; null if there is none.
+OpRef constructLeftBy(OpRef exit);
+/// The block of that construct to which it branches.
+Block targetOf(OpRef exit);
+
+} // namespace skerry::spirv
