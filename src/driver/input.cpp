@@ -1,6 +1,7 @@
 #include "driver/input.h"
 
 #include "bytecode/bytecode.h"
+#include "driver/r600_object.h"
 #include "ir/verifier.h"
 #include "support/timing.h"
 
@@ -38,6 +39,8 @@ Module readLlvm(Context& context, Source source, const InputOptions& options) {
 
 Module readModule(Context& context, Source source, const InputOptions& options) {
   if (llvm::StringRef(source.text()).ltrim().empty()) failInFile(source.name(), "the file is empty");
+  if (isR600Object(source))
+    failInFile(source.name(), "an R600 object can only be listed with `compile`, or run with `run --on r600`");
   if (source.name().ends_with(".ptx")) failInFile(source.name(), "PTX can be run, but not compiled");
   return (isLlvm(source) ? readLlvm : readMlir)(context, std::move(source), options);
 }

@@ -43,6 +43,11 @@ const CfInfo& info(CfOp op) { return cfRows[static_cast<size_t>(op)]; }
 const OpInfo& info(FetchOp op) { return fetchRows[static_cast<size_t>(op)]; }
 const OpInfo& info(RatOp op) { return ratRows[static_cast<size_t>(op)]; }
 
+const DataFormat* dataFormatNumbered(unsigned number) {
+  const DataFormat* found = llvm::find_if(dataFormats, [&](const DataFormat& row) { return row.number == number; });
+  return found == std::end(dataFormats) ? nullptr : found;
+}
+
 ArrayRef<AluInfo> aluOps() { return aluRows; }
 ArrayRef<CfInfo> cfOps() { return cfRows; }
 ArrayRef<OpInfo> fetchOps() { return fetchRows; }

@@ -128,6 +128,22 @@ enum class RatOp : uint8_t {
 };
 inline constexpr unsigned ratReturns = 32;
 
+/// How a vertex fetch's data lies in memory.
+struct DataFormat {
+  uint8_t number, channels;
+  /// Of each channel.
+  uint8_t bytes;
+  bool isFloat = false;
+};
+inline constexpr DataFormat dataFormats[] = {
+    {0x01, 1, 1},       {0x07, 2, 1},       {0x1A, 4, 1},       {0x05, 1, 2},       {0x0F, 2, 2},
+    {0x1F, 4, 2},       {0x0D, 1, 4},       {0x1D, 2, 4},       {0x2F, 3, 4},       {0x22, 4, 4},
+    {0x06, 1, 2, true}, {0x10, 2, 2, true}, {0x20, 4, 2, true}, {0x0E, 1, 4, true}, {0x1E, 2, 4, true},
+    {0x30, 3, 4, true}, {0x23, 4, 4, true},
+};
+/// Null if there is none.
+const DataFormat* dataFormatNumbered(unsigned number);
+
 /// The resources that the driver binds for a kernel's fetches.
 namespace resource {
 enum : uint8_t {
