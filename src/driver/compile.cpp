@@ -7,6 +7,7 @@
 #include "driver/device_module.h"
 #include "driver/input.h"
 #include "driver/libraries.h"
+#include "driver/r600_object.h"
 #include "ir/verifier.h"
 #include "passes/lower_to_llvm.h"
 #include "portable/portable.h"
@@ -152,6 +153,7 @@ Compiled compile(OpRef root, const CompileOptions& options) {
 }
 
 Compiled compileSource(Context& context, Source source, const CompileOptions& options) {
+  if (isR600Object(source)) return listR600Object(source, options);
   auto module = std::make_unique<Module>(
       readModule(context, std::move(source), {.llvm = {.forCompiling = true, .leak = options.leak}}));
   const OpRef root = module->root();

@@ -7,6 +7,7 @@
 #include "driver/device_module.h"
 #include "driver/input.h"
 #include "driver/libraries.h"
+#include "driver/r600_object.h"
 #include "ir/symbol_table.h"
 #include "ir/verifier.h"
 #include "ir/walk.h"
@@ -23,7 +24,7 @@
 namespace skerry {
 namespace {
 
-constexpr std::string_view executorNames[] = {"cpu", "cuda"};
+constexpr std::string_view executorNames[] = {"cpu", "cuda", "r600"};
 
 bool isPtx(const Source& source) { return source.name().ends_with(".ptx") || ptx::looksLikePtx(source.text()); }
 
@@ -81,6 +82,13 @@ Executor executorNamed(std::string_view name) {
 }
 
 std::vector<float> runKernel(Context& context, const Source& source, Launch launch, const RunOptions& options) {
+  if (options.executor == Executor::R600) {
+    runOnR600(context, source, std::move(launch), options);
+    return {};
+  }
+  for (const KernelArgument& argument : launch.arguments)
+    if (argument.role != KernelArgument::Role::Plain)
+      failInFile(source.name(), format("{} is an argument for --on r600 only", argument.name));
   const Module program = readRunnable(context, source);
   const OpRef module = findDeviceModule(program.root(), options.compile.gpuModule),
               kernel = findKernel(module, launch, options.executor == Executor::Cuda);

@@ -6,7 +6,7 @@
 
 namespace skerry {
 
-enum class Executor : uint8_t { Cpu, Cuda };
+enum class Executor : uint8_t { Cpu, Cuda, R600 };
 
 std::string_view toString(Executor executor);
 std::vector<std::string_view> allExecutors();
@@ -18,6 +18,8 @@ struct RunOptions {
   cpu::Options cpu;
   /// For a GPU; the target is by default its chip. The CPU uses only the choice of module and the paths.
   CompileOptions compile;
+  /// For the R600 simulator, which takes its other options from `cpu`.
+  bool keepsDenormals = false;
   /// How often to launch on a GPU, each time on the original buffers.
   unsigned repeat = 1;
 };

@@ -11,6 +11,20 @@ namespace skerry {
 
 struct KernelArgument {
   enum class Form : uint8_t { Buffer, Scalar, LocalMemory, Null };
+  /// What a Buffer or a Scalar stands for on the R600 simulator. The last four receive a shader's exports.
+  enum class Role : uint8_t {
+    Plain,
+    Value,
+    Image,
+    NormalizedImage,
+    Cube,
+    Sampler,
+    Constants,
+    Pixel,
+    Position,
+    Parameter,
+    Stream
+  };
 
   Form form = Form::Null;
   /// As the user wrote it, for messages.
@@ -21,6 +35,14 @@ struct KernelArgument {
   Attr scalar;
   /// The size of LocalMemory.
   uint32_t bytes = 0;
+
+  Role role = Role::Plain;
+  /// Where to bind it, if not after the last of its kind; for a Value, its alignment.
+  std::optional<unsigned> slot = {};
+  /// Of a Buffer's array, as NpyArray has them.
+  std::string descriptor = {};
+  std::vector<uint64_t> shape = {};
+  bool isOutput = false;
 };
 
 using Dimensions = std::array<uint32_t, 3>;

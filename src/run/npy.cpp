@@ -34,10 +34,12 @@ NpyArray NpyArray::parse(const Source& file) {
   if (type.contains("'>")) refuse("the array is big-endian; save it after astype(dtype.newbyteorder('<'))");
   if (type.contains("'|O")) refuse("the array holds Python objects");
 
+  std::vector<uint64_t> sizes;
   uint64_t count = 1, longAxes = 0, itemSize = 0;
   for (const llvm::StringRef axis : llvm::split(shape.drop_front(), ',')) {
     uint64_t size = 1;
     if (!axis.trim().empty() && axis.trim().getAsInteger(10, size)) refuse("the header's shape is malformed");
+    if (!axis.trim().empty()) sizes.push_back(size);
     count = llvm::SaturatingMultiply(count, size);
     longAxes += size > 1;
   }
@@ -46,7 +48,7 @@ NpyArray NpyArray::parse(const Source& file) {
   if (llvm::StringRef("biufcV").contains(descriptor.substr(1, 1)) && !descriptor.substr(2).getAsInteger(10, itemSize) &&
       llvm::SaturatingMultiply(count, itemSize) != data.size())
     refuse(format("the header promises {} elements of {} bytes, but {} bytes follow it", count, itemSize, data.size()));
-  return {header.str(), descriptor.str(), {data.begin(), data.end()}};
+  return {header.str(), descriptor.str(), {data.begin(), data.end()}, std::move(sizes)};
 }
 
 NpyArray NpyArray::zeros(std::string_view type, ArrayRef<uint64_t> shape) {
@@ -70,7 +72,7 @@ NpyArray NpyArray::zeros(std::string_view type, ArrayRef<uint64_t> shape) {
   text.back() = '\n';
   std::string header = magic.str() + std::string("\1\0\0\0", 4) + text;
   llvm::support::endian::write16le(&header[8], static_cast<uint16_t>(text.size()));
-  return {std::move(header), descriptor, std::vector<char>(size)};
+  return {std::move(header), descriptor, std::vector<char>(size), shape};
 }
 
 } // namespace skerry

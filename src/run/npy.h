@@ -16,6 +16,7 @@ struct NpyArray {
   /// Such as "<f4"; empty for records.
   std::string descriptor;
   std::vector<char> data;
+  std::vector<uint64_t> shape;
 };
 
 } // namespace skerry

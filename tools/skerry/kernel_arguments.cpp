@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "dialects/llvm/float_bits.h"
+#include "targets/r600/isa/opcodes.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
@@ -14,6 +15,43 @@ namespace {
 
 using llvm::StringRef;
 using Form = KernelArgument::Form;
+using Role = KernelArgument::Role;
+
+/// Notes a leading `ROLE:` or `ROLE@SLOT:` in the argument, and returns what follows it.
+StringRef consumeRole(StringRef word, KernelArgument& argument) {
+  constexpr StringRef names[] = {"value",     "image", "image-norm", "cube",      "sampler",
+                                 "constants", "pixel", "position",   "parameter", "stream"};
+  const auto [head, rest] = word.split(':');
+  const auto [name, slot] = head.split('@');
+  const StringRef* found = llvm::find(names, name);
+  if (found == std::end(names)) return word;
+  argument.role = static_cast<Role>(found - std::begin(names) + 1);
+  if (name != head && slot.getAsInteger(10, argument.slot.emplace()))
+    throw UsageError(format("'{}' needs a number after its @", word.str()));
+  return rest;
+}
+
+uint32_t samplerBits(StringRef words) {
+  struct Mode {
+    StringRef name;
+    uint32_t bits, replaced;
+  };
+  using namespace r600::sampler;
+  constexpr Mode modes[] = {{"nearest", nearest, linear},   {"linear", linear, nearest},
+                            {"edge", edge, addressing},     {"border", border, addressing},
+                            {"repeat", repeat, addressing}, {"mirror", mirror, addressing},
+                            {"normalized", normalized, 0}};
+  uint32_t bits = nearest | edge;
+  for (const StringRef word : llvm::split(words, ',')) {
+    const Mode* mode = llvm::find_if(modes, [&](const Mode& each) { return each.name == word; });
+    if (mode == std::end(modes))
+      throw UsageError(format("a sampler cannot be '{}'; it is nearest or linear, then edge, border, repeat or mirror, "
+                              "and perhaps normalized, as in sampler:linear,repeat,normalized",
+                              word.str()));
+    bits = (bits & ~mode->replaced) | mode->bits;
+  }
+  return bits;
+}
 
 /// Null if either part is malformed, or if the value does not fit.
 Attr parseScalar(Context& context, StringRef type, StringRef text) {
@@ -63,10 +101,16 @@ struct Element {
 
 KernelArguments::KernelArguments(Context& context, const Arguments& words) {
   for (const std::string& word : words) {
-    const auto [head, rest] = StringRef(word).split(':');
     KernelArgument& argument = arguments.emplace_back(KernelArgument{.name = word}, 0).first;
-    if (head == "in" || head == "inout" || head == "out") {
+    const StringRef plain = consumeRole(word, argument);
+    const auto [head, rest] = plain.split(':');
+    if (argument.role == Role::Sampler) {
+      argument.form = Form::Scalar;
+      argument.scalar = integerAttr(context, types::i32, APInt(32, samplerBits(plain)));
+    } else if (head == "in" || head == "inout" || head == "out") {
       addFile(head, rest);
+    } else if (argument.role != Role::Plain) {
+      throw UsageError(format("'{}' needs in:, inout: or out: and a file after its first part", word));
     } else if (head == "local" && !rest.getAsInteger(10, argument.bytes)) {
       argument.form = Form::LocalMemory;
     } else if (word != "null") {
@@ -92,7 +136,9 @@ void KernelArguments::addFile(StringRef mode, StringRef rest) {
     file = {path.str(), NpyArray::zeros(type, shape), true};
   }
   auto& [argument, index] = arguments.back();
-  argument = {Form::Buffer, file.path};
+  argument.form = Form::Buffer;
+  argument.name = file.path;
+  argument.isOutput = file.isOutput;
   // A file that is given twice is one buffer.
   index = llvm::find_if(files,
                         [&](const File& other) {
@@ -110,8 +156,13 @@ void KernelArguments::addFile(StringRef mode, StringRef rest) {
 
 std::vector<KernelArgument> KernelArguments::bind() {
   std::vector<KernelArgument> bound;
-  for (const auto& [argument, file] : arguments)
-    if (bound.emplace_back(argument).form == Form::Buffer) bound.back().data = files[file].array.data;
+  for (const auto& [argument, file] : arguments) {
+    if (bound.emplace_back(argument).form != Form::Buffer) continue;
+    NpyArray& array = files[file].array;
+    bound.back().data = array.data;
+    bound.back().descriptor = array.descriptor;
+    bound.back().shape = array.shape;
+  }
   return bound;
 }
 

@@ -18,7 +18,7 @@ constexpr const char* examples =
   skerry run saxpy.ll --grid 4 --block 256 --on cuda --compare cpu --rtol 1e-6 ...
 
 ARG is in:FILE, inout:FILE (rewritten after a clean run), out:FILE:TYPE:SHAPE, a scalar such as i32:5 or f16:0.5,
-local:BYTES or null.)";
+local:BYTES or null. --on r600 also takes images, samplers and what shaders need: see docs/r600-simulator.md.)";
 
 std::atomic<bool> interrupted = false;
 
@@ -72,11 +72,12 @@ void declareOptions(CommandLine& commandLine, RunCall& call) {
   declareDimensions(commandLine, "--grid", call.launch.grid, "The work-groups");
   declareDimensions(commandLine, "--block", call.launch.block, "The threads of each");
   declareCount(commandLine, "--shared-bytes", call.launch.sharedBytes, 0, "Dynamic shared memory");
-  commandLine.option("--on", "WHERE", call.executor, "cpu (the default) or cuda");
+  commandLine.option("--on", "WHERE", call.executor, "cpu (the default), cuda or r600");
   commandLine.option("--compare", "WHERE", call.compared, "Run there too, and report the first difference");
   declareReal(commandLine, "--rtol", call.relative, "The relative difference that --compare allows in floats");
   declareReal(commandLine, "--atol", call.absolute, "The absolute one");
   commandLine.flag("--no-check", call.unchecked, "Do not look for races, uninitialised values and the like");
+  commandLine.flag("--keep-denormals", call.options.keepsDenormals, "On r600, do not take denormal floats for zero");
   declareReal(commandLine, "--timeout", call.options.cpu.stop.seconds, "Stop the kernel after so many seconds");
   declareCount(commandLine, "--threads", call.options.cpu.threads, 0, "Host threads; by default, one for each core");
   declareCount(commandLine, "--repeat", call.options.repeat, 1, "Launch so often on a GPU, and print the times");

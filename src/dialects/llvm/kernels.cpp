@@ -13,6 +13,10 @@ KernelPlatform kernelPlatformOf(OpRef function) {
   return convention == CConv::spir_kernelcc ? KernelPlatform::OpenCl : KernelPlatform::None;
 }
 
+bool isShader(OpRef function) {
+  return llvm::is_contained({CConv::amdgpu_vscc, CConv::amdgpu_pscc}, FuncOp(function).cConv());
+}
+
 void refuseForeignKernels(OpRef module, KernelPlatform platform, std::string_view target) {
   constexpr std::string_view names[] = {"", "NVIDIA's chips", "AMD's chips", "OpenCL"};
   forEachOp(module.region(), [&](OpRef op) {

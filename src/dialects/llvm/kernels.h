@@ -11,6 +11,9 @@ enum class KernelPlatform : uint8_t { None, Nvidia, Amd, OpenCl };
 /// By an llvm.func's calling convention, or its `nvvm.kernel` or `rocdl.kernel`.
 KernelPlatform kernelPlatformOf(OpRef function);
 
+/// Whether an llvm.func is a vertex or a pixel shader for an AMD chip.
+bool isShader(OpRef function);
+
 /// Throws at the first kernel of the module that is not for `platform`. `target` is for the message.
 void refuseForeignKernels(OpRef module, KernelPlatform platform, std::string_view target);
 

@@ -52,6 +52,12 @@ struct AluInstruction {
 struct Bundle {
   SmallVector<AluInstruction, 5> instructions;
   std::array<uint32_t, bundleLiterals> literals = {};
+
+  bool reads(unsigned select) const {
+    return llvm::any_of(instructions, [&](const AluInstruction& instruction) {
+      return llvm::any_of(instruction.sources(), [&](const Operand& source) { return source.select == select; });
+    });
+  }
 };
 
 /// For each channel: a channel's number, or one of the three below.
