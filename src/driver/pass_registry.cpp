@@ -27,7 +27,9 @@
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
 #include "passes/standalone.h"
+#include "passes/state.h"
 #include "passes/strip_debug_info.h"
+#include "passes/structurize.h"
 #include "passes/tail_recursion.h"
 #include "passes/thread_jumps.h"
 #include "passes/unroll.h"
@@ -43,6 +45,8 @@ template <bool (*pass)(FunctionState&)>
 void onFunctions(OpRef op, Options /*options*/) {
   runOnEachFunction(op, pass);
 }
+
+bool structurizeAlone(FunctionState& function) { return !structurize(function.op).empty(); }
 
 void optimizeAtLevel(OpRef op, Options options) {
   const auto level = static_cast<unsigned>(options.choice("level", {"0", "1", "2", "3"}, 2));
@@ -156,6 +160,7 @@ constexpr PassDef passes[] = {
     {"skerry-sink", "Move index arithmetic to the block that uses it", "", "", onFunctions<sinkToUsers>},
     {"skerry-split-aggregates", "Replace structs and arrays by their scalars", "", "", onFunctions<splitAggregates>},
     {"skerry-sroa", "Cut stack slots into scalar ones", "", "", onFunctions<splitSlots>},
+    {"skerry-structurize", "Rewrite control flow as nested ifs and loops", "", "", onFunctions<structurizeAlone>},
     {"skerry-tail-recursion", "Turn tail recursion into loops", "", "", onFunctions<eliminateTailRecursion>},
     {"skerry-thread-jumps", "Send edges past the branches that they decide", "", "", onFunctions<threadJumps>},
     {"skerry-unroll", "Unroll loops that have a constant trip count", "", "", onFunctions<unrollLoops>},

@@ -36,7 +36,7 @@ struct Statement {
 inline constexpr unsigned maxStatementDepth = 160;
 
 /// `function` is an llvm.func that `isOptimizable`. Afterwards its blocks are exactly those of the tree, in pre-order,
-/// and all are reachable. No op is copied. The ops that it adds are constants, llvm.mlir.undef, llvm.xor of i1,
+/// and all are reachable. No op is copied. It adds constants, llvm.mlir.undef, llvm.or and llvm.xor of i1,
 /// llvm.select of i32, and llvm.icmp of i32 or of a switch's type, so it may run after `legalize`.
 Sequence structurize(OpRef function);
 

@@ -1,0 +1,96 @@
+// New paths, which no thread takes, may lead round a definition to its use. This puts such a function back in SSA form.
+#include "passes/edit.h"
+#include "passes/ssa_builder.h"
+#include "passes/structurize/steps.h"
+
+namespace skerry::structure {
+namespace {
+
+using Variable = SsaBuilder::Variable;
+
+class DominanceRestorer {
+public:
+  explicit DominanceRestorer(RegionState& state)
+      : state(state), body(state.body), dominators(state.dominators()), variableOf(body.nodeCount()) {}
+
+  void run(Lifetime lifetime) {
+    for (const Block block : state.region.blocks())
+      for (const Op op : body.ops(block))
+        for (const Value operand : body.operands(op))
+          if (isStray(operand, block)) noteUse(operand, block);
+    if (strays.empty()) return;
+    buildAtStart(body, state.region.entry(), body.owner().location(), [&](Builder& builder) {
+      for (const Stray& stray : strays)
+        if (Value& value = undefinedOfType[body.type(stray.value)]; !value)
+          value = undefined(builder, body.type(stray.value));
+    });
+    SsaBuilder ssa(state, strays.size());
+    for (size_t i = 0; i < strays.size(); ++i) addArguments(ssa, Variable(i), lifetime);
+    ssa.rename({.rewrite = [&](Builder& builder, ArrayRef<Op> ops) { rewrite(ssa, builder, ops); },
+                .enter = [](Builder&, Variable, Value) {},
+                .undefined = [&](Variable variable) { return undefinedFor(variable); }});
+  }
+
+private:
+  struct Stray {
+    Value value;
+    SmallVector<Block, 2> users;
+  };
+
+  bool isStray(Value value, Block user) const {
+    const Block home = body.blockOf(value);
+    return home != user && !dominators.dominates(home, user);
+  }
+
+  Value undefinedFor(Variable variable) const {
+    return undefinedOfType.lookup(body.type(strays[variable.index].value));
+  }
+
+  void noteUse(Value value, Block user) {
+    if (!variableOf[value]) {
+      variableOf[value] = Variable(strays.size());
+      strays.push_back({value, {}});
+    }
+    strays[variableOf[value].index].users.push_back(user);
+  }
+
+  void addArguments(SsaBuilder& ssa, Variable variable, Lifetime lifetime) {
+    const Stray& stray = strays[variable.index];
+    // The variable is undefined at the start of its scope, so that the loops around that do not carry it.
+    Block scope = lifetime == Lifetime::WithinIteration ? body.blockOf(stray.value) : state.region.entry();
+    for (const Block user : stray.users)
+      while (!dominators.dominates(scope, user)) scope = dominators.parent(scope);
+    for (const Block user : stray.users) ssa.noteAccess(variable, user, /*writes=*/false);
+    ssa.noteAccess(variable, scope, /*writes=*/true);
+    ssa.noteAccess(variable, body.blockOf(stray.value), /*writes=*/true);
+    for (const Block join : ssa.joinsOf(variable))
+      ssa.addArgument(variable, join, body.type(stray.value), body.node(stray.value).location);
+  }
+
+  void rewrite(SsaBuilder& ssa, Builder& builder, ArrayRef<Op> ops) {
+    const auto define = [&](Value value) {
+      if (const Variable variable = variableOf.lookup(value)) ssa.assign(variable, value);
+    };
+    llvm::for_each(body.arguments(builder.block), define);
+    for (const Op op : ops) {
+      for (Value& operand : body.operands(op))
+        if (const Variable variable = variableOf.lookup(operand); variable && isStray(operand, builder.block))
+          operand = ssa.current(variable);
+      builder.keep(op);
+      for (unsigned i = 0; i < body[op].resultCount(); ++i) define(body[op].result(i));
+    }
+  }
+
+  RegionState& state;
+  Body& body;
+  const DominatorTree& dominators;
+  SmallVector<Stray, 8> strays;
+  IdMap<Value, Variable> variableOf;
+  DenseMap<Type, Value> undefinedOfType;
+};
+
+} // namespace
+
+void restoreDominance(RegionState& state, Lifetime lifetime) { DominanceRestorer(state).run(lifetime); }
+
+} // namespace skerry::structure
