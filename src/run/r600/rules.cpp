@@ -178,8 +178,9 @@ private:
   void requireRoom(const CfInstruction& instruction, Depth depth) {
     const unsigned given = program.entry.stackEntries, needed = chip.stackEntries(depth.loops, depth.pushes);
     if (needed <= given) return;
-    // Mesa keeps a reserve on Cayman that LLVM does not.
-    if (!chip.isCayman() || depth.loops * chip.loopElements() + depth.pushes > 4 * given)
+    // LLVM knows neither Mesa's reserve on Cayman nor its larger loops on narrow wavefronts.
+    const bool isDisputed = chip.isCayman() || chip.loopElements() > 4;
+    if (!isDisputed || 4 * depth.loops + depth.pushes > 4 * given)
       program.refuse(instruction.address,
                      format("the stack needs {} entries here, but the configuration gives it {}", needed, given));
     warning = format("{} @{}: Mesa would give the stack {} entries here, but the configuration gives it {}",

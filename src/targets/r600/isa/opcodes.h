@@ -1,4 +1,4 @@
-// The instructions of the R600 family: their numbers in each generation, operands and slots. Names are the manuals'.
+// The instructions of the R600 family: their numbers in each generation, operands and slots.
 #pragma once
 
 #include "targets/r600/isa/chips.h"

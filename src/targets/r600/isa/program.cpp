@@ -1,4 +1,4 @@
-// The decoder. Bit positions are those of the "Microcode Formats" chapter of each generation's manual.
+// The decoder: the bit fields of each generation.
 #include "targets/r600/isa/program.h"
 
 #include "ir/diagnostics.h"
@@ -40,7 +40,12 @@ public:
         program.refuse(address, instruction.endsProgram ? format("something jumps past the end, to @{}", farthest)
                                                         : "the control flow runs into a clause without having ended");
     }
-    for (CfInstruction& instruction : program.instructions) decodeClause(instruction);
+    uint64_t slots = 0;
+    for (CfInstruction& instruction : program.instructions) {
+      decodeClause(instruction);
+      if (!program.slotAt(slots += instruction.clauseSlots))
+        program.refuse(instruction.address, "the clauses overlap, and together are longer than the code");
+    }
   }
 
 private:
