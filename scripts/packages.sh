@@ -16,7 +16,7 @@ install_packages() {
 # Leaves the program at build/bin/skerry.
 build_skerry() {
   install_packages clang-22 g++ cmake ninja-build lld-22 python3 llvm-22-dev liblld-22-dev libcli11-dev libfmt-dev \
-    zlib1g-dev libzstd-dev libxml2-dev libgtest-dev librapidcheck-dev
+    zlib1g-dev libzstd-dev libxml2-dev libgtest-dev librapidcheck-dev libvulkan-dev opencl-c-headers
   cmake --preset release --log-level=WARNING >/dev/null
   cmake --build --preset release "$@"
 }

@@ -20,16 +20,26 @@ config.excludes = ["Inputs", "unit"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(skerry.parents[1] / "tests/lit")
 
-path = os.pathsep.join([str(skerry.parent), llvm, str(cuda / "bin"), os.environ["PATH"]])
+spirv_tools = [os.environ["SPIRV_TOOLS"]] if "SPIRV_TOOLS" in os.environ else []
+path = os.pathsep.join([str(skerry.parent), llvm, str(cuda / "bin"), *spirv_tools, os.environ["PATH"]])
 config.environment |= {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": str(tests)}
-config.environment |= {name: os.environ[name] for name in ("CUDA_HOME", "ROCM_PATH") if name in os.environ}
+passed = ("CUDA_HOME", "ROCM_PATH", "VK_ICD_FILENAMES", "OCL_ICD_VENDORS")
+config.environment |= {name: os.environ[name] for name in passed if name in os.environ}
 libdevice = cuda / "nvvm/libdevice/libdevice.10.bc"
 config.substitutions += [("%python", sys.executable), ("%libdevice", str(libdevice)), ("%root", str(tests.parent))]
 
 # A test that REQUIRES what is missing is reported by name as unsupported.
 programs = {"clang": "clang", "ptxas": "ptxas", "mlir": "mlir-opt", "qemu": "qemu-riscv64"}
+programs |= {"glslang": "glslangValidator", "spirv-tools": "spirv-as"}
 config.available_features |= {feature for feature, name in programs.items() if shutil.which(name, path=path)}
 files = {"libdevice": libdevice, "libclc": Path("/usr/lib/clc"), "gpu": Path("/dev/nvidiactl")}
 config.available_features |= {feature for feature, file in files.items() if file.exists()}
 if "ROCM_PATH" in os.environ:
     config.available_features.add("rocm")
+
+# These are conda-forge's drivers. Debian's lavapipe is too old for some tests, and its PoCL takes no SPIR-V.
+drivers = {"vulkan": "VK_ICD_FILENAMES", "opencl": "OCL_ICD_VENDORS"}
+config.available_features |= {feature for feature, name in drivers.items() if name in os.environ}
+if "vulkan" in config.available_features or any(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*")):
+    config.available_features.add("any-vulkan")
+config.environment["POCL_CACHE_DIR"] = str(skerry.parents[1] / "tests/pocl")

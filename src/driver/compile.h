@@ -1,6 +1,7 @@
 // From a verified module to code for a target: what `skerry compile` does.
 #pragma once
 
+#include "dialects/spirv/specializations.h"
 #include "driver/cuda_toolkit.h"
 #include "ir/op_ref.h"
 #include "support/kernel_usage.h"
@@ -24,6 +25,8 @@ struct CompileOptions {
   std::string target;
   /// The gpu.module to compile, where there are several.
   std::string gpuModule;
+  /// For a SPIR-V module that is compiled for another target, or run.
+  spirv::Specializations specializations;
   OutputKind output = OutputKind::Default;
   unsigned level = 2;
   bool contractEverywhere = false;

@@ -30,6 +30,10 @@ void setContraction(CompileOptions& options, Text mode) {
   options.contractEverywhere = mode == "fast";
 }
 
+void setSpecializations(CompileOptions& options, Text list) {
+  spirv::addSpecializations(options.specializations, list);
+}
+
 constexpr NamedOption table[] = {
     {"target", "T", "sm_50 ... sm_121, gfx900 ... gfx1251, riscv64 or host; by default, the one that the module names",
      setText<&CompileOptions::target>},
@@ -40,6 +44,7 @@ constexpr NamedOption table[] = {
     {"no-line-info", "", "Leave source lines out of the code",
      [](CompileOptions& options, Text value) { options.lineInfo = !flagValue(value); }},
     {"module", "NAME", "The gpu.module to compile, if there are several", setText<&CompileOptions::gpuModule>},
+    {"spec", "ID=VALUE,...", "The values of a SPIR-V module's specialisation constants", setSpecializations},
     {"link", "FILE", "A bitcode library whose functions the module calls; may be repeated",
      [](CompileOptions& options, Text file) { options.libraries.push_back(file); }},
     {"cuda-path", "FOLDER", "The CUDA toolkit, in place of searching for it", setCudaPath<&CudaPaths::toolkit>},
@@ -56,11 +61,15 @@ constexpr NamedOption table[] = {
 
 ArrayRef<NamedOption> compileOptions() { return table; }
 
-void setCompileOption(CompileOptions& options, std::string_view name, const std::string& value) {
+const NamedOption& compileOption(std::string_view name) {
   SmallVector<std::string_view, std::size(table)> known;
   for (const NamedOption& option : table)
-    if (known.emplace_back(option.name) == name) return option.set(options, value);
+    if (known.emplace_back(option.name) == name) return option;
   fail(Location(), "unknown option '{}'{}", name, didYouMean(name, known));
+}
+
+void setCompileOption(CompileOptions& options, std::string_view name, const std::string& value) {
+  compileOption(name).set(options, value);
 }
 
 bool flagValue(std::string_view text) {

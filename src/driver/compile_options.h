@@ -16,7 +16,8 @@ struct NamedOption {
 };
 
 ArrayRef<NamedOption> compileOptions();
-/// Throws if there is no such option.
+/// These throw if there is no such option.
+const NamedOption& compileOption(std::string_view name);
 void setCompileOption(CompileOptions& options, std::string_view name, const std::string& value);
 
 /// Throws unless it is "true" or "false".

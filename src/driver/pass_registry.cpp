@@ -24,6 +24,7 @@
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
 #include "passes/sink.h"
+#include "passes/spirv_to_llvm.h"
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
 #include "passes/standalone.h"
@@ -94,12 +95,21 @@ void useVisibility(OpRef op, Options options) {
 }
 
 // In alphabetical order.
+void convertSpirv(OpRef op, Options options) {
+  constexpr std::string_view clients[] = {"Unknown", "Metal", "OpenCL", "Vulkan", "WebGPU"};
+  spirv::LlvmOptions settings = {options.flag("kernels"), clients[options.choice("client-api", clients)] == "OpenCL"};
+  spirv::addSpecializations(settings.specializations, options.text("spec"));
+  spirv::convertToLlvm(op, settings);
+}
+
 constexpr PassDef passes[] = {
     {"canonicalize", "Fold ops, gather constants and simplify regions", "",
      "region-simplify max-iterations test-convergence top-down max-num-rewrites disable-patterns enable-patterns",
      canonicalize},
     {"convert-nvvm-to-llvm", "Write the nvvm ops that have no intrinsic as inline assembly", "", "",
      [](OpRef op, Options) { nvvm::convertToInlineAsm(op); }},
+    {"convert-spirv-to-llvm", "Convert the spirv dialect to the llvm dialect", "", "client-api kernels spec",
+     convertSpirv},
     {"cse", "Merge equal ops", "", "", withoutOptions<mlir::eliminateCommonSubexpressions>},
     {"ensure-debug-info-scope-on-llvm-func", "Give each function a debug subprogram", "builtin.module", "emission-kind",
      ensureDebugScopes},

@@ -17,6 +17,8 @@
 #include "ptx_reader/inline_ptx.h"
 #include "ptx_reader/read_module.h"
 #include "run/cuda/cuda.h"
+#include "run/opencl/opencl.h"
+#include "run/vulkan/vulkan.h"
 #include "support/timing.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -24,7 +26,7 @@
 namespace skerry {
 namespace {
 
-constexpr std::string_view executorNames[] = {"cpu", "cuda", "r600"};
+constexpr std::string_view executorNames[] = {"cpu", "cuda", "r600", "vulkan", "opencl"};
 
 bool isPtx(const Source& source) { return source.name().ends_with(".ptx") || ptx::looksLikePtx(source.text()); }
 
@@ -68,6 +70,36 @@ std::vector<float> runOnCuda(OpRef root, OpRef kernel, const Source& source, con
   return gpu.run(text, launch, byValue, options.repeat, Deadline(options.cpu.stop), location);
 }
 
+bool isSpirvBinary(std::string_view bytes) {
+  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+}
+
+/// On Vulkan or OpenCL.
+std::vector<float> runOnSpirvDevice(Context& context, const Source& source, Launch launch, const RunOptions& options) {
+  const bool isOpenCl = options.executor == Executor::OpenCl;
+  std::string binary(source.text());
+  Location user;
+  if (isSpirvBinary(binary)) {
+    Source& added = context.addSource(source);
+    added.resolve = [](uint32_t) { return LineColumn(); };
+    user = {added.originAt(size_t(0))};
+  } else {
+    const Module program = readRunnable(context, source);
+    user = findKernel(findDeviceModule(program.root(), options.compile.gpuModule), launch, false).location();
+    CompileOptions compiling = options.compile;
+    compiling.output = OutputKind::Spv;
+    if (compiling.target.empty()) compiling.target = toString(options.executor);
+    binary = compile(program.root(), compiling).code;
+  }
+  const SpirvInterface entry(context, binary, launch.kernel, user);
+  if (entry.isKernel != isOpenCl)
+    fail(user, "{} is {}", entry.name,
+         isOpenCl ? "a shader; run it --on vulkan" : "an OpenCL kernel; run it --on opencl");
+  return (isOpenCl ? opencl::run : vulkan::run)(
+      entry, SpirvLaunch(context, entry, std::move(launch), options.compile.specializations),
+      {options.device, options.repeat, options.cpu.stop, options.cpu.print});
+}
+
 } // namespace
 
 std::string_view toString(Executor executor) { return executorNames[static_cast<size_t>(executor)]; }
@@ -89,6 +121,8 @@ std::vector<float> runKernel(Context& context, const Source& source, Launch laun
   for (const KernelArgument& argument : launch.arguments)
     if (argument.role != KernelArgument::Role::Plain)
       failInFile(source.name(), format("{} is an argument for --on r600 only", argument.name));
+  if (options.executor == Executor::Vulkan || options.executor == Executor::OpenCl)
+    return runOnSpirvDevice(context, source, std::move(launch), options);
   const Module program = readRunnable(context, source);
   const OpRef module = findDeviceModule(program.root(), options.compile.gpuModule),
               kernel = findKernel(module, launch, options.executor == Executor::Cuda);

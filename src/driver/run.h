@@ -6,7 +6,7 @@
 
 namespace skerry {
 
-enum class Executor : uint8_t { Cpu, Cuda, R600 };
+enum class Executor : uint8_t { Cpu, Cuda, R600, Vulkan, OpenCl };
 
 std::string_view toString(Executor executor);
 std::vector<std::string_view> allExecutors();
@@ -22,6 +22,8 @@ struct RunOptions {
   bool keepsDenormals = false;
   /// How often to launch on a GPU, each time on the original buffers.
   unsigned repeat = 1;
+  /// For Vulkan and OpenCL: a device's number or a part of its name; empty for the best one.
+  std::string device;
 };
 
 /// `source` is anything that `readModule` takes, or PTX. Returns the milliseconds of each launch on a GPU.

@@ -22,9 +22,7 @@ ll::FuncOp chooseKernel(OpRef module, std::string_view name) {
     if (isKernel(function)) kernels.push_back(function.symName().bytes());
     if (name.empty() ? isKernel(function) : function.symName().bytes() == name) chosen = op;
   });
-  const std::string known = kernels.empty() ? "it has no kernels" : "its kernels are " + llvm::join(kernels, ", ");
-  if (name.empty() && kernels.size() != 1) fail(module.location(), "say which kernel to run with --kernel; {}", known);
-  if (!chosen) fail(module.location(), "the module defines no kernel '{}'; {}", name, known);
+  checkKernelChoice(name, bool(chosen), kernels, module.location());
   return ll::FuncOp(chosen);
 }
 
@@ -83,6 +81,22 @@ void checkBlock(ll::FuncOp kernel, Dimensions block, bool hasClusters) {
 }
 
 } // namespace
+
+void checkKernelChoice(std::string_view name, bool isFound, ArrayRef<std::string_view> kernels, Location module) {
+  const std::string known = kernels.empty() ? "it has no kernels" : "its kernels are " + llvm::join(kernels, ", ");
+  if (name.empty() && kernels.size() != 1) fail(module, "say which kernel to run with --kernel; {}", known);
+  if (!isFound) fail(module, "the module defines no kernel '{}'; {}", name, known);
+}
+
+std::string bytesOf(const KernelArgument& argument, size_t size) {
+  std::string bytes(asBytes<char>(argument.data.take_front(size)));
+  if (argument.scalar) {
+    const APInt bits = bitsOf(argument.scalar);
+    bytes = asBytes(ArrayRef(bits.getRawData(), bits.getNumWords()));
+  }
+  bytes.resize(size);
+  return bytes;
+}
 
 size_t Launch::firstWithSameData(size_t index) const {
   const char* data = arguments[index].data.data();

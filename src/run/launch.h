@@ -45,6 +45,9 @@ struct KernelArgument {
   bool isOutput = false;
 };
 
+/// The first `size` bytes of a Scalar or a Buffer, with zeros after its own.
+std::string bytesOf(const KernelArgument& argument, size_t size);
+
 using Dimensions = std::array<uint32_t, 3>;
 
 inline uint64_t volume(Dimensions size) {
@@ -56,6 +59,8 @@ struct Launch {
   /// Counted in work-groups.
   Dimensions grid = {1, 1, 1};
   Dimensions block = {1, 1, 1};
+  /// The user gave no block, so a SPIR-V module's own applies.
+  bool isBlockDefault = false;
   uint32_t sharedBytes = 0;
   std::vector<KernelArgument> arguments;
 
@@ -91,6 +96,9 @@ inline unsigned dimensionsOf(const Launch& launch) {
 /// The kernel that the launch names, or the module's only one if it names none. Throws if there is none, or if the
 /// arguments or the block do not suit it; the message then shows its signature.
 OpRef findKernel(OpRef module, const Launch& launch, bool hasClusters);
+
+/// Throws, with the module's kernels, unless `name` was found, or is empty and there is only one.
+void checkKernelChoice(std::string_view name, bool isFound, ArrayRef<std::string_view> kernels, Location module);
 
 /// The type that parameter `index` of a function is a copy of; null unless it is `byval` or `byref`.
 Type copiedType(OpRef function, unsigned index);

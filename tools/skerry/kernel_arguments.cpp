@@ -2,10 +2,10 @@
 
 #include "commands.h"
 #include "dialects/llvm/float_bits.h"
+#include "ir/parse_scalar.h"
 #include "targets/r600/isa/opcodes.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <cstring>
@@ -53,28 +53,6 @@ uint32_t samplerBits(StringRef words) {
   return bits;
 }
 
-/// Null if either part is malformed, or if the value does not fit.
-Attr parseScalar(Context& context, StringRef type, StringRef text) {
-  for (const auto [kind, known] : llvm::enumerate(floatFormats())) {
-    if (known.name != std::string_view(type)) continue;
-    const Type real = floatType(context, static_cast<FloatKind>(kind));
-    APFloat value(floatSemantics(real));
-    const auto status = llvm::expectedToOptional(value.convertFromString(text, APFloat::rmNearestTiesToEven));
-    return status && (*status & APFloat::opOverflow) == 0 ? floatAttr(context, real, value) : Attr();
-  }
-  unsigned width = 0;
-  APInt magnitude;
-  if ((!type.consume_front("i") && !type.consume_front("u")) || type.getAsInteger(10, width) || width == 0 ||
-      width > 1024)
-    return {};
-  if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
-  const bool isNegative = text.consume_front("-");
-  if (text.getAsInteger(text.starts_with("0x") ? 0 : 10, magnitude) || magnitude.getActiveBits() > width) return {};
-  const APInt bits = magnitude.zextOrTrunc(width);
-  if (isNegative && bits.ugt(APInt::getSignedMinValue(width))) return {};
-  return integerAttr(context, integerType(context, width), isNegative ? -bits : bits);
-}
-
 /// One element of an array, for comparing and showing.
 struct Element {
   Element(const NpyArray& array, size_t index) {
@@ -115,7 +93,7 @@ KernelArguments::KernelArguments(Context& context, const Arguments& words) {
       argument.form = Form::LocalMemory;
     } else if (word != "null") {
       argument.form = Form::Scalar;
-      argument.scalar = parseScalar(context, head, rest);
+      argument.scalar = parseScalar(context, scalarTypeNamed(context, head), rest);
       if (!argument.scalar)
         throw UsageError(format("'{}' is no argument, or is out of range; they are like in:a.npy, inout:b.npy, "
                                 "out:c.npy:f32:128x64, i32:5, f32:0.5, local:1024 and null",

@@ -1,5 +1,6 @@
 // `skerry run`: one launch of a kernel, on arrays in .npy files.
 #include "commands.h"
+#include "driver/compile_options.h"
 #include "driver/run.h"
 #include "kernel_arguments.h"
 #include "progress_line.h"
@@ -25,7 +26,7 @@ std::atomic<bool> interrupted = false;
 struct RunCall {
   std::string inputPath, executor, compared;
   Arguments words;
-  Launch launch;
+  Launch launch = {.block = {0, 1, 1}}; ///< Until --block is read.
   RunOptions options;
   double relative = 0, absolute = 0;
   bool unchecked = false, timed = false;
@@ -66,13 +67,16 @@ void declareReal(CommandLine& commandLine, const std::string& name, double& targ
 
 void declareOptions(CommandLine& commandLine, RunCall& call) {
   CompileOptions& compile = call.options.compile;
-  commandLine.option("FILE", "", call.inputPath, "A .mlir, .mlirbc, .ll, .bc or .ptx file, or - for standard input");
+  commandLine.option("FILE", "", call.inputPath,
+                     "A .mlir, .mlirbc, .ll, .bc, .spv or .ptx file, or - for standard input");
   commandLine.rest("ARG", call.words, "The kernel's arguments");
   commandLine.option("--kernel", "NAME", call.launch.kernel, "The kernel; by default, the only one");
   declareDimensions(commandLine, "--grid", call.launch.grid, "The work-groups");
-  declareDimensions(commandLine, "--block", call.launch.block, "The threads of each");
+  declareDimensions(commandLine, "--block", call.launch.block, "The threads of each; a SPIR-V module may state that");
   declareCount(commandLine, "--shared-bytes", call.launch.sharedBytes, 0, "Dynamic shared memory");
-  commandLine.option("--on", "WHERE", call.executor, "cpu (the default), cuda or r600");
+  commandLine.option(compileOption("spec"), call.options.compile);
+  commandLine.option("--on", "WHERE", call.executor, "cpu (the default), cuda, vulkan, opencl or r600");
+  commandLine.option("--device", "D", call.options.device, "A Vulkan or OpenCL device's number, or a part of its name");
   commandLine.option("--compare", "WHERE", call.compared, "Run there too, and report the first difference");
   declareReal(commandLine, "--rtol", call.relative, "The relative difference that --compare allows in floats");
   declareReal(commandLine, "--atol", call.absolute, "The absolute one");
@@ -126,8 +130,15 @@ int runCommand(Arguments arguments) {
   if (!commandLine.parse()) return 0;
   if (call.inputPath.empty()) throw UsageError("the input file is missing");
   const SmallVector<Executor, 2> executors = executorsOf(call);
-  if (call.options.repeat > 1 && !llvm::is_contained(executors, Executor::Cuda))
-    throw UsageError("--repeat needs --on cuda");
+  const auto isOnAny = [&](std::initializer_list<Executor> places) {
+    return llvm::any_of(places, [&](Executor place) { return llvm::is_contained(executors, place); });
+  };
+  if (call.options.repeat > 1 && !isOnAny({Executor::Cuda, Executor::Vulkan, Executor::OpenCl}))
+    throw UsageError("--repeat needs --on cuda, vulkan or opencl");
+  if (!call.options.device.empty() && !isOnAny({Executor::Vulkan, Executor::OpenCl}))
+    throw UsageError("--device needs --on vulkan or opencl");
+  call.launch.isBlockDefault = call.launch.block[0] == 0;
+  if (call.launch.isBlockDefault) call.launch.block[0] = 1;
   call.options.cpu.checks = !call.unchecked;
   call.options.cpu.print = show;
   call.options.cpu.stop.interrupt = &interrupted;

@@ -2,9 +2,6 @@
 
 #include <llvm/ADT/ScopeExit.h>
 
-#include <dlfcn.h>
-#include <thread>
-
 namespace skerry::cuda {
 namespace {
 
@@ -21,9 +18,7 @@ constexpr void* defaultStream = nullptr;
 
 template <class... Arguments>
 int Gpu::tryCall(const char* name, Arguments... arguments) const {
-  void* function = dlsym(library, name);
-  if (!function) fail(user, "the CUDA driver has no {}", name);
-  return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+  return library.function<int(Arguments...)>(name)(arguments...);
 }
 
 template <class... Arguments>
@@ -39,18 +34,17 @@ void Gpu::check(const char* name, int status, std::string_view detail) const {
        detail.empty() ? "" : "\n", detail);
 }
 
-Gpu::Gpu() : library(dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL)) {
-  if (!library) fail(user, "there is no CUDA driver ({}); --on cpu needs none", dlerror());
+Gpu::Gpu() : library("libcuda.so.1", "CUDA driver", {}) {
   void* context = nullptr;
   call("cuInit", 0U);
   call("cuDeviceGet", &device, 0);
   call("cuDevicePrimaryCtxRetain", &context, device);
   call("cuCtxSetCurrent", context);
+  releaseContext = library.function<int(int)>("cuDevicePrimaryCtxRelease_v2");
 }
 
 Gpu::~Gpu() {
-  if (void* release = abandoned ? nullptr : dlsym(library, "cuDevicePrimaryCtxRelease_v2"))
-    reinterpret_cast<int (*)(int)>(release)(device);
+  if (!abandoned) releaseContext(device);
 }
 
 std::string Gpu::chip() const {
@@ -72,12 +66,7 @@ void* Gpu::loadModule(const std::string& ptx) const {
 
 void Gpu::waitFor(void* event, const Deadline& deadline) {
   int status = 0;
-  while ((status = tryCall("cuEventQuery", event)) == notReady) {
-    const std::string reason = deadline.reasonToStop();
-    abandoned = !reason.empty();
-    if (abandoned) fail(user, "{}", reason);
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
-  }
+  waitForKernel([&] { return (status = tryCall("cuEventQuery", event)) != notReady; }, deadline, abandoned, user);
   check("kernel", status);
 }
 

@@ -1,7 +1,7 @@
 // Runs PTX on an NVIDIA GPU, through the CUDA driver, which is loaded when it is first needed.
 #pragma once
 
-#include "run/launch.h"
+#include "run/driver_library.h"
 
 namespace skerry::cuda {
 
@@ -30,7 +30,8 @@ private:
   void* loadModule(const std::string& ptx) const;
   void waitFor(void* event, const Deadline& deadline);
 
-  void* library = nullptr;
+  DriverLibrary library;
+  int (*releaseContext)(int) = nullptr;
   int device = 0;
   Location user;
   /// A kernel is still running, so freeing anything would wait for it.

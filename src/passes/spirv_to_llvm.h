@@ -1,0 +1,25 @@
+// Converts the spirv dialect to the llvm dialect. docs/spirv-to-llvm.md describes the two forms of the result.
+#pragma once
+
+#include "dialects/spirv/specializations.h"
+#include "ir/op_ref.h"
+
+namespace skerry::spirv {
+
+struct LlvmOptions {
+  /// Makes an OpenCL module for spir64, with a kernel for each compute entry point, and only what those use.
+  /// Otherwise the result is MLIR's: resources and built-ins are global variables.
+  bool asKernels = false;
+  /// Numbers the address spaces as OpenCL does, where otherwise all are 0. Implied by `asKernels`.
+  bool hasOpenClSpaces = false;
+  Specializations specializations = {};
+};
+
+/// Each spirv.module, which `root` may be, becomes a builtin.module. Functions outside one are converted too.
+void convertToLlvm(OpRef root, const LlvmOptions& options);
+
+/// On a kernel that asks for the length of a buffer: after its own parameters, it has so many with the size of each
+/// of its first ones, in bytes.
+inline constexpr std::string_view bufferSizesMark = "skerry.buffer_sizes";
+
+} // namespace skerry::spirv

@@ -1,0 +1,158 @@
+#include "run/vulkan/features.h"
+
+namespace skerry::vulkan {
+namespace {
+
+using enum spirv::Capability;
+
+// These two stand for no capability's own feature.
+constexpr spirv::Capability off = Matrix, ifThere = Shader;
+
+struct FeatureRow {
+
+  const char* extension;
+  /// The minor version of Vulkan that took the extension in; 0 if none has.
+  uint32_t core;
+  /// A number where Debian's headers are too old for the name; 0 if the extension has no features.
+  int structure;
+  /// The capability that turns on each flag. A capability needs one of its flags, if it has several.
+  std::array<spirv::Capability, 20> flags = {ifThere};
+};
+
+#define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
+constexpr FeatureRow featureRows[] = {
+    {"VK_KHR_16bit_storage",
+     1,
+     FEATURES(16BIT_STORAGE_FEATURES),
+     {StorageBuffer16BitAccess, StorageUniform16, StoragePushConstant16}},
+    {"VK_KHR_variable_pointers", 1, FEATURES(VARIABLE_POINTERS_FEATURES), {ifThere, VariablePointers}},
+    {"VK_KHR_8bit_storage",
+     2,
+     FEATURES(8BIT_STORAGE_FEATURES),
+     {StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8}},
+    {"VK_KHR_shader_float16_int8", 2, FEATURES(SHADER_FLOAT16_INT8_FEATURES), {Float16, Int8}},
+    {"VK_KHR_shader_atomic_int64", 2, FEATURES(SHADER_ATOMIC_INT64_FEATURES), {Int64Atomics, Int64Atomics}},
+    {"VK_KHR_buffer_device_address", 2, FEATURES(BUFFER_DEVICE_ADDRESS_FEATURES), {PhysicalStorageBufferAddresses}},
+    {"VK_KHR_vulkan_memory_model",
+     2,
+     FEATURES(VULKAN_MEMORY_MODEL_FEATURES),
+     {VulkanMemoryModel, VulkanMemoryModelDeviceScope, ifThere}},
+    {"VK_EXT_descriptor_indexing",
+     2,
+     FEATURES(DESCRIPTOR_INDEXING_FEATURES),
+     {off, off,
+      off, UniformBufferArrayNonUniformIndexing,
+      off, StorageBufferArrayNonUniformIndexing,
+      off, off,
+      off, off,
+      off, off,
+      off, off,
+      off, off,
+      off, off,
+      off, RuntimeDescriptorArray}},
+    {"VK_EXT_scalar_block_layout", 2, FEATURES(SCALAR_BLOCK_LAYOUT_FEATURES)},
+    {"VK_KHR_uniform_buffer_standard_layout", 2, FEATURES(UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES)},
+    {"VK_KHR_shader_subgroup_extended_types", 2, FEATURES(SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES)},
+    {"VK_KHR_shader_float_controls", 2, 0},
+    {"VK_EXT_subgroup_size_control", 3, FEATURES(SUBGROUP_SIZE_CONTROL_FEATURES), {ifThere, ifThere}},
+    {"VK_KHR_maintenance4", 3, FEATURES(MAINTENANCE_4_FEATURES)},
+    {"VK_KHR_zero_initialize_workgroup_memory", 3, FEATURES(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES)},
+    {"VK_KHR_shader_integer_dot_product", 3, FEATURES(SHADER_INTEGER_DOT_PRODUCT_FEATURES), {DotProduct}},
+    {"VK_KHR_shader_non_semantic_info", 3, 0},
+    {"VK_EXT_shader_subgroup_ballot", 0, 0},
+    {"VK_EXT_shader_subgroup_vote", 0, 0},
+    {"VK_EXT_shader_atomic_float",
+     0,
+     FEATURES(SHADER_ATOMIC_FLOAT_FEATURES_EXT),
+     {ifThere, AtomicFloat32AddEXT, ifThere, AtomicFloat64AddEXT, ifThere, AtomicFloat32AddEXT, ifThere,
+      AtomicFloat64AddEXT}},
+    {"VK_EXT_shader_atomic_float2",
+     0,
+     FEATURES(SHADER_ATOMIC_FLOAT_2_FEATURES_EXT),
+     {ifThere, AtomicFloat16AddEXT, AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT, ifThere,
+      AtomicFloat16AddEXT, AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT}},
+    {"VK_KHR_workgroup_memory_explicit_layout",
+     0,
+     FEATURES(WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR),
+     {WorkgroupMemoryExplicitLayoutKHR, ifThere, WorkgroupMemoryExplicitLayout8BitAccessKHR,
+      WorkgroupMemoryExplicitLayout16BitAccessKHR}},
+    {"VK_KHR_shader_clock", 0, FEATURES(SHADER_CLOCK_FEATURES_KHR), {ShaderClockKHR, ShaderClockKHR}},
+    {"VK_KHR_shader_subgroup_uniform_control_flow", 0, FEATURES(SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR)},
+    {"VK_KHR_shader_bfloat16", 0, 1000141000, {BFloat16TypeKHR, BFloat16DotProductKHR, BFloat16CooperativeMatrixKHR}},
+    {"VK_KHR_shader_quad_control", 0, 1000235000, {QuadControlKHR}},
+    {"VK_KHR_shader_untyped_pointers", 0, 1000387000, {UntypedPointersKHR}},
+    {"VK_KHR_shader_subgroup_rotate", 0, 1000416000, {GroupNonUniformRotateKHR, ifThere}},
+    {"VK_KHR_shader_maximal_reconvergence", 0, 1000434000},
+    {"VK_KHR_cooperative_matrix", 0, 1000506000, {CooperativeMatrixKHR}},
+    {"VK_KHR_shader_float_controls2", 0, 1000528000, {FloatControls2}},
+    {"VK_KHR_shader_expect_assume", 0, 1000544000, {ExpectAssumeKHR}},
+    {"VK_KHR_shader_relaxed_extended_instruction", 0, 1000558000},
+    {"VK_EXT_shader_replicated_composites", 0, 1000564000, {ReplicatedCompositesEXT}},
+    {"VK_EXT_shader_float8", 0, 1000567000, {Float8EXT, Float8CooperativeMatrixEXT}},
+    {"VK_KHR_shader_fma", 0, 1000579000, {FMAKHR, FMAKHR, FMAKHR}},
+};
+#undef FEATURES
+
+#define FLAG(name) (offsetof(VkPhysicalDeviceFeatures, name) / sizeof(VkBool32))
+constexpr std::pair<size_t, spirv::Capability> coreFlags[] = {
+    {FLAG(robustBufferAccess), ifThere},
+    {FLAG(shaderUniformBufferArrayDynamicIndexing), ifThere},
+    {FLAG(shaderStorageBufferArrayDynamicIndexing), ifThere},
+    {FLAG(shaderFloat64), Float64},
+    {FLAG(shaderInt64), Int64},
+    {FLAG(shaderInt16), Int16},
+};
+#undef FLAG
+
+std::vector<VkExtensionProperties> extensionsOf(const Device& device) {
+  uint32_t count = 0;
+  SKERRY_VULKAN_CHECKED(vkEnumerateDeviceExtensionProperties, device.physical, nullptr, &count, nullptr);
+  std::vector<VkExtensionProperties> all(count);
+  SKERRY_VULKAN_CHECKED(vkEnumerateDeviceExtensionProperties, device.physical, nullptr, &count, all.data());
+  return all;
+}
+
+} // namespace
+
+Features::Features(const Device& device, const SpirvInterface& entry) {
+  const std::vector<VkExtensionProperties> offered = extensionsOf(device);
+  SmallVector<spirv::Capability> given, missed;
+  // Turns on those of the structure's flags that the shader can use and that the device has.
+  const auto choose = [&](int structure, bool isKnown, ArrayRef<std::pair<size_t, spirv::Capability>> flags) {
+    const auto type = static_cast<VkStructureType>(structure);
+    FeatureBlock own = {type}, root = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    if (type != root.type) root.next = &own;
+    if (isKnown)
+      SKERRY_VULKAN(vkGetPhysicalDeviceFeatures2)(device.physical, reinterpret_cast<VkPhysicalDeviceFeatures2*>(&root));
+    FeatureBlock chosen = {type};
+    for (const auto [index, capability] : flags) {
+      if (capability == off || (capability != ifThere && !entry.needs(capability))) continue;
+      chosen.flags[index] = (root.next ? own : root).flags[index];
+      if (capability != ifThere) (chosen.flags[index] != 0 ? given : missed).push_back(capability);
+    }
+    if (!isKnown) return;
+    blocks.push_back(chosen);
+    if (blocks.size() > 1) blocks[blocks.size() - 2].next = &blocks.back();
+  };
+
+  choose(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, true, coreFlags);
+  for (const FeatureRow& row : featureRows) {
+    const bool isCore = row.core != 0 && row.core <= VK_API_VERSION_MINOR(device.properties.apiVersion);
+    const bool isOffered = llvm::any_of(offered, [&](const VkExtensionProperties& one) {
+      return one.extensionName == std::string_view(row.extension);
+    });
+    if (isOffered && !isCore) extensions.push_back(row.extension);
+    SmallVector<std::pair<size_t, spirv::Capability>, 20> flags;
+    for (const auto [index, capability] : llvm::enumerate(row.flags)) flags.emplace_back(index, capability);
+    if (row.structure != 0) choose(row.structure, isCore || isOffered, flags);
+  }
+  for (const spirv::Capability capability : missed)
+    if (!llvm::is_contained(given, capability))
+      fail(entry.user, "the module needs the capability {}, which {} lacks", capability, device.properties.deviceName);
+}
+
+bool Features::has(VkStructureType type) const {
+  return llvm::any_of(blocks, [&](const FeatureBlock& block) { return block.type == type && block.flags[0] != 0; });
+}
+
+} // namespace skerry::vulkan
