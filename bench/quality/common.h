@@ -13,10 +13,10 @@ struct alignas(16) Float4 {
   float x, y, z, w;
 };
 
-DEVICE int threadRow() { return __nvvm_read_ptx_sreg_tid_y(); }
-DEVICE int groupRow() { return __nvvm_read_ptx_sreg_ctaid_y(); }
-DEVICE int globalRow() { return groupRow() * __nvvm_read_ptx_sreg_ntid_y() + threadRow(); }
-DEVICE int gridSize() { return __nvvm_read_ptx_sreg_nctaid_x() * groupSize(); }
+INLINE int threadRow() { return __nvvm_read_ptx_sreg_tid_y(); }
+INLINE int groupRow() { return __nvvm_read_ptx_sreg_ctaid_y(); }
+INLINE int globalRow() { return groupRow() * __nvvm_read_ptx_sreg_ntid_y() + threadRow(); }
+INLINE int gridSize() { return __nvvm_read_ptx_sreg_nctaid_x() * groupSize(); }
 
 template <class T>
 DEVICE T least(T a, T b) {

@@ -7,7 +7,13 @@
 namespace skerry {
 namespace {
 
-/// How far `next` is past `argument`; 0 if that is not a constant.
+bool movesTowardsEnd(const Counter& counter) {
+  if (counter.step == 0 || !llvm::isInt<32>(counter.step)) return false;
+  return holds(counter.predicate, counter.step > 0 ? std::strong_ordering::less : std::strong_ordering::greater);
+}
+
+} // namespace
+
 int64_t stepTo(Body& body, Value argument, Value next, const ll::DataLayout& layout) {
   if (ll::isPointer(body.type(next))) {
     const Address address = splitAddress(body, next, layout);
@@ -17,13 +23,6 @@ int64_t stepTo(Body& body, Value argument, Value next, const ll::DataLayout& lay
   if (!sum.is(ll::Add) || sum.operand(0) != argument || !ll::fitsInWord(sum.resultType())) return 0;
   return ll::constantInteger(body, sum.operand(1)).value_or(0);
 }
-
-bool movesTowardsEnd(const Counter& counter) {
-  if (counter.step == 0 || !llvm::isInt<32>(counter.step)) return false;
-  return holds(counter.predicate, counter.step > 0 ? std::strong_ordering::less : std::strong_ordering::greater);
-}
-
-} // namespace
 
 std::optional<Counter> findCounter(const Loops& loops, Loop loop, OpRef latch, const ll::DataLayout& layout) {
   Body& body = latch.body();

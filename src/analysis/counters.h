@@ -17,6 +17,9 @@ struct Counter {
   bool isTestedAfterStep = false;
 };
 
+/// How far `next` is past `argument`; 0 if that is not a constant.
+int64_t stepTo(Body& body, Value argument, Value next, const ll::DataLayout& layout);
+
 /// `latch` is the branch that has the loop's only back edge. The step fits in 32 bits, and the bound is invariant.
 std::optional<Counter> findCounter(const Loops& loops, Loop loop, OpRef latch, const ll::DataLayout& layout);
 

@@ -4,6 +4,7 @@
 #include "analysis/functions.h"
 #include "analysis/promises.h"
 #include "dialects/llvm/attributes.ops.h"
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/types.h"
@@ -90,6 +91,19 @@ KnownBitsTable::KnownBitsTable(OpRef function, const ll::DataLayout& layout, con
       if (const Attr alignment = parameterAttr(*region.body, parameter, "llvm.align");
           alignment && alignment.value() != 0)
         set(parameter, KnownBits::multipleOf(alignment.value()));
+}
+
+KnownBits KnownBitsTable::find(Value value, unsigned depth) {
+  Body& body = *function.region().body;
+  const OpRef op = body.definition(value);
+  if (!op || depth == 0 || op.resultCount() != 1 || !isInteger(op.resultType()) || !ll::fitsInWord(op.resultType()))
+    return {};
+  const unsigned width = bitWidth(op.resultType());
+  if (const std::optional<int64_t> constant = ll::constantInteger(body, value))
+    return KnownBits::exactly(*constant & lowBits(width), width);
+  if (!op.operands().empty() && !op.has(Elementwise)) return {};
+  for (const Value operand : op.operands()) set(operand, find(operand, depth - 1));
+  return compute(op);
 }
 
 KnownBits KnownBitsTable::compute(OpRef op) const {

@@ -41,6 +41,8 @@ public:
   KnownBits operator[](Value value) const { return table.lookup(value); }
   void set(Value value, KnownBits known) { table.grow(value) = known; }
 
+  /// Without a sweep: of an integer, from the few ops that lead to it.
+  KnownBits find(Value value, unsigned depth = 5);
   /// Of the op's one result, from its operands' entries.
   KnownBits compute(OpRef op) const;
   /// The promises of no wrapping that hold of the add, sub, mul or shl, whatever it says itself.

@@ -66,6 +66,12 @@ SmallVector<Edge, 2> Loops::exits(Loop loop) const {
   return found;
 }
 
+std::optional<LoopEdges> findEdges(const Cfg& cfg, const Loops& loops, Loop loop) {
+  const ArrayRef<Edge> edges = cfg.predecessors(loops.header(loop));
+  if (edges.size() != 2) return std::nullopt;
+  return loops.contains(loop, edges[0].from) ? LoopEdges{edges[1], edges[0]} : LoopEdges{edges[0], edges[1]};
+}
+
 bool hasCycle(const Cfg& cfg) {
   return llvm::any_of(cfg.order(), [&](Block block) {
     return llvm::any_of(cfg.predecessors(block), [&](Edge edge) { return isRetreating(cfg, edge.from, block); });

@@ -48,6 +48,12 @@ private:
   SmallVector<Block, 16> members;
 };
 
+struct LoopEdges {
+  Edge in, back;
+};
+/// None unless the loop's header has just these two.
+std::optional<LoopEdges> findEdges(const Cfg& cfg, const Loops& loops, Loop loop);
+
 /// Whether the edge goes against reverse post-order. Every cycle has such an edge.
 inline bool isRetreating(const Cfg& cfg, Block from, Block to) {
   return cfg.isReachable(from) && cfg.position(from) >= cfg.position(to);

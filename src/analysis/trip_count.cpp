@@ -84,10 +84,9 @@ private:
 std::optional<TripCount> findTripCount(const Cfg& cfg, const DominatorTree& dominators, const Loops& loops, Loop loop,
                                        const ll::DataLayout& layout, unsigned most) {
   Body& body = *cfg.region().body;
-  const ArrayRef<Edge> edges = cfg.predecessors(loops.header(loop));
-  if (edges.size() != 2) return std::nullopt;
-  const bool isFirstBack = loops.contains(loop, edges[0].from);
-  const Edge back = edges[isFirstBack ? 0 : 1], in = edges[isFirstBack ? 1 : 0];
+  const std::optional<LoopEdges> edges = findEdges(cfg, loops, loop);
+  if (!edges) return std::nullopt;
+  const Edge in = edges->in, back = edges->back;
 
   SmallVector<Edge, 2> exits = loops.exits(loop);
   llvm::erase_if(exits, [&](Edge exit) {

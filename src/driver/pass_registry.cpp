@@ -29,6 +29,7 @@
 #include "passes/sroa.h"
 #include "passes/standalone.h"
 #include "passes/state.h"
+#include "passes/step_pointers.h"
 #include "passes/strip_debug_info.h"
 #include "passes/structurize.h"
 #include "passes/tail_recursion.h"
@@ -171,6 +172,7 @@ constexpr PassDef passes[] = {
     {"skerry-split-aggregates", "Replace structs and arrays by their scalars", "", "", onFunctions<splitAggregates>},
     {"skerry-sroa", "Cut stack slots into scalar ones", "", "", onFunctions<splitSlots>},
     {"skerry-structurize", "Rewrite control flow as nested ifs and loops", "", "", onFunctions<structurizeAlone>},
+    {"skerry-step-pointers", "Step a loop's addresses instead of computing them", "", "", onFunctions<stepPointers>},
     {"skerry-tail-recursion", "Turn tail recursion into loops", "", "", onFunctions<eliminateTailRecursion>},
     {"skerry-thread-jumps", "Send edges past the branches that they decide", "", "", onFunctions<threadJumps>},
     {"skerry-unroll", "Unroll loops that have a constant trip count", "", "", onFunctions<unrollLoops>},

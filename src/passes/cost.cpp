@@ -35,4 +35,34 @@ unsigned runningCost(OpRef op) {
   }
 }
 
+unsigned codeSize(OpRef op) {
+  constexpr unsigned division = 4;
+  switch (op.opcode()) {
+  case ll::Br:
+  case ll::FNeg:
+  case ll::IntrFabs:
+  case ll::IntrSqrt: return 1;
+  case ll::Add:
+  case ll::Mul:
+  case ll::And:
+  case ll::Or:
+  case ll::Xor: return op.resultType() == types::i64 ? 2 : runningCost(op);
+  case ll::UDiv:
+  case ll::SDiv:
+  case ll::URem:
+  case ll::SRem:
+  case ll::FDiv:
+  case ll::FRem: return division;
+  case ll::Call: return static_cast<unsigned>(op.operands().size()) + 1;
+  case ll::Gep: {
+    Body& body = op.body();
+    // A loop's step of a pointer takes the place of other arithmetic, and merges with the next step.
+    if (body.isArgument(op.operand(0)) && body.blockOf(op.operand(0)) != body.owner().region().entry()) return 0;
+    const auto isNarrow = [&](Value index) { return body.type(index) == types::i32; };
+    return runningCost(op) + static_cast<unsigned>(llvm::count_if(op.operands(), isNarrow));
+  }
+  default: return runningCost(op);
+  }
+}
+
 } // namespace skerry

@@ -6,5 +6,7 @@
 namespace skerry {
 
 unsigned runningCost(OpRef op);
+/// About how many instructions of the target's assembly the op is, with a long sequence counted as a few.
+unsigned codeSize(OpRef op);
 
 } // namespace skerry

@@ -24,6 +24,7 @@
 #include "passes/sink.h"
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
+#include "passes/step_pointers.h"
 #include "passes/tail_recursion.h"
 #include "passes/thread_jumps.h"
 #include "passes/unroll.h"
@@ -103,8 +104,8 @@ public:
       run("invariant-loads", markInvariantLoads);
     }
     const bool shapesLoops = level >= 2 && options.target.isFollowedByPtxas;
-    if (shapesLoops && run("unroll-partly", unrollPartly)) cleanUpBlocks();
     run("infer-address-spaces", [&](FunctionState& state) { return inferAddressSpaces(state, spaces); });
+    if (shapesLoops) shapeLoops();
     if (level >= 2 && run("vectorize-memory", vectorizeMemory)) cleanUpOps();
     if (shapesLoops) run("scale-indices", scaleIndices);
     run("share-slots", shareSlots);
@@ -139,6 +140,14 @@ private:
       cleanUpBlocks();
       if (promoteStack()) cleanUp();
     }
+  }
+
+  void shapeLoops() {
+    const bool stepsPointers = run("step-pointers", stepPointers);
+    if (run("unroll-partly", unrollPartly))
+      cleanUpBlocks();
+    else if (stepsPointers)
+      cleanUpOps();
   }
 
   void cleanUpOps() {

@@ -14,6 +14,8 @@ using Part = ParameterPromoter::Part;
 using Plan = ParameterPromoter::Plan;
 
 constexpr size_t mostParts = 16;
+/// A part may be a pointer that is itself only read, as a lambda's captured reference is.
+constexpr unsigned mostRounds = 2;
 
 /// The bytes behind the parameter that a caller may read ahead of the call and find as the function would.
 uint64_t readableBytes(FunctionState& function, Value parameter, bool writesMemory) {
@@ -33,7 +35,10 @@ Plan makePlan(FunctionState& function) {
   bool writesMemory = false;
   forEachOp(function.region, [&](OpRef op) { writesMemory |= function.effectsOf(op).writes && !onlyTouchesSlot(op); });
   Plan plan(body.arguments(function.region.entry()).size(), SmallVector<Part, 4>());
+  // A load that every call makes needs no promise that its bytes can be read.
+  bool isCertain = !writesMemory;
   forEachOp(function.region, [&](OpRef op) {
+    isCertain &= op.block() == function.region.entry() && !(op.is(ll::Call) && function.effectsOf(op).isKept);
     if (op.is(ll::Gep) && op.operands().size() == 1 &&
         splitAddress(body, op.result(), function.layout).base ==
             splitAddress(body, op.operand(0), function.layout).base)
@@ -43,12 +48,17 @@ Plan makePlan(FunctionState& function) {
       if (!isParameter(body, base) || !plan[body.numberOf(base)]) continue;
       std::optional<SmallVector<Part, 4>>& parts = plan[body.numberOf(base)];
       const Type type = op.resultType();
-      if (!op.is(ll::Load) || !isPlainAccess(op) || !hasFixedSize(type) || offset < 0 || parts->size() == mostParts ||
-          offset + function.layout.storeSize(type) > readableBytes(function, base, writesMemory)) {
+      const bool isPart = op.is(ll::Load) && isPlainAccess(op) && hasFixedSize(type) && offset >= 0;
+      if (isPart && findPart(*parts, offset, type) != parts->end()) continue;
+      if (!isPart || parts->size() == mostParts) {
         parts.reset();
-      } else if (findPart(*parts, offset, type) == parts->end()) {
+      } else if (offset + function.layout.storeSize(type) <= readableBytes(function, base, writesMemory)) {
         const Attr stated = parameterAttr(body, base, "llvm.align");
         parts->push_back({offset, type, llvm::MinAlign(stated ? stated.value() : 1, offset)});
+      } else if (isCertain) {
+        parts->push_back({offset, type, alignmentOf(op, function.layout)});
+      } else {
+        parts.reset();
       }
     }
   });
@@ -100,17 +110,34 @@ void changeSignature(FunctionState& function, Plan& plan) {
   updateArgumentAttrs(op, plan);
 }
 
+SmallVector<Value, 8> loadParts(Builder& builder, ArrayRef<Value> given, const Plan& plan) {
+  SmallVector<Value, 8> arguments;
+  for (const auto [argument, parts] : llvm::zip(given, plan)) {
+    if (!parts) arguments.push_back(argument);
+    for (const Part& part : parts.value_or(SmallVector<Part, 4>()))
+      arguments.push_back(
+          ll::load(builder, part.type, ll::offsetPointer(builder, argument, part.offset), part.alignment).result());
+  }
+  return arguments;
+}
+
 } // namespace
 
 bool ParameterPromoter::promote(FunctionState& function) {
   const ll::FuncOp op(function.op);
   if (ll::isVariadic(op.functionType())) return false;
   removeUnreachableBlocks(function);
-  Plan plan = makePlan(function);
-  if (llvm::none_of(plan, [](const auto& parts) { return parts.has_value(); })) return false;
-  changeSignature(function, plan);
-  plans[op.symName()] = std::move(plan);
-  return true;
+  unsigned round = 0;
+  for (bool hasNewPointer = true; hasNewPointer && round < mostRounds; ++round) {
+    Plan plan = makePlan(function);
+    if (llvm::none_of(plan, [](const auto& parts) { return parts.has_value(); })) break;
+    changeSignature(function, plan);
+    hasNewPointer = llvm::any_of(plan, [](const auto& parts) {
+      return parts && llvm::any_of(*parts, [](const Part& part) { return ll::isPointer(part.type); });
+    });
+    plans[op.symName()].push_back(std::move(plan));
+  }
+  return round > 0;
 }
 
 bool ParameterPromoter::updateCalls(FunctionState& caller) {
@@ -118,16 +145,11 @@ bool ParameterPromoter::updateCalls(FunctionState& caller) {
   const auto hasPlan = [&](OpRef op) { return calleeName(op) && plans.contains(calleeName(op)); };
   if (plans.empty()) return false;
   replaceOps(caller.region, hasPlan, [&](Builder& builder, OpRef call) {
-    const Plan& plan = plans[calleeName(call)];
-    SmallVector<Value, 8> arguments;
-    for (const auto [argument, parts] : llvm::zip(call.operands(), plan)) {
-      if (!parts) arguments.push_back(argument);
-      for (const Part& part : parts.value_or(SmallVector<Part, 4>()))
-        arguments.push_back(
-            ll::load(builder, part.type, ll::offsetPointer(builder, argument, part.offset), part.alignment).result());
-    }
+    SmallVector<Value, 8> arguments(call.operands());
+    const ArrayRef<Plan> steps = plans[calleeName(call)];
+    for (const Plan& plan : steps) arguments = loadParts(builder, arguments, plan);
     const OpRef updated = builder.add(ll::Call, call.resultType(), arguments, call.attrs());
-    updateArgumentAttrs(updated, plan);
+    for (const Plan& plan : steps) updateArgumentAttrs(updated, plan);
     if (call.resultCount() != 0) caller.body.replace(call.result(), updated.result());
     return changed = true;
   });

@@ -24,7 +24,8 @@ public:
   using Plan = SmallVector<std::optional<SmallVector<Part, 4>>, 4>;
 
 private:
-  DenseMap<Attr, Plan> plans;
+  /// Each function's, in the order in which they changed it.
+  DenseMap<Attr, SmallVector<Plan, 1>> plans;
 };
 
 } // namespace skerry

@@ -8,7 +8,7 @@ namespace skerry {
 namespace {
 
 constexpr unsigned headerBudget = 12;
-/// In a longer loop, or one where threads wait for each other, one branch is nothing, and nobody unrolls it.
+/// In a longer loop one branch is nothing, and nobody unrolls it.
 constexpr size_t longestLoop = 200;
 
 bool shouldRotate(FunctionState& function, Loop loop) {
@@ -18,7 +18,6 @@ bool shouldRotate(FunctionState& function, Loop loop) {
   size_t opCount = 0;
   for (const Block block : loops.blocks(loop)) {
     opCount += function.body.ops(block).size();
-    if (llvm::any_of(function.body.ops(block), [&](Op op) { return function.body[op].has(Convergent); })) return false;
   }
   const SmallVector<Edge, 2> exits = loops.exits(loop);
   const auto isLatch = [&](Edge exit) {
@@ -67,7 +66,8 @@ bool orientLatches(FunctionState& function) {
   SmallVector<Block, 4> latches;
   for (const Block block : function.region.blocks()) {
     const OpRef branch = body.terminator(block);
-    if (branch.is(ll::CondBr) && body.definition(branch.operand(0)).is(ll::ICmp) &&
+    const auto test = (branch.is(ll::CondBr) ? body.definition(branch.operand(0)) : OpRef()).as<ll::ICmpOp>();
+    if (test && (!isEquality(test.predicate()) || body.node(test.rhs()).opcode == ll::Constant) &&
         !branch.attr(Common::BranchWeights) && !isRetreating(function.cfg(), block, branch.successors()[0].block) &&
         isRetreating(function.cfg(), block, branch.successors()[1].block))
       latches.push_back(block);

@@ -9,7 +9,8 @@ namespace skerry {
 /// is entered.
 bool rotateLoops(FunctionState& function);
 
-/// Inverts the compare of a latch that goes round again when it is false. Leaves the old one for `eliminateDeadCode`.
+/// Inverts the compare of a latch that goes round again when it is false, and leaves the old one for
+/// `eliminateDeadCode`. An equality with a variable stays: a front end has unrolled that loop as far as it pays.
 bool orientLatches(FunctionState& function);
 
 } // namespace skerry

@@ -58,19 +58,6 @@ private:
                                                                              : std::nullopt;
   }
 
-  KnownBits knownBitsOf(Value value, unsigned depth = 5) {
-    const OpRef op = body.definition(value);
-    if (!op || depth == 0 || op.resultCount() != 1 || !isInteger(op.resultType()) || !ll::fitsInWord(op.resultType()))
-      return {};
-    const unsigned width = bitWidth(op.resultType());
-    if (const std::optional<int64_t> constant = ll::constantInteger(body, value))
-      return KnownBits::exactly(*constant & ll::lowBits(width), width);
-    if (!op.operands().empty() && !op.has(Elementwise)) return {};
-    if (!known) known.emplace(function.op, function.layout, function.module.symbols);
-    for (const Value operand : op.operands()) known->set(operand, knownBitsOf(operand, depth - 1));
-    return known->compute(op);
-  }
-
   static Value scaled(Builder& builder, Value index, int64_t scale) {
     const Type type = builder.body.type(index);
     return builder.emit(ll::Shl, type, {index, ll::integerConstant(builder, type, llvm::Log2_64(scale))});
@@ -80,9 +67,9 @@ private:
   Value hoist(Term term, Loop loop, Location location) {
     const auto [index, scale] = term;
     const Block before = function.dominators().parent(loops.header(loop));
-    if (loops.contains(loop, body.blockOf(index)) || loops.of(before) != loops.parent(loop) ||
-        !llvm::isUInt<32>(knownBitsOf(index).possible(32) * scale))
-      return {};
+    if (loops.contains(loop, body.blockOf(index)) || loops.of(before) != loops.parent(loop)) return {};
+    if (!known) known.emplace(function.op, function.layout, function.module.symbols);
+    if (!llvm::isUInt<32>(known->find(index).possible(32) * scale)) return {};
     Value bytes;
     buildAtEnd(body, before, location, [&](Builder& builder) { bytes = scaled(builder, term.first, term.second); });
     return bytes;

@@ -1,5 +1,6 @@
 #include "passes/simplify.h"
 
+#include "analysis/counters.h"
 #include "passes/edit.h"
 #include "passes/simplify/simplifier.h"
 
@@ -78,6 +79,10 @@ private:
 
   /// The bits that stay zero when a loop passes `next` for its counter.
   KnownBits keptByStep(Value counter, Value next) {
+    if (ll::isPointer(body.type(counter))) {
+      const int64_t bytes = stepTo(body, counter, next, simplifier.function.layout);
+      return bytes == 0 ? KnownBits() : KnownBits::multipleOf(bytes);
+    }
     const OpRef step = simplifier.definedBy(next, ll::Add);
     if (!step || body.resolve(step.operand(0)) != counter) return {};
     const std::optional<int64_t> by = ll::constantInteger(body, body.resolve(step.operand(1)));

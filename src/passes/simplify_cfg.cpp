@@ -127,6 +127,7 @@ private:
     if (first.end != second.end || edges[0].block == edges[1].block || facts[first.end].isHeader ||
         first.cost + second.cost + differenceCount(first.arguments, second.arguments) > speculationBudget)
       return false;
+    if (mayCountTrips(block) && branchesOnArgument(first.end)) return false; // That is for `threadJumps`.
     editEdgeArguments(branch, [&](Successor& edge, SmallVectorImpl<Value>& arguments) {
       if (edge.block == first.end) return;
       hoist(edge.block, block);
@@ -135,10 +136,22 @@ private:
     return true;
   }
 
+  /// Whether the block starts a loop and compares its own argument with a constant. Unrolling needs that test alone.
+  bool mayCountTrips(Block block) {
+    const OpRef test = body.definition(body.terminator(block).operand(0));
+    return facts[block].isHeader && test.is(ll::ICmp) && body.isArgument(test.operand(0)) &&
+           body.blockOf(test.operand(0)) == block && body.node(test.operand(1)).opcode == ll::Constant;
+  }
+
+  bool branchesOnArgument(Block block) {
+    const OpRef branch = body.terminator(block);
+    return branch.is(ll::CondBr) && llvm::is_contained(body.arguments(block), branch.operand(0));
+  }
+
   /// `if (a) if (b)` with one else becomes `if (a && b)`, and likewise for `||`.
   bool joinConditions(Block block) {
     const OpRef outer = body.terminator(block);
-    if (!outer.is(ll::CondBr) || isAnnotated(outer)) return false;
+    if (!outer.is(ll::CondBr) || isAnnotated(outer) || mayCountTrips(block)) return false;
     for (const unsigned onward : {0U, 1U}) {
       const Block middle = outer.successors()[onward].block;
       const Successor& shortcut = outer.successors()[1 - onward];

@@ -9,10 +9,11 @@
 namespace skerry {
 namespace {
 
-// The most that all the copies of a loop may cost.
+// The largest that all the copies of a loop may be.
 constexpr unsigned plainBudget = 300;
 constexpr unsigned slotBudget = 4000; ///< If that may move an array from the stack to registers.
 constexpr unsigned requestedBudget = 16000;
+constexpr unsigned highestNest = 4;
 /// The ops that one run may add, beyond as many as the function has.
 constexpr size_t functionBudget = 50'000;
 
@@ -29,11 +30,15 @@ public:
       : function(function), body(function.body), loops(function.loops()), opsLeft(functionBudget + body.nodeCount()) {}
 
   bool run() {
-    // A loop around a deeper nest, or around one that is unrolled now, waits for the next round.
+    // A loop around one that is unrolled now waits for the next round.
     IdMap<Loop, bool> waits(loops.count());
+    IdMap<Loop, unsigned> heights(loops.count());
     for (Loop loop(0); loop.index < loops.count(); ++loop.index) {
-      const bool isPlanned = !waits[loop] && consider(loop);
-      if (const Loop parent = loops.parent(loop)) waits[parent] |= isPlanned || !loops.isInnermost(loop);
+      const bool isBusy = waits[loop] || consider(loop);
+      const Loop parent = loops.parent(loop);
+      if (!parent) continue;
+      heights[parent] = std::max(heights[parent], heights[loop] + 1);
+      waits[parent] |= isBusy || heights[parent] >= highestNest;
     }
     if (plans.empty()) return false;
 
@@ -77,33 +82,37 @@ private:
     };
     return llvm::any_of(loops.blocks(loop), [&](Block block) {
       const OpRef branch = body.terminator(block);
-      if (branch.is(ll::Br) && loops.of(block) == loop)
-        return loops.of(branch.successors()[0].block) != loop && llvm::any_of(branch.operands(), isOwn);
-      const OpRef test =
-          branch.is(ll::CondBr) && loops.of(block) != loop ? body.definition(branch.operand(0)) : OpRef();
+      if (loops.of(block) == loop)
+        return llvm::any_of(branch.successors(), [&](const Successor& edge) {
+          return loops.of(edge.block) != loop && loops.contains(loop, edge.block) &&
+                 llvm::any_of(branch.argumentsOf(edge), isOwn);
+        });
+      const OpRef test = branch.is(ll::CondBr) ? body.definition(branch.operand(0)) : OpRef();
       return test.is(ll::ICmp) && llvm::any_of(test.operands(), dependsOnOwn);
+    });
+  }
+
+  bool testsAtTop(Loop loop) {
+    return llvm::any_of(function.cfg().predecessors(loops.header(loop)), [&](Edge edge) {
+      return loops.contains(loop, edge.from) && body.terminator(edge.from).is(ll::Br);
     });
   }
 
   bool consider(Loop loop) {
     constexpr unsigned innerTrips = 8;
-    const bool isNest = !loops.isInnermost(loop);
-    if (isNest && !boundsInnerLoop(loop)) return false;
-    constexpr unsigned counterCost = 3; // The add, the compare and the branch fold away.
     const LoopSurvey found = surveyLoop(function, loop);
     if (!found.canCopy || found.request == UnrollRequest::Forbidden || (found.isConvergent && found.exitCount != 1))
       return false;
-    const bool freesSlot = indexesSlot(loop);
-    if (isNest && !freesSlot && found.request != UnrollRequest::Asked) return false;
-    const unsigned budget = found.request == UnrollRequest::Asked ? requestedBudget
-                            : freesSlot                           ? slotBudget
-                                                                  : plainBudget * (function.module.level - 1);
-    const unsigned cost = (std::max(found.cost, counterCost + 1) - counterCost) * (isNest ? innerTrips : 1);
+    unsigned copies = found.copiesWithin(plainBudget * std::max(function.module.level - 1, 1U));
+    const bool isNest = !loops.isInnermost(loop), isAsked = found.request == UnrollRequest::Asked;
+    if (isAsked || ((!isNest || boundsInnerLoop(loop)) && indexesSlot(loop)))
+      copies =
+          std::max(copies, found.copiesWithin((isAsked ? requestedBudget : slotBudget) / (isNest ? innerTrips : 1)));
     // A loop that tests at its top runs that test once more than its body.
-    const unsigned most =
-        std::min({budget / cost, found.requestedCount.value_or(~0U), unsigned(opsLeft / found.opCount)}) + 1;
-    const std::optional<TripCount> trips =
-        findTripCount(function.cfg(), function.dominators(), loops, loop, function.layout, most);
+    const unsigned extraTest = testsAtTop(loop) ? 1 : 0;
+    const unsigned most = std::min({copies, found.requestedCount.value_or(~0U), unsigned(opsLeft / found.opCount)});
+    const std::optional<TripCount> trips = findTripCount(function.cfg(), function.dominators(), loops, loop,
+                                                         function.layout, std::max(most + extraTest, 1U));
     if (!trips) return false;
     opsLeft -= found.opCount * (trips->count - 1);
     plans.push_back({loop, *trips, found.exitCount > 1, {}});

@@ -36,7 +36,7 @@ LoopSurvey surveyLoop(FunctionState& function, Loop loop) {
   for (const Block block : loops.blocks(loop)) {
     for (const Op id : body.ops(block)) {
       const OpRef op = body[id];
-      found.cost += runningCost(op);
+      found.size += codeSize(op);
       found.isConvergent |= function.effectsOf(op).convergent;
       found.hasCall |= op.is(ll::Call);
       found.canCopy &= canCopy(op);

@@ -102,6 +102,18 @@ private:
            });
   }
 
+  /// ptxas merges the loads of a shared variable itself, and weighs them one by one when it decides to unroll a loop.
+  bool isLeftToPtxas(const Access& access) {
+    constexpr unsigned sharedSpace = 3;
+    const Value base = access.place.base;
+    if (!function.module.target.isFollowedByPtxas || access.isStore ||
+        ll::addressSpace(body.type(base)) != sharedSpace || access.place.size < 4 || !function.hasLoops())
+      return false;
+    const Loop loop = function.loops().of(body.blockOf(base));
+    return loop && function.loops().isInnermost(loop) &&
+           body.node(underlyingObject(body, base)).opcode == ll::AddressOf;
+  }
+
   bool tryGroup(MutableArrayRef<Access> members) {
     const Access& first = members.front();
     const Access* leader = &first;
@@ -111,7 +123,7 @@ private:
       if ((member.position > leader->position) == member.isStore) leader = &member;
     }
     const uint32_t position = leader->position;
-    if (alignment < members.size() * first.place.size ||
+    if (alignment < members.size() * first.place.size || isLeftToPtxas(first) ||
         llvm::any_of(members, [&](const Access& member) { return isBlocked(member, position); }))
       return false;
     Group& group =

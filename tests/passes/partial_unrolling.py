@@ -24,7 +24,7 @@ def ends(predicate: str, step: int, start: int, bound: int) -> bool:
 
 
 def loop(kind: str, start: str, step: str, test: str, count: int, *, may_break: bool = False) -> str:
-    """`#` stands for the loop's number, and `%more#` is its result."""
+    """`#` stands for the loop's number, and `%more#` is its result. A `count` of 0 asks for no factor."""
     return f"""br label %before#
 before#:
   %slot# = getelementptr [{THREADS} x i32], ptr %out, i32 #, i32 %thread
@@ -40,7 +40,7 @@ loop#:
 latch#:
   %next# = {step}
   %again# = icmp {test}
-  br i1 %again#, label %loop#, label %done#, !llvm.loop !{count}
+  br i1 %again#, label %loop#, label %done#{f", !llvm.loop !{count}" if count else ""}
 done#:
   store i32 %more#, ptr %slot#"""
 
@@ -56,6 +56,13 @@ def loops() -> Iterator[str]:
             pick = "add i8 %b, 0" if all(fine) else "add i8 %a, 0"
         start = f"%start# = add i8 %a, 0 %bound# = {pick}"
         yield loop("i8", start, f"add i8 %i#, {step}", f"{predicate} i8 {tested}, %bound#", 3 + (step > 0))
+        yield loop("i8", start, f"add i8 %i#, {step}", f"{predicate} i8 {tested}, %bound#", 2)
+    for predicate, step, first in itertools.product(["ne", "ult", "slt"], [1, 2], ["0", "%a"]):
+        start = f"%start# = and i8 {first}, -2 %bound# = and i8 %b, -2"
+        yield loop("i8", start, f"add i8 %i#, {step}", f"{predicate} i8 %next#, %bound#", 2)
+    for predicate, step, tested in itertools.product(["ult", "sle"], [7, 8, 16], ["%i#", "%next#"]):
+        start = "%start# = and i8 %a, 63 %bound# = and i8 %b, 31"  # So few trips that all are copied.
+        yield loop("i8", start, f"add i8 %i#, {step}", f"{predicate} i8 {tested}, %bound#", 0)
     for trips, count, may_break in itertools.product(range(1, 10), [2, 3, 4], [False, True]):
         yield loop(
             "i8", "%start# = add i8 0, 0", "add i8 %i#, 1", f"ult i8 %next#, {trips}", count, may_break=may_break

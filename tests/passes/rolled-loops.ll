@@ -4,11 +4,12 @@
 ; RUN: skerry opt %t.mlir --skerry-scale-indices | FileCheck %s --check-prefix=SCALE
 ; RUN: skerry opt %t.mlir --skerry-merge-addresses | FileCheck %s --check-prefix=MERGE
 ; RUN: skerry opt %t.mlir --skerry-simplify --skerry-dead-code | FileCheck %s --check-prefix=RULES
+; RUN: skerry opt %t.mlir --skerry-simplify --skerry-step-pointers --skerry-simplify --skerry-dead-code | FileCheck %s --check-prefix=STEP
 ; RUN: %python %S/partial_unrolling.py %t.runs
 
-; Four copies keep their own exit, and one keeps the counter's.
+; Eight copies keep their own exit, and one keeps the counter's.
 ; PARTLY-LABEL: @search
-; PARTLY-COUNT-5: llvm.cond_br
+; PARTLY-COUNT-9: llvm.cond_br
 ; PARTLY-NOT: llvm.cond_br
 define i32 @search(ptr %p) {
 entry:
@@ -26,9 +27,9 @@ done:
   ret i32 %i
 }
 
-; Four copies and a remainder.
+; Eight copies and a remainder.
 ; PARTLY-LABEL: @pointer_walk
-; PARTLY-COUNT-5: llvm.store
+; PARTLY-COUNT-9: llvm.store
 ; PARTLY-NOT: llvm.store
 define void @pointer_walk(ptr %first, ptr %end) {
 entry:
@@ -157,6 +158,47 @@ define i32 @window(ptr %p, i32 %bits, i32 %n) {
   %right = lshr i32 %low, %rest
   %joined = add i32 %left, %right
   ret i32 %joined
+}
+
+; A column is walked by a stepped pointer. The index that may wrap is computed as written.
+; STEP-LABEL: @column
+; STEP: %[[STRIDE:.*]] = llvm.shl
+; STEP: ^bb1(%{{.*}}: i32, %[[AT:[^:]*]]: !llvm.ptr):
+; STEP-NEXT: llvm.load %[[AT]]
+; STEP-NEXT: %[[WRAPS:.*]] = llvm.mul
+; STEP-NEXT: llvm.getelementptr %arg1[%[[WRAPS]]]
+; STEP: llvm.getelementptr %[[AT]][%[[STRIDE]]]
+define void @column(ptr %in, ptr %out, i32 %pitch, i32 %other, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %row = mul nsw i32 %i, %pitch
+  %from = getelementptr float, ptr %in, i32 %row
+  %x = load float, ptr %from
+  %wraps = mul i32 %i, %other
+  %to = getelementptr float, ptr %out, i32 %wraps
+  store float %x, ptr %to
+  %next = add nsw i32 %i, 1
+  %again = icmp slt i32 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; What a branch has shown of a value holds only behind it.
+; RULES-LABEL: @halve
+; RULES-DAG: llvm.lshr
+; RULES-DAG: llvm.sdiv
+define i32 @halve(i32 %x) {
+  %positive = icmp sgt i32 %x, 0
+  br i1 %positive, label %yes, label %no
+yes:
+  %a = sdiv i32 %x, 2
+  ret i32 %a
+no:
+  %b = sdiv i32 %x, 4
+  ret i32 %b
 }
 
 !0 = distinct !{!0, !1}

@@ -39,7 +39,7 @@ llvm.func @addresses(%rows: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.reqntid 
 // CHECK: max.NaN.f32
 // CHECK: ex2.approx.f32
 // FUSED-LABEL: rounding(
-// FUSED: mul.f32
+// FUSED: fma.rn.f32
 llvm.func @rounding(%a: f32, %b: f32) -> f32 {
   %half = llvm.mlir.constant(0.5 : f32) : f32
   %0 = llvm.fmul %a, %b : f32

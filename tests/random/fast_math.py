@@ -31,7 +31,8 @@ class FloatChain:
     def operand(self, *, may_be_constant: bool = True) -> Value:
         f, is_constant = self.f, may_be_constant and self.f.chance(0.5)
         if not self.rounds:
-            return edge_constant(f.rng, self.type) if is_constant else self.leaf(self.type)
+            special = constant(self.type, f.pick(0, power_of_two(self.type, 0)) | f.pick(0, 1 << self.type.width - 1))
+            return f.pick(special, edge_constant(f.rng, self.type)) if is_constant else self.leaf(self.type)
         bytes_ = self.type.of(I8)
         number = constant(bytes_, f.rng.randint(-4, 4)) if is_constant else f.binary("ashr", self.leaf(bytes_), 5)
         return f.cast("sitofp", number, self.type)

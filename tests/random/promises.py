@@ -17,6 +17,8 @@ class Chain:
 
     def __init__(self, f: Function, first: Value) -> None:
         self.f, self.is_apart = f, f.chance(0.7)
+        # Half of the chains make the same promises throughout, as a front end's do.
+        self.usual_flags = f.pick(None, None, None, ["nsw"], ["nsw"], ["nuw"])
         self.value, self.twin, self.holds = first, self.copy(first), constant(I1, 1)
 
     def copy(self, operand: Value) -> Value:
@@ -44,8 +46,20 @@ class Chain:
                 self.combine(op, leaf(type_) if f.chance(0.45) else constant(type_, number))
         self.resize(result)
 
+    def crowd(self, leaf: Callable[[Type], Value]) -> None:
+        """Two or three ops with large operands, for an optimiser to regroup."""
+        f, type_ = self.f, self.value.type
+        for _ in range(f.pick(2, 2, 3)):
+            op = f.pick("add", "add", "add", "sub", "mul", "shl")
+            numbers = [f.rng.getrandbits(type_.width), 1 << (type_.width - 1), f.rng.randint(-3, 5)]
+            number = f.rng.choices(numbers, [1, 0, 3] if op == "mul" else [4, 1, 1])[0]
+            if op == "shl":
+                self.shift(f.pick(1, 1, 2))
+            else:
+                self.combine(op, leaf(type_) if f.chance(0.3) else constant(type_, number))
+
     def wrap_flags(self) -> list[str]:
-        return self.f.pick([], ["nsw"], ["nsw"], ["nuw"], ["nuw", "nsw"])
+        return self.usual_flags or self.f.pick([], ["nsw"], ["nsw"], ["nuw"], ["nuw", "nsw"])
 
     def step(self, op: str, flags: list[str], other: Value, other_twin: Value) -> None:
         self.value = self.f.binary(" ".join([op, *flags]), self.value, other)

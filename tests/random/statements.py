@@ -3,9 +3,28 @@
 from collections.abc import Callable
 
 import memory
-from expressions import leaf, observe, operand, value
+from expressions import leaf, loaded, observe, operand, value
+from fast_math import FloatChain
 from function import AREA_BYTES, Function
-from values import I1, I8, I16, I32, I64, POINTER, Type, Value, constant, edge_bits, integer, listed, structure
+from promises import Chain, unknown_zero
+from values import (
+    DOUBLE,
+    FLOAT,
+    HALF,
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
+    POINTER,
+    Type,
+    Value,
+    constant,
+    edge_bits,
+    integer,
+    listed,
+    structure,
+)
 
 
 def statements(f: Function, size: int) -> None:
@@ -196,6 +215,48 @@ def counted_loop(f: Function, size: int) -> None:
          body, may_be_empty=not is_constant, is_uniform=is_constant)  # fmt: skip
 
 
+def flagged(f: Function) -> None:
+    """Short chains of ops with flags, on raw inputs, so that some thread is near each edge."""
+
+    def raw(type_: Type) -> Value:
+        return loaded(f, type_, 0)
+
+    for _ in range(f.rng.randint(2, 5)):
+        if f.chance(0.35):
+            floats = FloatChain(f, f.pick(FLOAT, FLOAT, DOUBLE, HALF), raw)
+            observe(f, floats.disagrees())
+            observe(f, floats.twin)
+        else:
+            chain = Chain(f, raw(f.pick(I8, I8, I8, I16, I32, I64)))
+            chain.crowd(raw)
+            observe(f, f.select(chain.holds, chain.value, constant(chain.value.type, 0)))
+
+
+def sweep(f: Function, _size: int) -> None:
+    """A loop short enough to be unrolled, whose index is linear in its counter. Its ops may wrap unless they promise."""
+    area, type_, by = f.rng.choice(f.areas), f.pick(I32, I32, I64), f.pick(1, 1, 1, 2, -1)
+    wrap = f.pick("nsw", "nsw", "nuw" if by > 0 else "nsw", "")
+    start = 24 if wrap else f.pick(24, (1 << (type_.width - 1)) - 3, -3)
+    trips = f.pick(constant(type_, f.rng.randint(1, 10)), *[f.binary("urem", leaf(f, type_), 11)] * 3)
+    scale = f.pick(constant(type_, 1), f.binary("add", f.binary("and", leaf(f, type_), 1), 1))
+    first = f.pick(constant(type_, start), f.binary("add", unknown_zero(f, type_), start))
+    bound = f.binary("add", f.binary("mul", trips, by), first)
+    least = f.binary("mul", scale, start - 10 * (by < 0))
+    predicate = f.pick("ne", f"{wrap[1]}{'lt' if by > 0 else 'gt'}") if wrap else "ne"
+    total = f.variable(constant(I8, 0))
+
+    def body(i: Value) -> None:
+        index = f.binary(f"sub {f.pick(wrap, wrap, '')}", f.binary(f"mul {wrap}", i, scale), least)
+        at = f.advance(area.start, f.resize(index, I64, "zext" if wrap == "nuw" else f.pick("zext", "sext")))
+        f.write(total, f.binary("add", f.binary("mul", f.read(total), 3), f.emit(I8, f"load i8, {at}")))
+        if area.is_writable and f.chance(0.4):
+            f.do(f"store {f.read(total)}, {at}")
+
+    loop(f, first, lambda i: f.binary(f"icmp {predicate}", i, bound), lambda i: f.binary(f"add {wrap}", i, by), body,
+         may_be_empty=True, is_uniform=False)  # fmt: skip
+    observe(f, f.read(total))
+
+
 def pointer_loop(f: Function, size: int) -> None:
     area, element = f.rng.choice(f.areas), f.rng.choice(memory.SCALARS)
     end = f.advance(area.start, f.rng.randint(1, AREA_BYTES // 8), element, "inbounds")
@@ -230,6 +291,7 @@ SIMPLE: list[Callable[[Function], None]] = [
     *[assignment] * 10,
     *[observation] * 4,
     *[memory.access] * 5,
+    *[flagged] * 3,
     *[call, early_exit, exchange, memory.indexed, memory.far_indexed, memory.neighbours] * 2,
     *[
         memory.same_place,
@@ -242,4 +304,12 @@ SIMPLE: list[Callable[[Function], None]] = [
     ],
 ]
 BRANCHES: list[Callable[[Function, int], None]] = [if_else, if_else, if_else, flag_then_test, switch, lifetime]
-LOOPS: list[Callable[[Function, int], None]] = [counted_loop, counted_loop, counted_loop, pointer_loop, gotos]
+LOOPS: list[Callable[[Function, int], None]] = [
+    counted_loop,
+    counted_loop,
+    counted_loop,
+    sweep,
+    sweep,
+    pointer_loop,
+    gotos,
+]

@@ -217,6 +217,8 @@ Term divideSigned(Term x, const APInt& divisor) {
 /// By a multiplication, after Granlund and Montgomery.
 Term divideByConstant(Opcode opcode, Term x, Term divisor, const APInt& bits) {
   if (opcode == ll::URem && bits.isPowerOf2()) return x & x.constant(bits - 1);
+  if (opcode == ll::SRem && bits.isPowerOf2() && !bits.isOne())
+    return x - ((x + (x.signFill() >> (x.width() - bits.logBase2()))) & x.constant(-bits));
   const Term quotient = opcode == ll::UDiv || opcode == ll::URem ? divideUnsigned(x, bits) : divideSigned(x, bits);
   return opcode == ll::UDiv || opcode == ll::SDiv ? quotient : x - quotient * divisor;
 }

@@ -67,6 +67,8 @@ Value add(Simplifier& simplifier, OpRef op) {
   const Value a = op.operand(0), b = op.operand(1);
   const std::optional<uint64_t> constant = simplifier.constantOf(b);
   if (constant == 0U) return a;
+  if (constant == 1U && simplifier.isHere(a, Bound::BelowSignedMax)) op.node().flags |= promise::noSignedWrap;
+  if (constant == 1U && simplifier.isHere(a, Bound::BelowUnsignedMax)) op.node().flags |= promise::noUnsignedWrap;
   const uint32_t promised = op.node().flags |= simplifier.known.provenNoWrap(op);
   if (const WithConstant inner = constant ? simplifier.matchPlus(a) : WithConstant())
     return addConstants(simplifier, inner, *constant, promised);
@@ -128,7 +130,10 @@ Value multiply(Simplifier& simplifier, OpRef op) {
 Value divide(Simplifier& simplifier, OpRef op) {
   const Value a = op.operand(0), b = op.operand(1);
   const bool isSigned = op.is(ll::SDiv) || op.is(ll::SRem);
-  if (isSigned && simplifier.isNonNegative(a) && simplifier.isNonNegative(b))
+  const auto isNonNegative = [&](Value value) {
+    return simplifier.isNonNegative(value) || simplifier.isHere(value, Bound::NonNegative);
+  };
+  if (isSigned && isNonNegative(a) && isNonNegative(b))
     return simplifier.binary(op.is(ll::SDiv) ? ll::UDiv : ll::URem, a, b, op.node().flags);
   if (const std::optional<uint64_t> divisor = simplifier.constantOf(b); divisor && simplifier.width(a) > 1)
     if (const Value simpler = divideByConstant(simplifier, op, *divisor)) return simpler;

@@ -61,6 +61,9 @@ Value maskWith(Simplifier& simplifier, Value value, uint64_t mask) {
   if (const WithConstant inner = simplifier.match(value, ll::And))
     return simplifier.binary(ll::And, inner.value, inner.constant & mask);
   if (const Value decider = decidingOperand(simplifier, value, mask)) return simplifier.binary(ll::And, decider, mask);
+  if (const WithConstant moved = simplifier.match(value, ll::LShr); moved && moved.constant < simplifier.width(value))
+    if (const Value decider = decidingOperand(simplifier, moved.value, mask << moved.constant))
+      return simplifier.binary(ll::And, simplifier.binary(ll::LShr, decider, moved.constant), mask);
   const WithConstant flipped = simplifier.matchXor(value);
   if (!flipped || !simplifier.isUsedOnce(value)) return {};
   return simplifier.binary(ll::Xor, simplifier.binary(ll::And, flipped.value, mask), flipped.constant & mask);
@@ -106,6 +109,9 @@ Value shiftByConstant(Simplifier& simplifier, OpRef op, unsigned amount) {
   if (op.is(ll::AShr)) return {};
 
   const int by = op.is(ll::Shl) ? static_cast<int>(amount) : -static_cast<int>(amount);
+  if (op.is(ll::LShr) && simplifier.definedBy(value, ll::Or))
+    if (const Value decider = decidingOperand(simplifier, value, ~ll::lowBits(amount)))
+      return simplifier.binary(ll::LShr, decider, amount);
   const BitField field = fieldOf(simplifier, value);
   if (field.source != value && (field.shift != 0 || simplifier.isUsedOnce(value)))
     return buildField(simplifier, field.shifted(by, width));

@@ -63,6 +63,16 @@ Value fromTruthTable(Simplifier& simplifier, Value condition, bool ifTrue, bool 
   return ifTrue ? condition : simplifier.negation(condition);
 }
 
+/// x + C < K as x < K - C
+Value orderWithoutAddend(Simplifier& simplifier, ICmpPredicate predicate, Value value, uint64_t constant) {
+  const WithConstant sum = simplifier.matchPlus(value);
+  const unsigned width = simplifier.width(value);
+  const uint32_t needed = isSigned(predicate) ? promise::noSignedWrap : promise::noUnsignedWrap;
+  const bool isNegative = isSigned(predicate) && ((constant | sum.constant) & ll::signBit(width)) != 0;
+  if ((sum.promised & needed) == 0 || isNegative || sum.constant > constant) return {};
+  return simplifier.compare(predicate, sum.value, simplifier.constant(simplifier.type(value), constant - sum.constant));
+}
+
 Value compareWithConstant(Simplifier& simplifier, ICmpPredicate predicate, Value value, uint64_t constant) {
   const Type type = simplifier.type(value);
   const auto holdsOf = [&](uint64_t bits) { return holds(predicate, bitWidth(type), bits, constant); };
@@ -71,12 +81,17 @@ Value compareWithConstant(Simplifier& simplifier, ICmpPredicate predicate, Value
     const auto ifTrue = simplifier.constantOf(choice.operand(1)), ifFalse = simplifier.constantOf(choice.operand(2));
     if (ifTrue && ifFalse) return fromTruthTable(simplifier, choice.operand(0), holdsOf(*ifTrue), holdsOf(*ifFalse));
   }
-  if (!isEquality(predicate) || !simplifier.isUsedOnce(value)) return {};
+  if (!simplifier.isUsedOnce(value)) return {};
+  if (!isEquality(predicate)) return orderWithoutAddend(simplifier, predicate, value, constant);
   if (const WithConstant sum = simplifier.matchPlus(value))
     return simplifier.compare(predicate, sum.value, simplifier.constant(type, constant - sum.constant));
   if (const WithConstant flipped = simplifier.matchXor(value))
     return simplifier.compare(predicate, flipped.value, simplifier.constant(type, constant ^ flipped.constant));
   const OpRef inner = simplifier.body.definition(value);
+  if (const WithConstant divided = simplifier.match(value, ll::SRem);
+      constant == 0 && std::has_single_bit(divided.constant))
+    return simplifier.compare(predicate, simplifier.binary(ll::And, divided.value, divided.constant - 1),
+                              simplifier.constant(type, 0));
   if (constant != 0 || (!inner.is(ll::Sub) && !inner.is(ll::Xor))) return {};
   return simplifier.compare(predicate, inner.operand(0), inner.operand(1));
 }
@@ -145,6 +160,10 @@ Value compare(Simplifier& simplifier, OpRef op) {
   if (result) return simplifier.constant(types::i1, *result ? 1 : 0);
   if (simplifier.constantOf(a)) return simplifier.compare(swapped(predicate), b, a);
   if (const Value narrower = compareUnextended(simplifier, predicate, a, b)) return narrower;
+  if (simplifier.width(a) == 64 && (simplifier.possibleBits(a) | simplifier.possibleBits(b)) <= INT32_MAX) {
+    const Value left = simplifier.cast(ll::Trunc, a, types::i32), right = simplifier.cast(ll::Trunc, b, types::i32);
+    return simplifier.compare(predicate, left, right);
+  }
   const std::optional<uint64_t> constant = simplifier.constantOf(b);
   return constant ? compareWithConstant(simplifier, predicate, a, *constant)
                   : compareTruthWithBit(simplifier, predicate, a, b);

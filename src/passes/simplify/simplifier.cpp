@@ -121,6 +121,30 @@ void Simplifier::assume(Value condition, bool truth, Block from) {
   // An assumption that still holds here stays, since it holds in more places.
   const auto [place, isNew] = assumptions.try_emplace(condition, from, truth);
   if (!isNew && !dominators->dominates(place->second.first, from)) place->second = {from, truth};
+  const auto test = body.definition(condition).as<ll::ICmpOp>();
+  if (!test || isEquality(test.predicate()) || !ll::fitsInWord(test.operandType(0))) return;
+  const ll::ICmpPredicate predicate = truth ? test.predicate() : inverse(test.predicate());
+  if (holds(predicate, std::strong_ordering::less))
+    assumeOrder(predicate, test.lhs(), test.rhs(), from);
+  else
+    assumeOrder(swapped(predicate), test.rhs(), test.lhs(), from);
+}
+
+void Simplifier::assumeOrder(ll::ICmpPredicate predicate, Value low, Value high, Block from) {
+  const auto note = [&](Value value, Bound bound) {
+    if (definedBy(value, ll::Constant)) return;
+    Block& since = bounds[{value, bound}];
+    if (!since || !dominators->dominates(since, from)) since = from;
+  };
+  const bool isStrict = !holds(predicate, std::strong_ordering::equal);
+  if (isStrict) note(low, isSigned(predicate) ? Bound::BelowSignedMax : Bound::BelowUnsignedMax);
+  if (!isSigned(predicate) && isNonNegative(high)) note(low, Bound::NonNegative);
+  if (isSigned(predicate) && known[low].signedMin(width(low)) >= (isStrict ? -1 : 0)) note(high, Bound::NonNegative);
+}
+
+bool Simplifier::isHere(Value value, Bound bound) const {
+  const Block since = bounds.lookup({value, bound});
+  return since && dominatesHere(since);
 }
 
 std::optional<bool> Simplifier::truthOf(Value condition) const {

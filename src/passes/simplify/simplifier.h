@@ -21,6 +21,9 @@ struct WithConstant {
   explicit operator bool() const { return bool(value); }
 };
 
+/// What a branch on a compare may show of an integer.
+enum class Bound : uint8_t { NonNegative, BelowSignedMax, BelowUnsignedMax };
+
 class Simplifier {
 public:
   explicit Simplifier(FunctionState& function);
@@ -51,6 +54,8 @@ public:
   bool isUsedOnce(Value value) const { return uses.lookup(value) <= 1; }
   /// The value that the i1 has here: it is a constant, or a branch on it leads here.
   std::optional<bool> truthOf(Value condition) const;
+  /// Whether a branch that leads here shows that of the value.
+  bool isHere(Value value, Bound bound) const;
   void assume(Value condition, bool truth, Block from);
 
   WithConstant match(Value value, Opcode opcode) const;
@@ -96,12 +101,14 @@ private:
   /// An equal op that dominates this one; or else null, and this one is remembered.
   OpRef findEqual(OpRef op, Block block);
   bool dominatesHere(Block block) const;
+  void assumeOrder(ll::ICmpPredicate predicate, Value low, Value high, Block from);
 
   IdMap<Value, uint32_t> uses;
   ValueTable table{body};
   DenseMap<std::pair<Type, uint64_t>, Value> scalarConstants;
   SmallVector<Op, 32> constants;
   DenseMap<Value, std::pair<Block, bool>> assumptions;
+  DenseMap<std::pair<Value, Bound>, Block> bounds;
   const DominatorTree* dominators = nullptr; ///< Null if there is one block.
   Block current;
   Location location;

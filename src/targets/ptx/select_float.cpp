@@ -39,10 +39,28 @@ void writeBfloatAsFma(Emitter& out, OpRef op) {
     out.write({"fma.rn", type}, {result, b, constant, a});
 }
 
+bool mayFuse(Emitter& out, OpRef op) { return out.target.options.contractEverywhere || allows(op, FastMath::contract); }
+
+/// ptxas would fuse the two itself, but only after it has measured a loop to decide on unrolling it.
+bool selectFused(Emitter& out, OpRef add) {
+  for (unsigned i = 0; i < 2; ++i) {
+    const OpRef product = out.body.definition(add.operand(i));
+    if (!product.is(ll::FMul) || product.block() != add.block() || !out.values.hasOneUse(product.result()) ||
+        !mayFuse(out, product))
+      continue;
+    const Operand a = source(out, product.operand(0)), b = source(out, product.operand(1));
+    const Operand addend = source(out, add.operand(1 - i));
+    const Type type = add.resultType();
+    out.write({"fma.rn", flushFor(out, type), floatTypeName(type)}, {out.values[add.result()], a, b, addend});
+    return true;
+  }
+  return false;
+}
+
 void selectArithmetic(Emitter& out, OpRef op, std::string_view rounded) {
   if (isBfloat(op.resultType()) && !out.target.isAtLeast(Chip::sm_90)) return writeBfloatAsFma(out, op);
-  const bool mayFuse = out.target.options.contractEverywhere || allows(op, FastMath::contract);
-  writeWithOperands(out, op, mayFuse ? rounded.substr(0, 3) : rounded);
+  if (!mayFuse(out, op)) return writeWithOperands(out, op, rounded);
+  if (!op.is(ll::FAdd) || !selectFused(out, op)) writeWithOperands(out, op, rounded.substr(0, 3));
 }
 
 void selectDivision(Emitter& out, OpRef op) {
