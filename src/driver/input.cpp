@@ -37,11 +37,22 @@ Module readLlvm(Context& context, Source source, const InputOptions& options) {
   return importLlvm(context, std::move(source), options.llvm);
 }
 
+Module readSpirv(Context& context, const Source& source, const InputOptions& options) {
+  Module module = [&] {
+    const StageTimer timer(context.timings, "read");
+    return spirv::readBinary(context, source, options.spirv);
+  }();
+  const StageTimer timer(context.timings, "verify");
+  verify(module.root());
+  return module;
+}
+
 Module readModule(Context& context, Source source, const InputOptions& options) {
   if (llvm::StringRef(source.text()).ltrim().empty()) failInFile(source.name(), "the file is empty");
   if (isR600Object(source))
     failInFile(source.name(), "an R600 object can only be listed with `compile`, or run with `run --on r600`");
   if (source.name().ends_with(".ptx")) failInFile(source.name(), "PTX can be run, but not compiled");
+  if (spirv::isBinary(source.text()) || source.name().ends_with(".spv")) return readSpirv(context, source, options);
   return (isLlvm(source) ? readLlvm : readMlir)(context, std::move(source), options);
 }
 

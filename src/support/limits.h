@@ -14,6 +14,9 @@ inline constexpr unsigned integerWidth = (1U << 24) - 1;
 /// The bytes of all the inputs that one context reads.
 inline constexpr uint64_t sourceBytes = 0xF0000000;
 
+/// The bound on the ids of a SPIR-V binary, as the standard has it; one with more words than this may have as many ids.
+inline constexpr uint32_t spirvIdBound = 4194303;
+
 // What the CPU executor simulates.
 inline constexpr uint64_t simulatedVariableBytes = uint64_t(1) << 32;
 inline constexpr uint64_t simulatedSharedBytes = 1 << 20;

@@ -7,6 +7,8 @@ namespace skerry::spirv {
 
 inline Block mergeBlockOf(OpRef construct) { return construct.region().blocks().back(); }
 inline Block continueBlockOf(OpRef loop) { return loop.region().blocks().drop_back().back(); }
+/// A loop with this unit attribute has a continue construct of several blocks: the back edge need not be the first's.
+inline constexpr std::string_view continueConstructAttr = "continue_construct";
 
 /// The construct that a spirv.mlir.break, continue or switch_break leaves or continues; null if there is none.
 OpRef constructLeftBy(OpRef exit);

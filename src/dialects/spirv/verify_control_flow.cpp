@@ -74,6 +74,12 @@ void verifyLoop(OpRef op) {
   const Block header = blocks[1];
   if (body.ops(blocks[0]).size() != 1 || !body.terminator(blocks[0]).is(Branch) || !branchesTo(body, blocks[0], header))
     fail(op, "needs a first block that only branches to the second");
+  if (op.attr(continueConstructAttr)) {
+    if (llvm::count_if(blocks.drop_front(2), [&](Block block) { return branchesTo(body, block, header); }) != 1 ||
+        branchesTo(body, header, header))
+      fail(op, "needs exactly one block that branches back to its header");
+    return;
+  }
   if (!branchesTo(body, continueBlockOf(op), header))
     fail(op, "needs its last block but one, the continue block, to branch to its header");
   for (const Block block : blocks.drop_front().drop_back(2))
