@@ -23,6 +23,11 @@ Effects ofAssembly(ll::InlineAsmOp assembly) {
   return {.isKept = assembly.resultCount() == 0 || ll::isVoid(assembly.resultType()), .convergent = true};
 }
 
+bool isPureR600Intrinsic(llvm::StringRef name) {
+  return name.consume_front("llvm.r600.") &&
+         (name.starts_with("read.") || name.starts_with("recipsqrt.") || name == "implicitarg.ptr");
+}
+
 } // namespace
 
 bool isPlainAccess(OpRef op) {
@@ -66,7 +71,7 @@ Effects EffectAnalysis::ofImpure(OpRef op) {
 
 Effects EffectAnalysis::ofIntrinsic(Attr name) {
   const auto [place, isNew] = summaries.try_emplace(name, Effects::unknown());
-  if (isNew && nvvm::isPureIntrinsic(name.bytes())) place->second = {};
+  if (isNew && (nvvm::isPureIntrinsic(name.bytes()) || isPureR600Intrinsic(name.bytes()))) place->second = {};
   return place->second;
 }
 

@@ -18,9 +18,12 @@ struct CompileJob {
   const CompileOptions& options;
   /// `generate` fills this if the options say to measure.
   std::vector<KernelUsage>& kernels;
+  mutable bool hasShownPass = false;
 
   /// Runs the optimiser with the user's level and hooks. `facts` has the target's part filled in.
-  void optimize(PipelineOptions facts) const;
+  void optimize(PipelineOptions facts, unsigned lowestLevel = 0) const;
+  /// Shows what `print` gives, if the user wants to see the function after this pass.
+  void showAfter(std::string_view pass, function_ref<std::string()> print) const;
   /// The same for one of LLVM's back ends.
   std::string generateWithLlvm(const Machine& machine, CodeOptions code) const;
 };
@@ -39,6 +42,6 @@ struct BackEnd {
   ll::KernelPlatform platform = ll::KernelPlatform::None;
 };
 
-extern const BackEnd nvidiaBackEnd, amdBackEnd, cpuBackEnd;
+extern const BackEnd nvidiaBackEnd, amdBackEnd, r600BackEnd, cpuBackEnd;
 
 } // namespace skerry

@@ -23,7 +23,7 @@
 namespace skerry {
 namespace {
 
-constexpr const BackEnd* backEnds[] = {&nvidiaBackEnd, &amdBackEnd, &cpuBackEnd};
+constexpr const BackEnd* backEnds[] = {&nvidiaBackEnd, &amdBackEnd, &r600BackEnd, &cpuBackEnd};
 
 struct OutputName {
   OutputKind kind;
@@ -111,20 +111,21 @@ void checkOptions(const CompileOptions& options) {
   if (!options.target.empty()) chooseOutput(backEndFor(options.target, {}), options.target, options.output, {});
 }
 
-void CompileJob::optimize(PipelineOptions facts) const {
-  facts.level = options.level;
+void CompileJob::showAfter(std::string_view pass, function_ref<std::string()> print) const {
+  if (options.printAfter != pass && options.printAfter != "all") return;
+  hasShownPass = true;
+  options.showIr(format("// -----// IR Dump After {} //----- //\n{}", pass, print()));
+}
+
+void CompileJob::optimize(PipelineOptions facts, unsigned lowestLevel) const {
+  facts.level = std::max(options.level, lowestLevel);
   facts.contractEverywhere = options.contractEverywhere;
-  bool hasShown = false;
   if (options.verifyEach || !options.printAfter.empty())
     facts.afterPass = [&](std::string_view pass, OpRef on) {
-      const bool isWanted = options.printAfter == pass || options.printAfter == "all";
-      hasShown |= isWanted;
-      if (isWanted) options.showIr(format("// -----// IR Dump After {} //----- //\n{}", pass, toText(on)));
+      showAfter(pass, [&] { return toText(on); });
       if (options.verifyEach) verify(on);
     };
   skerry::optimize(module, facts);
-  if (!options.printAfter.empty() && !hasShown)
-    warn(module.context(), {}, format("no pass named '{}' ran; --time-passes lists those that do", options.printAfter));
 }
 
 std::string CompileJob::generateWithLlvm(const Machine& machine, CodeOptions code) const {
@@ -149,6 +150,8 @@ Compiled compile(OpRef root, const CompileOptions& options) {
   raiseForeignKernels(job, backEnd.platform);
   backEnd.prepare(job);
   compiled.code = writeOutputOf(root, job, backEnd);
+  if (!options.printAfter.empty() && !job.hasShownPass)
+    warn(module.context(), {}, format("no pass named '{}' ran; --time-passes lists those that do", options.printAfter));
   return compiled;
 }
 

@@ -38,6 +38,11 @@ public:
   /// The widest integer in a register: 32 or 64.
   unsigned wordBits = 64;
   bool computesIn16Bits = true;
+  /// Whether an access that is aligned to a word may be as wide as any.
+  bool wordAlignmentSuffices = false;
+  /// It has no division, but estimates f32 reciprocals and roots, and takes subnormal numbers for zero. The exact ops
+  /// and the division of words are then built from those that are an `isEstimate`.
+  bool hasOnlyEstimates = false;
   /// No other thread sees this address space, so atomics on it become plain accesses.
   unsigned privateSpace = 5;
 };
@@ -52,6 +57,9 @@ bool legalizeForSmallestTarget(FunctionState& function);
 /// pieces, except where memory, a call or an instruction needs them whole.
 /// A function that only packs and unpacks vectors is left alone, and gives false. This may remove unreachable blocks.
 bool splitVectors(OpRef function, const Legality& target);
+
+/// Whether the op's flags let it be approximate.
+bool isEstimate(OpRef op);
 
 /// Whether the op only informs an optimiser or a debugger, and has no result.
 bool isHint(OpRef op);

@@ -193,6 +193,10 @@ Replacement expandFloat(const Expansion& expansion) {
   case ll::IntrMinimum:
   case ll::IntrMaximum: return propagatingExtreme(op.is(ll::IntrMinimum), a, b);
   case ll::IntrRound: return roundHalfAway(a);
+  case ll::FDiv:
+  case ll::IntrSqrt:
+    if (!expansion.target.hasOnlyEstimates || a.type() != types::f32) return std::nullopt;
+    return op.is(ll::FDiv) ? divideExactly(a, b) : rootExactly(a);
   default: return std::nullopt;
   }
 }

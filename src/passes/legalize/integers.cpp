@@ -175,7 +175,7 @@ Term funnelShift(bool isLeft, Term high, Term low, Term distance) {
 }
 
 /// Long division, a bit at a time. Gives the quotient and the remainder.
-std::pair<Term, Term> divide(Term dividend, Term divisor) {
+std::pair<Term, Term> divideInLoop(Term dividend, Term divisor) {
   Builder& builder = dividend.builder();
   const int64_t width = dividend.width();
   const Term zeros = countLeadingZeros(dividend | 1), significant = integer(builder, 32, width) - zeros.resize(32);
@@ -223,7 +223,8 @@ Term divideByConstant(Opcode opcode, Term x, Term divisor, const APInt& bits) {
   return opcode == ll::UDiv || opcode == ll::SDiv ? quotient : x - quotient * divisor;
 }
 
-Term expandDivision(Opcode opcode, Term a, Term b) {
+Term expandDivision(Opcode opcode, Term a, Term b, const Legality& target) {
+  const auto divide = target.hasOnlyEstimates && a.width() == 32 ? divideByEstimate : divideInLoop;
   if (const std::optional<APInt> bits = ll::constantBits(b.builder().body, b.value); bits && !bits->isZero())
     return divideByConstant(opcode, a, b, *bits);
   if (opcode == ll::UDiv || opcode == ll::URem) {
@@ -311,7 +312,7 @@ Replacement expandInteger(const Expansion& expansion) {
   case ll::UDiv:
   case ll::SDiv:
   case ll::URem:
-  case ll::SRem: return expandDivision(opcode, a, b);
+  case ll::SRem: return expandDivision(opcode, a, b, target);
   case ll::UMulH:
   case ll::SMulH:
     return a.width() == target.wordBits ? multiplyHighByHalves(a, b, opcode == ll::SMulH)

@@ -1,4 +1,5 @@
 // Finds out what a function needs, and repeats the steps that it needs. Most functions need none, and are only read.
+#include "dialects/llvm/interfaces.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "ir/replace_ops.h"
 #include "passes/legalize/steps.h"
@@ -115,6 +116,8 @@ void expandOps(RegionRef region, const Legality& target, Survey& survey) {
 }
 
 } // namespace
+
+bool isEstimate(OpRef op) { return (ll::fastMathOf(op) & ll::FastMath::afn) != ll::FastMath::none; }
 
 bool isHint(OpRef op) {
   switch (op.opcode()) {

@@ -15,6 +15,12 @@ uint64_t alignmentOf(OpRef access, const ll::DataLayout& layout) {
   return stated != 0 ? stated : layout.alignment(accessedType(access));
 }
 
+/// The most bytes that one access may move with that alignment.
+uint64_t widestAt(uint64_t alignment, unsigned space, const Legality& target) {
+  const bool suffices = target.wordAlignmentSuffices && 8 * alignment >= target.wordBits;
+  return std::min(suffices ? UINT64_MAX : alignment, target.widestAccess(space));
+}
+
 /// Whether a register, or each of several, holds exactly the bytes of one such scalar.
 bool fillsRegister(Type scalar, const Legality& target) {
   const uint64_t bits = target.layout.bits(scalar);
@@ -42,7 +48,7 @@ public:
   explicit AccessCutter(const Expansion& expansion)
       : builder(expansion.builder), op(expansion.op), target(expansion.target), type(accessedType(op)),
         address(builder, accessedAddress(op)), alignment(alignmentOf(op, target.layout)),
-        widest(std::min(alignment, target.widestAccess(spaceOf(address)))) {}
+        widest(widestAt(alignment, spaceOf(address), target)) {}
 
   Term run() { return isVector(type) && target.layout.bits(elementType(type)) % 8 == 0 ? cutLanes() : cutBits(); }
 
@@ -235,8 +241,9 @@ bool needsCutting(OpRef access, const Legality& target) {
   const Type type = accessedType(access);
   const uint64_t size = target.layout.storeSize(type);
   if (!fillsRegister(scalarType(type), target) || !llvm::isPowerOf2_64(size)) return true;
-  return alignmentOf(access, target.layout) < size ||
-         (isVector(type) && size > target.widestAccess(ll::addressSpace(access.body().type(accessedAddress(access)))));
+  const uint64_t alignment = alignmentOf(access, target.layout);
+  if (!isVector(type)) return alignment < size;
+  return size > widestAt(alignment, ll::addressSpace(access.body().type(accessedAddress(access))), target);
 }
 
 Replacement expandMemory(const Expansion& expansion) {

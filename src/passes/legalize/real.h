@@ -61,4 +61,10 @@ public:
   }
 };
 
+/// Lets the op that made `term` be approximate.
+inline Term approximately(Term term) {
+  term.builder().body.definition(term.value).setNumber(Common::FastMath, static_cast<uint64_t>(ll::FastMath::afn));
+  return term;
+}
+
 } // namespace skerry::legal

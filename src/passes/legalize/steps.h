@@ -31,6 +31,10 @@ Replacement expandInteger(const Expansion& expansion);
 Term countLeadingZeros(Term x);
 Term countTrailingZeros(Term x);
 Replacement expandFloat(const Expansion& expansion);
+// For a target that `hasOnlyEstimates`. The first gives the quotient and the remainder of two i32; the others take f32.
+std::pair<Term, Term> divideByEstimate(Term dividend, Term divisor);
+Term divideExactly(Term dividend, Term divisor);
+Term rootExactly(Term x);
 /// For an llvm.call_intrinsic of one of LLVM's own intrinsics that has no op.
 Replacement expandNamedIntrinsic(const Expansion& expansion);
 Replacement expandVectorIntrinsic(const Expansion& expansion);

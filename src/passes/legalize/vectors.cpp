@@ -185,12 +185,15 @@ void VectorSplitter::splitExtract(OpRef op) {
   if (const std::optional<uint64_t> index = knownLane(op.operand(1)))
     return define(op.result(), {*index < count ? lane(op.operand(0), *index) : poison(builder, op.resultType())});
   const Term index = part(op.operand(1), 0).resize(32);
-  Term result = lane(op.operand(0), 0);
-  for (unsigned i = 1; i < count; ++i) {
-    const Term candidate = lane(op.operand(0), i);
-    result = index.equals(i).select(candidate, result);
+  Terms candidates;
+  for (unsigned i = 0; i < count; ++i) candidates.push_back(lane(op.operand(0), i));
+  // Each bit of the index halves them.
+  for (unsigned bit = 1; bit < count; bit *= 2) {
+    const Term isSet = (index & bit).differsFrom(0);
+    for (unsigned i = 0; i + bit < count; i += 2 * bit)
+      candidates[i] = isSet.select(candidates[i + bit], candidates[i]);
   }
-  define(op.result(), {result});
+  define(op.result(), {candidates[0]});
 }
 
 void VectorSplitter::splitInsert(OpRef op) {

@@ -211,9 +211,4 @@ void makeAtomic(OpRef access, ll::AtomicOrdering ordering, std::string_view scop
   setScope(access, scope);
 }
 
-Term approximately(Term term) {
-  term.builder().body.definition(term.value).setNumber(Common::FastMath, static_cast<uint64_t>(ll::FastMath::afn));
-  return term;
-}
-
 } // namespace skerry::opencl

@@ -6,6 +6,7 @@
 
 namespace skerry::opencl {
 
+using legal::approximately;
 using legal::Real;
 using legal::Term;
 using legal::Terms;
@@ -76,7 +77,5 @@ Term updateAtomically(ll::AtomicBinOp operation, Term address, Term value, ll::A
 /// Gives the integer that was there.
 Term exchangeIfEqual(Term address, Term expected, Term value, ll::AtomicOrdering ordering, std::string_view scope);
 void makeAtomic(OpRef access, ll::AtomicOrdering ordering, std::string_view scope);
-/// Lets the op that made `term` be approximate.
-Term approximately(Term term);
 
 } // namespace skerry::opencl
