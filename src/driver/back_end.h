@@ -42,6 +42,6 @@ struct BackEnd {
   ll::KernelPlatform platform = ll::KernelPlatform::None;
 };
 
-extern const BackEnd nvidiaBackEnd, amdBackEnd, r600BackEnd, cpuBackEnd;
+extern const BackEnd nvidiaBackEnd, amdBackEnd, spirvBackEnd, r600BackEnd, cpuBackEnd;
 
 } // namespace skerry

@@ -23,7 +23,7 @@
 namespace skerry {
 namespace {
 
-constexpr const BackEnd* backEnds[] = {&nvidiaBackEnd, &amdBackEnd, &r600BackEnd, &cpuBackEnd};
+constexpr const BackEnd* backEnds[] = {&nvidiaBackEnd, &amdBackEnd, &spirvBackEnd, &r600BackEnd, &cpuBackEnd};
 
 struct OutputName {
   OutputKind kind;
@@ -36,7 +36,7 @@ constexpr OutputName outputNames[] = {
     {OutputKind::Obj, "obj", ".o"},          {OutputKind::Asm, "asm", ".s"},
     {OutputKind::Llvm, "llvm", ".ll"},       {OutputKind::Mlir, "mlir", ".mlir"},
     {OutputKind::Bitcode, "bitcode", ".bc"}, {OutputKind::Fatbin, "fatbin", ".fatbin"},
-    {OutputKind::Dot, "dot", ".dot"},
+    {OutputKind::Dot, "dot", ".dot"},        {OutputKind::Json, "json", ".json"},
 };
 
 const BackEnd& backEndFor(std::string_view target, Location user) {

@@ -10,7 +10,7 @@
 
 namespace skerry {
 
-enum class OutputKind : uint8_t { Default, Ptx, Cubin, Hsaco, Spv, Obj, Asm, Llvm, Mlir, Bitcode, Fatbin, Dot };
+enum class OutputKind : uint8_t { Default, Ptx, Cubin, Hsaco, Spv, Obj, Asm, Llvm, Mlir, Bitcode, Fatbin, Dot, Json };
 
 std::string_view toString(OutputKind kind);
 /// With its dot.
@@ -33,6 +33,8 @@ struct CompileOptions {
   bool lineInfo = true;
   /// LLVM's, for the targets that go through it: "+wavefrontsize64,-xnack".
   std::string features;
+  /// For SPIR-V: the text of a #spirv.vce or a #spirv.target_env, which the output stays within.
+  std::string targetEnv;
   /// Bitcode files whose functions the module calls, beside those that its target attribute names.
   std::vector<std::string> libraries;
   CudaPaths cuda;

@@ -35,9 +35,11 @@ void setSpecializations(CompileOptions& options, Text list) {
 }
 
 constexpr NamedOption table[] = {
-    {"target", "T", "sm_50 ... sm_121, gfx900 ... gfx1251, riscv64 or host; by default, the one that the module names",
+    {"target", "T",
+     "sm_50 ... sm_121, gfx900 ... gfx1251, vulkan[1.x], opencl, riscv64 or host; by default, the one that the module "
+     "names",
      setText<&CompileOptions::target>},
-    {"emit", "KIND", "ptx, cubin, fatbin, hsaco, spv, obj, asm, llvm, bitcode, mlir or dot; by default, from OUT",
+    {"emit", "KIND", "ptx, cubin, fatbin, hsaco, spv, obj, asm, llvm, bitcode, mlir, dot or json; by default, from OUT",
      [](CompileOptions& options, Text name) { options.output = outputKindNamed(name); }},
     {"O", "N", "The optimisation level, 0 to 3; 2 by default", setLevel},
     {"fp-contract", "MODE", "on: fuse where the input's flags allow (the default); fast: everywhere", setContraction},
@@ -45,6 +47,12 @@ constexpr NamedOption table[] = {
      [](CompileOptions& options, Text value) { options.lineInfo = !flagValue(value); }},
     {"module", "NAME", "The gpu.module to compile, if there are several", setText<&CompileOptions::gpuModule>},
     {"spec", "ID=VALUE,...", "The values of a SPIR-V module's specialisation constants", setSpecializations},
+    {"target-env", "ATTR", "The SPIR-V that may be used: #spirv.vce<v1.5, [Shader, ...], [SPV_...]>",
+     setText<&CompileOptions::targetEnv>},
+    {"reflect", "", "Write how to launch the SPIR-V kernels, as JSON, in place of them; the same as --emit json",
+     [](CompileOptions& options, Text value) {
+       options.output = flagValue(value) ? OutputKind::Json : options.output;
+     }},
     {"link", "FILE", "A bitcode library whose functions the module calls; may be repeated",
      [](CompileOptions& options, Text file) { options.libraries.push_back(file); }},
     {"cuda-path", "FOLDER", "The CUDA toolkit, in place of searching for it", setCudaPath<&CudaPaths::toolkit>},

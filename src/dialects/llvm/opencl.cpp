@@ -51,17 +51,6 @@ private:
   SmallVector<std::string> seen;
 };
 
-void declareEffects(FuncOp function, CallEffects effects) {
-  function.setNoUnwind(true);
-  function.setConvergent(effects != CallEffects::None);
-  if (effects == CallEffects::Any) return;
-  NodeDraft none(function.context(), MemoryEffectsAttr::code);
-  for (unsigned field = 0; field < attrDef(MemoryEffectsAttr::code).params.size(); ++field)
-    none.setNumber(field, ModRef::none);
-  function.setMemoryEffects(none.finish());
-  function.setWillReturn(true);
-}
-
 } // namespace
 
 std::optional<OpenClName> OpenClName::parse(std::string_view symbol) {
@@ -107,6 +96,18 @@ std::string mangleOpenCl(std::string_view name, ArrayRef<Type> parameters, OpenC
   for (const auto [i, type] : llvm::enumerate(parameters))
     mangler.addParameter(type, (types.signedParameters >> i & 1) != 0, types.pointee);
   return format("_Z{}{}{}", name.size(), name, parameters.empty() ? "v" : mangler.text);
+}
+
+void declareEffects(OpRef op, CallEffects effects) {
+  const FuncOp function(op);
+  function.setNoUnwind(true);
+  function.setConvergent(effects != CallEffects::None);
+  if (effects == CallEffects::Any) return;
+  NodeDraft none(function.context(), MemoryEffectsAttr::code);
+  for (unsigned field = 0; field < attrDef(MemoryEffectsAttr::code).params.size(); ++field)
+    none.setNumber(field, ModRef::none);
+  function.setMemoryEffects(none.finish());
+  function.setWillReturn(true);
 }
 
 Value ExternalCalls::call(Builder& builder, std::string_view symbol, Type result, ArrayRef<Value> arguments,

@@ -38,6 +38,8 @@ std::string mangleOpenCl(std::string_view name, ArrayRef<Type> parameters, OpenC
 /// What the optimiser may assume of a function that is only declared.
 enum class CallEffects : uint8_t { None, Convergent, Any };
 
+void declareEffects(OpRef function, CallEffects effects);
+
 /// Calls functions that the module does not define, and declares each when it is first called.
 class ExternalCalls {
 public:

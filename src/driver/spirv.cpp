@@ -1,0 +1,99 @@
+// The pipeline for Vulkan and OpenCL.
+#include "targets/spirv/spirv.h"
+
+#include "driver/back_end.h"
+#include "driver/libclc.h"
+#include "ir/verifier.h"
+#include "llvm_bridge/device_library.h"
+#include "spirv_binary/binary.h"
+#include "support/timing.h"
+#include "text/parse.h"
+
+namespace skerry {
+namespace {
+
+using spirv::Api;
+using spirv::Version;
+
+constexpr OutputKind outputs[] = {OutputKind::Spv, OutputKind::Json, OutputKind::Mlir};
+
+struct NamedTarget {
+  std::string_view name;
+  Api api;
+  /// What kernels are compiled to, and the most that a module of the spirv dialect may have.
+  Version version, latest = version;
+};
+
+constexpr NamedTarget namedTargets[] = {
+    {"vulkan", Api::Vulkan, Version::v1_5, Version::v1_6},
+    {"vulkan1.0", Api::Vulkan, Version::v1_0},
+    {"vulkan1.1", Api::Vulkan, Version::v1_3},
+    {"vulkan1.2", Api::Vulkan, Version::v1_5},
+    {"vulkan1.3", Api::Vulkan, Version::v1_6},
+    {"vulkan1.4", Api::Vulkan, Version::v1_6},
+    {"opencl", Api::OpenCl, Version::v1_3, Version::v1_6},
+};
+
+std::vector<std::string_view> targets() {
+  std::vector<std::string_view> names;
+  for (const NamedTarget& target : namedTargets) names.push_back(target.name);
+  return names;
+}
+
+const NamedTarget& targetOf(const CompileJob& job) {
+  return *llvm::find_if(namedTargets, [&](const NamedTarget& target) { return target.name == job.target; });
+}
+
+/// From the option, or else from the module.
+std::optional<spirv::Features> limitsOf(const CompileJob& job) {
+  const std::string& text = job.options.targetEnv;
+  const Attr given = text.empty() ? spirv::findTargetEnv(job.module) : parseAttribute(job.module.context(), text);
+  if (!given) return std::nullopt;
+  if (!given.is(spirv::Vce) && !given.is(spirv::TargetEnv))
+    fail(Location(), "--target-env takes a #spirv.vce or a #spirv.target_env, not {}", given);
+  return spirv::Features(given);
+}
+
+spirv::Options optionsOf(const CompileJob& job) {
+  const NamedTarget& target = targetOf(job);
+  spirv::Options options{target.api, target.version, limitsOf(job)};
+  if (options.limits) options.version = options.limits->version = std::min(options.limits->version, target.latest);
+  return options;
+}
+
+/// This build of libclc uses nothing of NVIDIA's but the numbers of the address spaces.
+void linkMath(const CompileJob& job, OpRef user) {
+  const auto isProvided = [](std::string_view symbol) { return !spirv::isLibraryMath(symbol); };
+  linkDeviceLibraries(job.module, {findLibclc("nvptx64--.bc", user.location())},
+                      {.isProvided = isProvided, .leak = job.options.leak});
+}
+
+void prepare(const CompileJob& job) {
+  if (spirv::findModule(job.module)) return;
+  if (!job.options.libraries.empty())
+    linkDeviceLibraries(job.module, job.options.libraries, {.leak = job.options.leak});
+  std::vector<KernelUsage> usage;
+  const OpRef made = spirv::compileKernels(
+      job.module, optionsOf(job),
+      {[&](OpRef user) { linkMath(job, user); }, [&](PipelineOptions facts) { job.optimize(std::move(facts)); }},
+      usage);
+  if (job.options.measure) job.kernels = std::move(usage);
+  if (job.options.verifyEach) verify(made);
+}
+
+std::string generate(const CompileJob& job) {
+  const OpRef module = spirv::findModule(job.module);
+  const StageTimer timer(module.context().timings, "write SPIR-V");
+  using Lines = spirv::WriteOptions::Lines;
+  std::string binary = spirv::writeBinary(module, {job.options.lineInfo ? Lines::Given : Lines::None});
+  if (job.output == OutputKind::Spv) return binary;
+  const std::optional<spirv::Interface> interface = spirv::readInterface(binary);
+  if (!interface) fail(module, "was not compiled from kernels by Skerry, so it has no description of them");
+  return toJson(*interface, true) + '\n';
+}
+
+} // namespace
+
+constinit const BackEnd spirvBackEnd{targets, outputs, prepare, generate, {}, ll::KernelPlatform::OpenCl};
+
+} // namespace skerry

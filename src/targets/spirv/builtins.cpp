@@ -1,0 +1,147 @@
+// Decides, for each piece of math and each built-in function, between an instruction, an expansion and libclc.
+#include "dialects/llvm/interfaces.h"
+#include "dialects/llvm/symbols.h"
+#include "ir/replace_ops.h"
+#include "passes/opencl.h"
+#include "passes/opencl/primitives.h"
+#include "targets/spirv/select.h"
+#include "targets/spirv/spirv.h"
+#include "targets/spirv/steps.h"
+
+namespace skerry::spirv {
+namespace {
+
+using legal::Real;
+using legal::Term;
+using legal::Terms;
+using opencl::Primitives;
+
+bool isTranscendental(Opcode opcode) {
+  switch (opcode) {
+  case ll::FRem:
+  case ll::IntrExp:
+  case ll::IntrExp2:
+  case ll::IntrExp10:
+  case ll::IntrLog:
+  case ll::IntrLog2:
+  case ll::IntrLog10:
+  case ll::IntrSin:
+  case ll::IntrCos:
+  case ll::IntrTan:
+  case ll::IntrAsin:
+  case ll::IntrAcos:
+  case ll::IntrAtan:
+  case ll::IntrAtan2:
+  case ll::IntrSinh:
+  case ll::IntrCosh:
+  case ll::IntrTanh:
+  case ll::IntrPow:
+  case ll::IntrPowi:
+  case ll::IntrSincos: return true;
+  default: return false;
+  }
+}
+
+/// A call of OpenCL's function `name`, or of its native form if the op's flags accept that.
+Term callMath(const Primitives& primitives, OpRef op, std::string_view name, ArrayRef<Term> arguments, Api api) {
+  const bool mayApproximate = (unsigned(ll::fastMathOf(op)) & unsigned(ll::FastMath::afn)) != 0;
+  const std::string native = format("native_{}", name);
+  return opencl::onWideScalars(arguments, [&](ArrayRef<Term> scalars) {
+    const Type type = scalars[0].type();
+    const bool isNative = mayApproximate && type == types::f32 && mathInstruction(native, type, api);
+    return primitives.call(isNative ? native : name, type, scalars);
+  });
+}
+
+Term lowerMath(const Primitives& primitives, OpRef op, Api api) {
+  Terms arguments;
+  for (const Value operand : op.operands()) arguments.emplace_back(primitives.builder, operand);
+  const Real x = arguments[0];
+  if (op.is(ll::IntrSincos)) {
+    const Term sine = callMath(primitives, op, "sin", arguments, api);
+    return legal::makeStruct(op.resultType(), {sine, callMath(primitives, op, "cos", arguments, api)});
+  }
+  if (!op.is(ll::IntrPowi)) return callMath(primitives, op, mathNameOf(op.opcode()).value_or(""), arguments, api);
+  return opencl::onWideScalars({x}, [&](ArrayRef<Term> scalars) {
+    return primitives.call("pown", scalars[0].type(), {scalars[0], arguments[1].resize(32, true)},
+                           {.signedParameters = 2});
+  });
+}
+
+/// Vulkan's ids have 32 bits, and its launches no offset and no number of dimensions.
+std::optional<Term> expandId(const Primitives& primitives, llvm::StringRef name, OpRef op) {
+  if (name == "get_work_dim" && op.operands().empty()) {
+    Term count = primitives.word(1);
+    for (const unsigned axis : {1, 2}) {
+      const Term groups = primitives.id("get_num_groups", axis),
+                 either = groups | primitives.id("get_local_size", axis);
+      count = either.equals(1).select(count, primitives.word(axis + 1));
+    }
+    return count;
+  }
+  if (name == "get_sub_group_size" && op.operands().empty()) {
+    const Term full = primitives.call("get_max_sub_group_size", types::i32);
+    const Term before = primitives.call("get_sub_group_id", types::i32) * full;
+    return full.apply(ll::IntrUmin, {primitives.groupSize() - before});
+  }
+  if (op.operands().size() != 1 || op.operandType(0) != types::i32) return std::nullopt;
+  const Term axis(primitives.builder, op.operand(0));
+  const auto inThreads = [&](std::string_view groups) {
+    const Term size = primitives.id("get_local_size", axis);
+    return primitives.id(groups, axis) * size;
+  };
+  if (name == "get_global_offset") return legal::integer(primitives.builder, 64, 0);
+  if (name == "get_global_size") return inThreads("get_num_groups");
+  if (name != "get_global_id") return std::nullopt;
+  const Term first = inThreads("get_group_id");
+  return first + primitives.id("get_local_id", axis);
+}
+
+/// OpenCL's drivers have their own math, and on Vulkan libclc has more exact functions than the expansions are.
+bool isKept(ll::OpenClName called, OpRef op, const Options& options) {
+  const Type type = op.resultType(), element = scalarType(type);
+  if (!options.isVulkan() && called.name.starts_with("work_group_"))
+    return llvm::is_contained({"add", "min", "max", "any", "all"}, called.name.rsplit('_').second) && !isVector(type);
+  if (element != types::f32 && element != types::f64) return false;
+  if (options.isVulkan())
+    return !isVector(type) &&
+           llvm::is_contained({"pown", "powr", "rootn", "tanpi", "asinpi", "acospi", "atanpi", "atan2pi"}, called.name);
+  const auto hasResultType = [&](Value operand) { return op.body().type(operand) == type; };
+  return options.isFromOpenCl && llvm::all_of(op.operands(), hasResultType) &&
+         mathInstruction(called.name, type, Api::OpenCl);
+}
+
+} // namespace
+
+bool isLibraryMath(std::string_view symbol) {
+  const std::optional<ll::OpenClName> called = ll::OpenClName::parse(symbol);
+  if (!called || !llvm::is_contained({"f", "ff", "fi", "d", "dd", "di"}, called->parameters) ||
+      called->name.contains("_group_"))
+    return false;
+  return !mathInstruction(called->name, called->parameters[0] == 'f' ? types::f32 : types::f64, Api::Vulkan);
+}
+
+void lowerBuiltIns(OpRef module, const Options& options) {
+  expandOpenClCalls(module, [&](ll::OpenClName called, OpRef op) { return isKept(called, op, options); });
+  ll::ExternalCalls calls(module);
+  const auto isCandidate = [&](OpRef op) {
+    return isTranscendental(op.opcode()) || (op.is(ll::Call) && options.isVulkan());
+  };
+  const auto lower = [&](Builder& builder, OpRef op) {
+    const Primitives primitives(builder, calls, 64, 0);
+    std::optional<Term> result;
+    if (!op.is(ll::Call)) {
+      const Type type = op.operandType(0);
+      if (!isScalable(type) && floatKind(scalarType(type)) <= FloatKind::f64)
+        result = lowerMath(primitives, op, options.api);
+    } else if (const std::optional<ll::OpenClName> called = ll::calledBuiltIn(op, calls.symbols);
+               called && isInteger(op.resultType())) {
+      if ((result = expandId(primitives, called->name, op))) result = result->resize(bitWidth(op.resultType()));
+    }
+    if (result) builder.body.replace(op.result(), result->value);
+    return result.has_value();
+  };
+  for (const OpRef function : ll::definedFunctions(module)) replaceOps(function.region(), isCandidate, lower);
+}
+
+} // namespace skerry::spirv

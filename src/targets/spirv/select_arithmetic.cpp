@@ -1,0 +1,174 @@
+// Integers, floats, comparisons and conversions.
+#include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/interfaces.h"
+#include "dialects/llvm/internal.ops.h"
+#include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/types.h"
+#include "dialects/spirv/arithmetic.ops.h"
+#include "dialects/spirv/libraries.ops.h"
+#include "targets/spirv/select.h"
+
+namespace skerry::spirv {
+namespace {
+
+struct Row {
+  constexpr Row(Opcode source, Opcode vulkan, Opcode openCl) : source(source), vulkan(vulkan), openCl(openCl) {}
+  constexpr Row(Opcode source, Opcode both) : Row(source, both, both) {}
+  Opcode source, vulkan, openCl;
+};
+
+// Where an API lacks an op, the legaliser has left none.
+constexpr Row integerRows[] = {
+    {ll::Add, IAdd},
+    {ll::Sub, ISub},
+    {ll::Mul, IMul},
+    {ll::Shl, ShiftLeftLogical},
+    {ll::And, BitwiseAnd},
+    {ll::Or, BitwiseOr},
+    {ll::Xor, BitwiseXor},
+    {ll::LShr, ShiftRightLogical},
+    {ll::AShr, ShiftRightArithmetic},
+    {ll::UDiv, UDiv},
+    {ll::SDiv, SDiv},
+    {ll::URem, UMod},
+    {ll::SRem, SRem},
+    {ll::IntrSmin, GLSMin, CLSMin},
+    {ll::IntrSmax, GLSMax, CLSMax},
+    {ll::IntrUmin, GLUMin, CLUMin},
+    {ll::IntrUmax, GLUMax, CLUMax},
+    {ll::IntrAbs, GLSAbs, CLSAbs},
+    {ll::IntrCtpop, BitCount, CLPopcount},
+    {ll::IntrCtlz, CLClz},
+    {ll::IntrCttz, CLCtz},
+    {ll::IntrBitreverse, BitReverse},
+    {ll::UMulH, CLUMulHi},
+    {ll::SMulH, CLSMulHi},
+};
+constexpr Row logicalRows[] = {{ll::And, LogicalAnd}, {ll::Or, LogicalOr}, {ll::Xor, LogicalNotEqual}};
+constexpr Row floatRows[] = {
+    {ll::FAdd, FAdd},
+    {ll::FSub, FSub},
+    {ll::FMul, FMul},
+    {ll::FDiv, FDiv},
+    {ll::IntrFmuladd, GLFma, CLMad},
+    {ll::FNeg, FNegate},
+    {ll::IntrFma, KHRFma, CLFma},
+    {ll::IntrFabs, GLFAbs, CLFabs},
+    {ll::IntrSqrt, GLSqrt, CLSqrt},
+    {ll::IntrFloor, GLFloor, CLFloor},
+    {ll::IntrCeil, GLCeil, CLCeil},
+    {ll::IntrTrunc, GLTrunc, CLTrunc},
+    {ll::IntrRint, GLRoundEven, CLRint},
+    {ll::IntrNearbyint, GLRoundEven, CLRint},
+    {ll::IntrRoundeven, GLRoundEven, CLRint},
+    {ll::IntrMinnum, GLNMin, CLFmin},
+    {ll::IntrMaxnum, GLNMax, CLFmax},
+    {ll::IntrRound, CLRound},
+    {ll::IntrCopysign, CLCopysign},
+};
+constexpr Row conversionRows[] = {{ll::FPExt, FConvert},     {ll::FPTrunc, FConvert},   {ll::SIToFP, ConvertSToF},
+                                  {ll::UIToFP, ConvertUToF}, {ll::FPToSI, ConvertFToS}, {ll::FPToUI, ConvertFToU}};
+
+// In the order of the predicates.
+constexpr Opcode integerComparisons[] = {IEqual,       INotEqual,         SLessThan, SLessThanEqual,
+                                         SGreaterThan, SGreaterThanEqual, ULessThan, ULessThanEqual,
+                                         UGreaterThan, UGreaterThanEqual};
+constexpr Opcode floatComparisons[] = {{},
+                                       FOrdEqual,
+                                       FOrdGreaterThan,
+                                       FOrdGreaterThanEqual,
+                                       FOrdLessThan,
+                                       FOrdLessThanEqual,
+                                       FOrdNotEqual,
+                                       Ordered,
+                                       FUnordEqual,
+                                       FUnordGreaterThan,
+                                       FUnordGreaterThanEqual,
+                                       FUnordLessThan,
+                                       FUnordLessThanEqual,
+                                       FUnordNotEqual,
+                                       Unordered};
+
+Opcode instructionFor(ArrayRef<Row> rows, OpRef op, Api api) {
+  const Row* row = llvm::find_if(rows, [&](const Row& each) { return op.is(each.source); });
+  if (row == rows.end()) fail(op, "is not supported for {}", api);
+  return api == Api::Vulkan ? row->vulkan : row->openCl;
+}
+
+} // namespace
+
+/// An integer of the kernel, extended or truncated.
+Value Selector::resize(Value source, Type to, bool isSigned) {
+  Value value = (*this)[source];
+  const Type from = typeOf(value);
+  if (!isInteger(from) || !isInteger(to))
+    fail(builder.location, "the type {} is not supported here for {}", body.type(source), options.api);
+  if (from == types::i1)
+    return to == from ? value : emit(Select, to, {value, integer(to, isSigned ? -1 : 1), integer(to, 0)});
+  if (to == types::i1)
+    return emit(INotEqual, to, {emit(BitwiseAnd, from, {value, integer(from, 1)}), integer(from, 0)});
+  const unsigned width = bitWidth(body.type(source)), spare = bitWidth(from) - width;
+  if (spare != 0 && bitWidth(to) >= width) {
+    const Value distance = integer(from, spare);
+    value = emit(isSigned ? ShiftRightArithmetic : ShiftRightLogical, from,
+                 {emit(ShiftLeftLogical, from, {value, distance}), distance});
+  }
+  return from == to ? value : emit(isSigned ? SConvert : UConvert, to, {value});
+}
+
+/// GLSL's instructions give a bit's number, or -1.
+Value Selector::selectBitCount(OpRef op) {
+  const Type type = types::i32;
+  if (op.is(ll::IntrCtlz)) return emit(ISub, type, {integer(type, 31), emitLike(op, GLFindUMsb)});
+  return emit(GLUMin, type, {emitLike(op, GLFindILsb), integer(type, 32)});
+}
+
+Value Selector::selectInteger(OpRef op) {
+  if (op.resultType() == types::i1) return emitLike(op, instructionFor(logicalRows, op, options.api));
+  if (options.isVulkan() && (op.is(ll::IntrCtlz) || op.is(ll::IntrCttz))) return selectBitCount(op);
+  if (options.isVulkan() && op.is(ll::SRem)) { // Vulkan leaves the remainder of a negative number undefined.
+    const Value quotient = emitLike(op, SDiv);
+    const Type type = typeOf(quotient);
+    return emit(ISub, type, {operand(op, 0), emit(IMul, type, {quotient, operand(op, 1)})});
+  }
+  return emitLike(op, instructionFor(integerRows, op, options.api));
+}
+
+Value Selector::selectComparison(OpRef op) {
+  const ll::ICmpPredicate predicate = ll::ICmpOp(op).predicate();
+  const bool isSigned = predicate >= ll::ICmpPredicate::slt && predicate <= ll::ICmpPredicate::sge;
+  const auto number = [&](Value source) {
+    const Type type = body.type(source);
+    if (ll::isPointer(type)) return emit(ConvertPtrToU, output.sizeType(), {exactly(source)});
+    return resize(source, type == types::i1 ? types::i32 : typeFor(type), isSigned);
+  };
+  return emit(integerComparisons[static_cast<size_t>(predicate)], types::i1,
+              {number(op.operand(0)), number(op.operand(1))});
+}
+
+Value Selector::selectFloatComparison(OpRef op) {
+  using enum ll::FCmpPredicate;
+  const ll::FCmpPredicate predicate = ll::FCmpOp(op).predicate();
+  if (predicate == never || predicate == always) return integer(types::i1, predicate == always);
+  if (!options.isVulkan() || (predicate != ord && predicate != uno))
+    return emitLike(op, floatComparisons[static_cast<size_t>(predicate)]);
+  Value hasNan = emit(IsNan, types::i1, {operand(op, 0)});
+  if (op.operand(1) != op.operand(0))
+    hasNan = emit(LogicalOr, types::i1, {hasNan, emit(IsNan, types::i1, {operand(op, 1)})});
+  return predicate == uno ? hasNan : emit(LogicalNot, types::i1, {hasNan});
+}
+
+/// On Vulkan, NoContraction also forbids regrouping.
+Value Selector::selectFloat(OpRef op) {
+  constexpr unsigned freedom = unsigned(ll::FastMath::contract) | unsigned(ll::FastMath::reassoc);
+  const Opcode opcode = instructionFor(floatRows, op, options.api);
+  const Value result = emitLike(op, opcode);
+  if (llvm::is_contained({FAdd, FSub, FMul, FDiv, GLFma}, opcode) &&
+      (unsigned(ll::fastMathOf(op)) & freedom) != freedom)
+    builder.body.definition(result).setAttrs(noContraction);
+  return result;
+}
+
+Value Selector::selectConversion(OpRef op) { return emitLike(op, instructionFor(conversionRows, op, options.api)); }
+
+} // namespace skerry::spirv

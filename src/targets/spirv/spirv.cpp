@@ -1,0 +1,168 @@
+#include "targets/spirv/spirv.h"
+
+#include "analysis/addresses.h"
+#include "analysis/functions.h"
+#include "dialects/llvm/kernels.h"
+#include "dialects/llvm/named_intrinsics.h"
+#include "dialects/llvm/symbols.h"
+#include "ir/walk.h"
+#include "passes/dead_code.h"
+#include "passes/mem2reg.h"
+#include "passes/renumber_spaces.h"
+#include "passes/simplify.h"
+#include "passes/split_aggregates.h"
+#include "support/timing.h"
+#include "targets/spirv/select.h"
+#include "targets/spirv/steps.h"
+#include "targets/spirv/variables.h"
+
+namespace skerry::spirv {
+namespace {
+
+constexpr std::string_view defaultDataLayout = "e-i64:64";
+
+SmallVector<OpRef, 8> kernelsOf(OpRef module) {
+  SmallVector<OpRef, 8> kernels = ll::definedFunctions(module);
+  llvm::erase_if(kernels, [](OpRef function) { return !isKernel(function); });
+  return kernels;
+}
+
+/// The first call in the module's functions whose callee `matches`; null if there is none.
+OpRef findCall(OpRef module, function_ref<bool(Attr callee)> matches) {
+  OpRef found;
+  for (const OpRef function : ll::definedFunctions(module))
+    forEachOp(function.region(), [&](OpRef op) {
+      if (!found && op.is(ll::Call) && calleeName(op) && matches(calleeName(op))) found = op;
+    });
+  return found;
+}
+
+void checkModule(OpRef module, const ll::DataLayout& layout, Api api) {
+  if (kernelsOf(module).empty())
+    fail(module.location(), "the module has no kernel, and SPIR-V for {} has nothing else", api);
+  const unsigned bits = layout.pointerBits(GlobalSpace);
+  const bool isUniform =
+      llvm::all_of(std::array{0, 2, 3, 4}, [&](unsigned space) { return layout.pointerBits(space) == bits; });
+  if (layout.isBigEndian() || !isUniform || (bits != 64 && (bits != 32 || api == Api::Vulkan)))
+    fail(module.location(), "{} needs a little-endian data layout whose pointers all have {}64 bits", api,
+         api == Api::Vulkan ? "" : "32 or ");
+}
+
+void prepare(OpRef module, const TargetFacts& facts, const Options& options, const Hooks& hooks) {
+  const StageTimer timer(module.context().timings, "prepare");
+  const auto hide = [&] {
+    ModuleState state(module, facts);
+    prepareForInlining(state);
+  };
+  hide();
+  ll::raiseNamedIntrinsics(module);
+  if (options.isVulkan()) openClToPortableSpaces(module);
+  lowerSystemCalls(module, facts.layout, options);
+  lowerBuiltIns(module, options);
+  if (!options.isVulkan()) return;
+  if (const OpRef user = findCall(module, [](Attr callee) { return isLibraryMath(callee.bytes()); })) {
+    hide();
+    hooks.linkMath(user);
+    hide();
+  }
+}
+
+void optimizeModule(OpRef module, const TargetFacts& facts, const Options& options, const Hooks& hooks) {
+  const auto legalizeEarly = [&](FunctionState& function) {
+    if (options.isVulkan() && isKernel(function.op))
+      copyWrittenByvalArguments(function.op, function.layout, [](unsigned) { return true; });
+    if (splitVectors(function.op, Target(options, function.layout))) function.controlFlowChanged();
+  };
+  hooks.optimize({.target = facts, .legalize = legalizeEarly});
+  if (ll::definedFunctions(module).size() == kernelsOf(module).size()) return;
+  // A recursion that has become a loop can be inlined now.
+  const Symbols symbols(module);
+  if (findCall(module, [&](Attr callee) {
+        return !symbols.find(callee).is(ll::Func) || !symbols.find(callee).region().empty();
+      }))
+    hooks.optimize({.target = facts, .legalize = legalizeEarly});
+}
+
+void legalizeKernel(FunctionState& kernel, KernelInterface& interface, const Options& options) {
+  const StageTimer timer(kernel.context().timings, "legalize");
+  const bool hasAggregates = llvm::any_of(
+      interface.parameters, [](const KernelParameter& each) { return each.kind == KernelParameter::Kind::Bytes; });
+  if (options.isVulkan()) {
+    copyWrittenByvalArguments(kernel.op, kernel.layout, [](unsigned) { return true; });
+    gatherParameters(kernel, interface);
+    if (!options.offers(Capability::FMAKHR)) useFmaWhereFused(kernel);
+  } else {
+    adaptParameters(kernel, interface);
+  }
+  if (hasAggregates && splitAggregates(kernel)) simplify(kernel);
+  hoistSlots(kernel);
+  contractFloats(kernel);
+  legalize(kernel.op, Target(options, kernel.layout));
+  kernel.controlFlowChanged();
+}
+
+uint64_t stackBytesOf(FunctionState& kernel) {
+  uint64_t bytes = 0;
+  for (const Value slot : findSlots(kernel)) bytes += slotSize(kernel.body.definition(slot), kernel.layout).value_or(0);
+  return bytes;
+}
+
+KernelUsage compileKernel(FunctionState& kernel, Output& output, Interface& interface, DataBuilder& data) {
+  Timings* timings = kernel.context().timings;
+  KernelInterface& own = interface.kernels.emplace_back(describeKernel(kernel, output.options));
+  legalizeKernel(kernel, own, output.options);
+  Sequence statements;
+  if (output.options.isVulkan()) {
+    {
+      const StageTimer timer(timings, "lower pointers");
+      lowerPointers(kernel, own, data);
+      eliminateDeadCode(kernel);
+    }
+    const StageTimer timer(timings, "structurize");
+    statements = structurize(kernel.op);
+    kernel.controlFlowChanged();
+  }
+  const StageTimer timer(timings, "select");
+  Selector(output, kernel).run(own, statements);
+  return {own.name, {{"shared_bytes", own.staticSharedBytes}, {"stack_bytes", stackBytesOf(kernel)}}};
+}
+
+} // namespace
+
+OpRef compileKernels(OpRef module, Options options, const Hooks& hooks, std::vector<KernelUsage>& usage) {
+  TargetFacts facts{.layout = ll::DataLayout::of(module, defaultDataLayout)};
+  checkModule(module, facts.layout, options.api);
+  // Kernels of no platform number their spaces as MLIR's GPU dialect does.
+  if (ll::kernelPlatformOf(kernelsOf(module).front()) == ll::KernelPlatform::None)
+    module.setAttr(portableMark, unitAttr);
+  options.isFromOpenCl = !module.attr(portableMark);
+  facts.hasGenericSpace = !options.isVulkan() && !options.isFromOpenCl;
+  if (!options.isVulkan() && options.isFromOpenCl) facts.privateSpace = 0;
+  prepare(module, facts, options, hooks);
+  optimizeModule(module, facts, options, hooks);
+
+  const SmallVector<OpRef, 8> kernels = kernelsOf(module);
+  ModuleState state(module, facts);
+  for (const OpRef kernel : kernels) {
+    if (!isOptimizable(kernel)) fail(kernel, "has control flow that is not supported for {}", options.api);
+    FunctionState function(state, kernel);
+    if (facts.hasGenericSpace) eliminateDeadCode(function);
+  }
+  Output output(state, options);
+  Interface interface;
+  interface.api = options.api;
+  DataBuilder data(state, interface.data);
+  for (const OpRef kernel : kernels) {
+    FunctionState function(state, kernel);
+    usage.push_back(compileKernel(function, output, interface, data));
+  }
+  const StageTimer timer(module.context().timings, "capabilities");
+  const OpRef made = output.finish(interface);
+  forEachOp(module.region(), [&](OpRef op) {
+    if (op != made) op.body().erase(op.id());
+  });
+  made.body().settle();
+  return made;
+}
+
+} // namespace skerry::spirv
