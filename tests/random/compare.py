@@ -7,6 +7,8 @@ ptxas    It must accept Skerry's PTX.
 export   The optimised IR, written as LLVM IR and read again.
 amd      The same for an AMD GPU, for seeds without warp ops.
 passes   The IR after each single pass of `skerry opt`, in a random order.
+vulkan   Skerry's SPIR-V, which spirv-val must accept, on a Vulkan device. Only when asked for.
+opencl   The same on an OpenCL device.
 """
 
 import argparse
@@ -23,10 +25,14 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import statements
 from function import AREA_BYTES
 from program import RESULT_BYTES, THREADS, Case, device_module, for_amd, host_module, make_case, random_memory
 
 ROUTES = ["lli", "llc", "O0", "O1", "O2", "O3", "ptxas", "export", "amd", "passes"]
+SPIRV_ROUTES = {"vulkan": "vulkan1.2", "opencl": "spv1.6"}
+# SPIR-V has no recursion, and few devices on a CPU have subgroups of 32.
+BEYOND_SPIRV = re.compile(r"^recurse:|nvvm\.(shfl|vote)", re.MULTILINE)
 # The generator keeps its variables on the stack. LLVM's passes give the other forms that front ends hand over.
 FORMS = ["verify", "mem2reg", "mem2reg", "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)", "default<O2>"]
 LLC_FAULTS = [
@@ -77,10 +83,10 @@ class Trial:
         np.save(folder / "inputs.npy", np.frombuffer(self.inputs, np.uint8))
         self.written.write_text(device_module(cases))
 
-    def execute(self, module: Path) -> bytes:
+    def execute(self, module: Path, where: str = "cpu") -> bytes:
         results = self.folder / "results.npy"
         np.save(results, np.frombuffer(self.results, np.uint8))
-        launch = "--kernel", "cases", "--grid", "1", "--block", str(THREADS), "--timeout", "100"
+        launch = "--kernel", "cases", "--grid", "1", "--block", str(THREADS), "--timeout", "100", "--on", where
         run("skerry", "run", module, *launch, f"in:{self.folder / 'inputs.npy'}", f"inout:{results}")
         return bytes(np.load(results))
 
@@ -100,6 +106,12 @@ class Trial:
         if assembles:
             run("ptxas", "-O0", f"-arch={self.chip}", ptx, "-o", ptx.with_suffix(".cubin"))
         return self.execute(ptx)
+
+    def by_spirv(self, api: str) -> bytes:
+        binary, level = self.folder / f"{api}.spv", f"-O{(2, 1, 2, 3, 0)[self.seed // 5 % 5]}"
+        run("skerry", "compile", self.source, "--target", api, level, "--verify-each", "-o", binary)
+        run("spirv-val", "--target-env", SPIRV_ROUTES[api], binary)
+        return self.execute(binary, api)
 
     def by_export(self, source: Path, chip: str) -> bytes:
         exported = self.folder / f"{chip}.ll"
@@ -122,6 +134,7 @@ class Trial:
         yield from ((level, partial(self.by_skerry, level)) for level in wanted if level.startswith("O"))
         if "ptxas" in wanted:
             yield "ptxas", partial(self.by_skerry, f"O{self.seed // 4 % 4}", assembles=True)
+        yield from ((api, partial(self.by_spirv, api)) for api in SPIRV_ROUTES if api in wanted)
         if "export" in wanted:
             yield "export", partial(self.by_export, self.source, self.chip)
         if "amd" in wanted and not uses_warp(self.seed):
@@ -183,15 +196,19 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=sys.maxsize, help="how many; by default, until the time is up")
     parser.add_argument("--seconds", type=float, default=60, help="start no seed after so long")
     parser.add_argument("--cases", type=int, default=8, help="in each seed's module")
-    parser.add_argument("--routes", nargs="+", choices=ROUTES, default=ROUTES, metavar="ROUTE")
+    parser.add_argument("--routes", nargs="+", choices=[*ROUTES, *SPIRV_ROUTES], default=ROUTES, metavar="ROUTE")
     parser.add_argument("--keep", type=Path, default=Path("failures"), help="the folder for the files of failures")
+    parser.add_argument("--gotos", action="store_true", help="make half of the loops jumps at random")
     options = parser.parse_args()
+    statements.LOOPS += [statements.gotos] * 5 * options.gotos
     deadline, counts = time.monotonic() + options.seconds, Counter[str]()
     for seed in range(options.seed, min(options.seed + options.seeds, sys.maxsize)):
         if time.monotonic() > deadline:
             break
         cases = [make_case(seed, index, uses_warp=uses_warp(seed)) for index in range(options.cases)]
-        if seed % 2 == 0:  # So that half of the modules suit llc.
+        if SPIRV_ROUTES.keys() & options.routes:
+            cases = [case for case in cases if not BEYOND_SPIRV.search(case.text)]
+        elif seed % 2 == 0:  # So that half of the modules suit llc.
             cases = [case for case in cases if not BEYOND_LLC.search(case.text)] or cases
         counts["cases"] += len(cases)
         with TemporaryDirectory() as scratch:

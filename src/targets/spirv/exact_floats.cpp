@@ -120,7 +120,7 @@ Term floorAndSticky(Term nearest, Term rest) {
 } // namespace
 
 // The guess is within 64 of the quotient, so its remainder fits a word though the dividend does not.
-Term divideExactly(Term a, Term b) {
+Term divideFloatsExactly(Term a, Term b) {
   const Type type = a.type();
   const int64_t shift = Format(type).precision + 2;
   const Parts x(a), y(b);

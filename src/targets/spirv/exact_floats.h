@@ -7,7 +7,7 @@
 namespace skerry::spirv {
 
 // These two take f32 and f64 alone.
-legal::Term divideExactly(legal::Term a, legal::Term b);
+legal::Term divideFloatsExactly(legal::Term a, legal::Term b);
 legal::Term squareRootExactly(legal::Term x);
 
 /// a * b + c

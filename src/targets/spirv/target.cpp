@@ -122,7 +122,7 @@ legal::Replacement expandFloatOp(Builder& builder, OpRef op, const Options& opti
   }
   case ll::FDiv:
     if (x.width() == 16) return std::nullopt;
-    return isLoose ? divideAsOpenCl(x, operand(1)) : divideExactly(x, operand(1));
+    return isLoose ? divideAsOpenCl(x, operand(1)) : divideFloatsExactly(x, operand(1));
   case ll::IntrSqrt:
     if (x.width() == 16) return std::nullopt;
     return isLoose ? squareRootAsOpenCl(x) : squareRootExactly(x);
