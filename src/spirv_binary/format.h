@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialects/spirv/encoding.h"
+#include "dialects/spirv/structure.ops.h"
 
 namespace skerry::spirv::binary {
 
@@ -67,6 +68,14 @@ void forEachWithParameters(Kind enumeration, uint32_t value, Visit visit) {
 inline uint32_t extraLoopWords(const Enumerant& flag, uint32_t first) {
   if (LoopControl(flag.value) == LoopControl::DependencyArrayINTEL) return 2 * first;
   return LoopControl(flag.value) == LoopControl::LoopCountINTEL ? 5 : 0;
+}
+
+inline bool isExit(OpRef op) { return op.is(LoopBreak) || op.is(LoopContinue) || op.is(SwitchBreak); }
+
+/// Whether the block only leaves its construct, so that a branch to it can be written as one to where it goes.
+inline bool isBareExit(Body& body, Block block) {
+  return isExit(body.terminator(block)) && body.arguments(block).empty() &&
+         llvm::all_of(body.ops(block).drop_back(), [&](Op op) { return body[op].is(Constant) || body[op].is(Undef); });
 }
 
 /// Whether the core instruction, which has no op of its own there, stands among a module's declarations.

@@ -200,6 +200,9 @@ private:
   /// By Attr::id. The text would lose the decorations of a type that it does not show.
   llvm::BitVector usedTypes;
   SmallVector<Type, 16> decoratedTypes;
+  /// OpCopyLogical needs two types, so in a module that has one, structs that are alike stay apart.
+  bool copiesLogically = false;
+  DenseSet<Type> literalStructs;
   SmallVector<Attr, 0> foreignDecorations;
 };
 

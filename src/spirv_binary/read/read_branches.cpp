@@ -5,7 +5,7 @@
 namespace skerry::spirv::binary {
 namespace {
 
-bool isExit(EdgeKind kind) { return kind >= EdgeKind::Break; }
+bool leavesSelection(EdgeKind kind) { return kind >= EdgeKind::Break; }
 
 } // namespace
 
@@ -101,7 +101,7 @@ void FunctionReader::addBranch(Label label) {
     if (source.entry == source.body) addJump(source.body, facts(node.heads).host, {}, source.branchLocation);
   }
   Instruction instruction = module.instructions[source.last];
-  if (instruction.code() == Code::Branch && isExit(graph.edges[node.firstEdge].kind))
+  if (instruction.code() == Code::Branch && leavesSelection(graph.edges[node.firstEdge].kind))
     return addExit(node.firstEdge, holder);
 
   OpState branch(context, instruction.encoding().op, source.branchLocation);
@@ -124,11 +124,11 @@ void FunctionReader::addSuccessor(OpState& branch, uint32_t index) {
   const FlowEdge edge = graph.edges[index];
   EdgeFacts& made = edges[edges[index].first];
   // A loop of one block needs a second, to be its continue block.
-  if (isExit(edge.kind) || (edge.kind == EdgeKind::Back && edge.from == edge.to)) {
+  if (leavesSelection(edge.kind) || (edge.kind == EdgeKind::Back && edge.from == edge.to)) {
     if (!made.step) {
       made.step = body->addBlock(facts(graph.regionOfBranch(edge.from)).region);
-      isExit(edge.kind) ? addExit(index, made.step)
-                        : addJump(made.step, facts(edge.to).body, made.arguments, branch.location);
+      leavesSelection(edge.kind) ? addExit(index, made.step)
+                                 : addJump(made.step, facts(edge.to).body, made.arguments, branch.location);
     }
     return branch.addSuccessor(made.step);
   }

@@ -40,6 +40,7 @@ void ModuleReader::index() {
     const Encoding& encoding = instruction.encoding();
     const Code code = instruction.code();
     if (isInFunction && startsBody(code)) instruction.reject("is inside another function");
+    copiesLogically |= code == Code::CopyLogical;
     if (encoding.hasResult)
       define(instruction.skip(encoding.hasResultType).next(), i, isInFunction && code != Code::Undef);
     else if (!isInFunction)

@@ -239,6 +239,11 @@ Type ModuleReader::readStructType(uint32_t id, Instruction& instruction) {
     Context::complete(recursive, literal);
     return recursive.asType();
   }
+  if (copiesLogically && !literalStructs.insert(literal).second) {
+    const Type twin = nameStruct(id, {});
+    Context::complete(twin, literal);
+    return twin;
+  }
   return entities[id].name == Entity::none ? literal : nameStruct(id, literal);
 }
 

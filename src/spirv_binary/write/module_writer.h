@@ -68,6 +68,8 @@ public:
   // write_decorations.cpp
   /// The op's attributes that stand for decorations.
   void decorate(uint32_t id, OpRef op);
+  /// Call before the op has its id: a constant or variable that a decoration names must come before what it decorates.
+  void declareParameters(OpRef op);
   void decorateArgument(uint32_t id, Attr dictionary);
   /// From the attribute that stands for a decoration or a flag.
   void appendParameters(Words& words, const Enumerant& enumerant, Attr value);

@@ -5,7 +5,6 @@
 namespace skerry::spirv::binary {
 namespace {
 
-bool isExit(OpRef op) { return op.is(LoopBreak) || op.is(LoopContinue) || op.is(SwitchBreak); }
 bool isConstruct(OpRef op) { return op.is(Selection) || op.is(Loop); }
 
 } // namespace
@@ -17,12 +16,9 @@ uint32_t FunctionWriter::labelOf(Block block) {
 
 /// A conditional branch that heads no selection must itself leave the construct, not go to a block that does.
 bool FunctionWriter::isBypassed(OpRef branch, Block successor) const {
-  if (!branch.is(BranchConditional) || !isExit(body->terminator(successor)) || !body->arguments(successor).empty())
-    return false;
+  if (!branch.is(BranchConditional) || !isBareExit(*body, successor)) return false;
   const OpRef construct = branch.parent();
-  return !(construct.is(Selection) && construct.region().entry() == branch.block()) &&
-         llvm::all_of(body->ops(successor).drop_back(),
-                      [&](Op op) { return (*body)[op].is(Constant) || (*body)[op].is(Undef); });
+  return !construct.is(Selection) || construct.region().entry() != branch.block();
 }
 
 FunctionWriter::Jump FunctionWriter::jumpOf(OpRef terminator, unsigned successor) const {

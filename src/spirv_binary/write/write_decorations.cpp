@@ -50,12 +50,26 @@ void ModuleWriter::decorate(uint32_t id, OpRef op) {
   }
 }
 
+void ModuleWriter::declareParameters(OpRef op) {
+  for (const auto [name, value] : entries(op.discardableAttrs()))
+    if (const Enumerant* decoration = findDecoration(name.bytes());
+        decoration && llvm::any_of(decoration->parameters, takesId))
+      for (const Attr each : value.is(kind::Array) ? value.children() : ArrayRef(value)) attrId(each);
+}
+
 void ModuleWriter::decorateArgument(uint32_t id, Attr dictionary) {
   for (const auto [name, value] : entries(dictionary)) {
     if (name.bytes() == key::argumentDecoration)
       decorateWith(id, *findEnumerant(DecorationKind, static_cast<uint32_t>(value.value())), unitAttr);
-    else if (llvm::StringRef rest = name.bytes(); rest.consume_front(key::argumentPrefix))
-      if (const Enumerant* decoration = findDecoration(rest)) decorateWith(id, *decoration, value);
+    llvm::StringRef rest = name.bytes();
+    const Enumerant* decoration = rest.consume_front(key::argumentPrefix) ? findDecoration(rest) : nullptr;
+    if (!decoration) continue;
+    // Constant is meant for variables. Producers give it to a parameter through a group, and so must we.
+    const uint32_t target = Decoration(decoration->value) == Decoration::Constant ? freshId() : id;
+    decorateWith(target, *decoration, value);
+    if (target == id) continue;
+    emit(annotations, Code::DecorationGroup, target);
+    emit(annotations, Code::GroupDecorate, {target, id});
   }
 }
 

@@ -229,6 +229,7 @@ uint32_t ModuleWriter::symbolId(OpRef symbol) {
 }
 
 void ModuleWriter::writeSymbol(OpRef op) {
+  declareParameters(op);
   uint32_t id = 0;
   if (op.is(GlobalVariable))
     id = writeVariable(op);

@@ -43,6 +43,7 @@ uint32_t FunctionWriter::declare(OpRef op) {
   const Type type = op.resultType();
   const bool isDecorated =
       llvm::any_of(entries(op.discardableAttrs()), [](NamedAttr attr) { return findDecoration(attr.name.bytes()); });
+  module.declareParameters(op);
   uint32_t id = 0;
   Words words;
   if (op.is(Constant) || op.is(Undef)) {

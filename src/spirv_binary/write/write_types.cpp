@@ -5,6 +5,15 @@ namespace skerry::spirv::binary {
 
 uint32_t ModuleWriter::writeType(Type type) {
   const Nested nested(*this);
+  // What a decoration names must come before what it decorates.
+  const auto declareNamed = [&](Attr list) {
+    for (const Attr applied : decorationsIn(list))
+      for (const Attr parameter : applied.children())
+        if (parameter.is(kind::SymbolRef)) symbolId(parameter);
+  };
+  declareNamed(decorationsOf(type));
+  if (type.is(TypeStruct)) llvm::for_each(structParts(type).memberDecorations, declareNamed);
+
   uint32_t id = 0;
   if (type == types::none || type == types::i1) {
     id = declare(type == types::i1 ? Code::TypeBool : Code::TypeVoid, 0, {});

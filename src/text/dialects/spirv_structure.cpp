@@ -60,7 +60,8 @@ void printBinding(OpPrinter& printer, OpRef op, SmallVector<unsigned, 6> hidden)
 bool showsItsType(Attr value) { return typeOf(value) && !typeOf(value).is(kind::TensorType); }
 
 std::pair<Attr, Type> parseValueAndType(Parser& parser) {
-  const Attr value = parser.attribute();
+  // Given no type, #spirv.null would take the constant's as its own, and drop it.
+  const Attr value = parser.attribute(parser.at('#') ? types::none : Type());
   if (showsItsType(value)) return {value, typeOf(value)};
   parser.expect(':');
   return {value, parser.type()};

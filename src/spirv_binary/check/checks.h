@@ -1,0 +1,22 @@
+// The parts of checkModule.
+#pragma once
+
+#include "dialects/spirv/ops.h"
+#include "spirv_binary/check.h"
+
+namespace skerry::spirv::binary {
+
+struct CheckedModule {
+  SpirvModuleOp op;
+  /// What it declares.
+  Features features;
+  bool isVulkan;
+};
+
+void checkEntryPoints(const CheckedModule& module);
+/// Of a spirv.GlobalVariable. `laidOut` has the types whose layouts have been checked.
+void checkVariable(const CheckedModule& module, OpRef variable, DenseSet<Type>& laidOut);
+/// That a shader's function branches only in the ways that selections and loops allow.
+void checkStructure(OpRef function);
+
+} // namespace skerry::spirv::binary
