@@ -1,6 +1,7 @@
 #include "driver/run.h"
 
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/named_intrinsics.h"
 #include "dialects/llvm/types.h"
 #include "dialects/llvm/verify.h"
@@ -14,6 +15,7 @@
 #include "llvm_bridge/amdgpu/amdgpu.h"
 #include "llvm_bridge/device_library.h"
 #include "passes/lower_to_llvm.h"
+#include "passes/opencl.h"
 #include "ptx_reader/inline_ptx.h"
 #include "ptx_reader/read_module.h"
 #include "run/cuda/cuda.h"
@@ -38,6 +40,22 @@ Module readRunnable(Context& context, const Source& source) {
   return module;
 }
 
+/// Leaves only those group functions that the executor has. Gives the size of the sub-groups, or 0 if none are used.
+unsigned expandGroupCalls(OpRef module, ll::FuncOp kernel, unsigned usualSize) {
+  const auto size = kernel.hasIntelReqdSubGroupSize() ? static_cast<unsigned>(kernel.intelReqdSubGroupSize()) : usualSize;
+  bool hasSubGroups = false;
+  const auto isKept = [&](ll::OpenClName called, OpRef call) {
+    const bool isOfSubGroup = called.name.contains("sub_group");
+    if (isOfSubGroup && (size < 2 || size > 64 || !std::has_single_bit(size)))
+      fail(call.location(), "the CPU executor's subgroups have 2, 4, 8, 16, 32 or 64 threads, not {}", size);
+    hasSubGroups |= isOfSubGroup;
+    const auto isNamed = [&](const char* end) { return called.name.ends_with(end); };
+    return !isOfSubGroup && !(called.name.starts_with("work_group_") && llvm::any_of(std::array{"_mul", "_and", "or"}, isNamed));
+  };
+  expandOpenClCalls(module, isKept, size);
+  return hasSubGroups ? size : 0;
+}
+
 void runOnCpu(OpRef module, OpRef kernel, const Launch& launch, const RunOptions& options) {
   cpu::Options settings = options.cpu;
   const std::string chip = options.compile.target.empty() ? namedTarget(module) : options.compile.target;
@@ -49,6 +67,8 @@ void runOnCpu(OpRef module, OpRef kernel, const Launch& launch, const RunOptions
     const StageTimer timer(module.context().timings, "lift");
     linkWhatIsNotProvided(module, cpu::isBuiltIn, chip, options.compile);
     ll::raiseNamedIntrinsics(module);
+    if (ll::kernelPlatformOf(kernel) == ll::KernelPlatform::OpenCl)
+      settings.subGroupSize = expandGroupCalls(module, ll::FuncOp(kernel), options.subGroupSize);
     if (!isForAmd(kernel)) ptx::liftInlinePtx(module);
     verify(module);
   }

@@ -22,6 +22,8 @@ struct RunOptions {
   bool keepsDenormals = false;
   /// How often to launch on a GPU, each time on the original buffers.
   unsigned repeat = 1;
+  /// On the CPU, for an OpenCL kernel or a shader that requires none.
+  unsigned subGroupSize = 32;
   /// For Vulkan and OpenCL: a device's number or a part of its name; empty for the best one.
   std::string device;
 };

@@ -84,6 +84,7 @@ void declareOptions(CommandLine& commandLine, RunCall& call) {
   commandLine.flag("--keep-denormals", call.options.keepsDenormals, "On r600, do not take denormal floats for zero");
   declareReal(commandLine, "--timeout", call.options.cpu.stop.seconds, "Stop the kernel after so many seconds");
   declareCount(commandLine, "--threads", call.options.cpu.threads, 0, "Host threads; by default, one for each core");
+  declareCount(commandLine, "--subgroup-size", call.options.subGroupSize, 1, "Of OpenCL kernels and shaders on the CPU; 32 by default");
   declareCount(commandLine, "--repeat", call.options.repeat, 1, "Launch so often on a GPU, and print the times");
   commandLine.option("--target", "T", compile.target, "The chip, if not the module's or the GPU's own");
   commandLine.option("--module", "NAME", compile.gpuModule, "The gpu.module, if there are several");

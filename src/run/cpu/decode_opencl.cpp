@@ -130,6 +130,7 @@ struct OpenClDecoder : OpenClCall {
                      warp.localId(lane)[axis];
            return index;
          }},
+        {"sub_group_local_id", [](const Warp&, unsigned lane, unsigned) -> Word { return lane; }},
         {"work_dim", [](const Warp& warp, unsigned, unsigned) -> Word { return dimensionsOf(warp.device.launch); }},
     };
     const Row* row = llvm::find_if(rows, [&](const Row& each) { return each.name == std::string_view(name); });

@@ -1,4 +1,5 @@
 // The OpenCL C functions that a whole work-group calls together: asynchronous copies, reductions and scans.
+// Of the sub-group functions it has the primitives to which passes/opencl.h expands the others.
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/types.h"
@@ -13,10 +14,39 @@ struct GroupDecoder : OpenClCall {
       decoder.barrier(true);
     else if (name == "async_work_group_copy" || name == "async_work_group_strided_copy")
       decodeCopy(name.contains("strided"));
+    else if (name == "sub_group_barrier")
+      decoder.step({}, {}, [](Warp& warp, const Instruction&) { warp.group.synchronise(warp, warp.active); });
+    else if (name == "sub_group_shuffle" && lanes == 1)
+      decodeShuffle();
+    else if (name == "sub_group_ballot" && lanes == 4)
+      decodeBallot();
     else
       return name.consume_front("work_group_") && lanes == 1 && !isVector(op.operandType(0)) &&
              ll::fitsInWord(operandType()) && decodeCombination();
     return true;
+  }
+
+  void decodeShuffle() {
+    decoder.step(decoder.out(op), {argument(0)[0], argument(1)[0]}, [](Warp& warp, const Instruction& self) {
+      warp.requireDefined(self.input(1), self, "the choice of a lane");
+      for (const unsigned lane : Lanes(warp.active)) {
+        const auto source = static_cast<unsigned>(warp[self.input(1)].bits()[lane] % warp.laneCount);
+        const bool isActive = (warp.active & laneBit(source)) != 0;
+        warp[self.output()].set(lane, isActive ? warp[self.input(0)].get(source) : warp.undefinedAt(self.site));
+      }
+    });
+  }
+
+  void decodeBallot() {
+    decoder.step(decoder.out(op), argument(0)[0], [](Warp& warp, const Instruction& self) {
+      warp.requireDefined(self.input(0), self, "a vote");
+      LaneMask votes = 0;
+      for (const unsigned lane : Lanes(warp.active))
+        if (warp[self.input(0)].bits()[lane] != 0) votes |= laneBit(lane);
+      for (const auto [word, output] : llvm::enumerate(self.outputs()))
+        for (const unsigned lane : Lanes(warp.active))
+          warp[output].set(lane, {word < 2 ? votes >> 32 * word & lowBits(32) : 0});
+    });
   }
 
   /// The threads share the elements, and copy them at once. The stride is on the global side.

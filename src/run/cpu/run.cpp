@@ -65,9 +65,10 @@ void run(OpRef kernel, const Launch& launch, const Options& options) {
   if (volume(launch.block) > limits::simulatedGroupThreads)
     fail(kernel.location(), "a work-group has at most {} threads, not {}", limits::simulatedGroupThreads,
          volume(launch.block));
-  // OpenCL's results do not depend on the width, and a wider warp is quicker.
+  // Without sub-groups OpenCL's results do not depend on the width, and a wider warp is quicker.
   program.laneCount = program.platform == Platform::Amd                                 ? options.waveSize
-                      : program.platform == Platform::OpenCl && device.groupSize() > 32 ? 64
+                      : options.subGroupSize != 0 ? options.subGroupSize
+ : program.platform == Platform::OpenCl && device.groupSize() > 32 ? 64
                                                                                         : 32;
   if (volume(launch.grid) > UINT32_MAX / device.groupSpan())
     fail(kernel.location(), "the CPU executor runs at most 2^32 threads");

@@ -15,6 +15,8 @@ struct Options {
   StopRule stop;
   /// The lanes of a warp on AMD's chips.
   unsigned waveSize = 64;
+  /// The lanes of an OpenCL kernel's sub-groups, a power of two from 2 to 64; 0 if it uses none.
+  unsigned subGroupSize = 0;
   /// Whether the AMD chip's 8-bit floats are OCP's.
   bool hasOcpFloats = false;
   /// Called about ten times a second, on the caller's thread, with the work-groups that are done and their total.

@@ -7,6 +7,7 @@
 DOES_NOTHING(cuInit)
 DOES_NOTHING(cuDeviceGet)
 DOES_NOTHING(cuDevicePrimaryCtxRetain)
+DOES_NOTHING(cuDevicePrimaryCtxRelease_v2)
 DOES_NOTHING(cuCtxSetCurrent)
 DOES_NOTHING(cuCtxSynchronize)
 DOES_NOTHING(cuModuleGetFunction)
