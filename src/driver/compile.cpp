@@ -8,6 +8,7 @@
 #include "driver/input.h"
 #include "driver/libraries.h"
 #include "driver/r600_object.h"
+#include "driver/spirv_input.h"
 #include "ir/verifier.h"
 #include "passes/lower_to_llvm.h"
 #include "portable/portable.h"
@@ -137,6 +138,7 @@ std::string CompileJob::generateWithLlvm(const Machine& machine, CodeOptions cod
 }
 
 Compiled compile(OpRef root, const CompileOptions& options) {
+  convertForeignSpirv(root, options);
   const OpRef module = findDeviceModule(root, options.gpuModule);
   const std::string target = options.target.empty() ? namedTarget(module) : options.target;
   if (target.empty() && options.output == OutputKind::Dot) return {toDot(module), "no target", OutputKind::Dot};

@@ -9,6 +9,7 @@
 #include "driver/input.h"
 #include "driver/libraries.h"
 #include "driver/r600_object.h"
+#include "driver/spirv_input.h"
 #include "ir/symbol_table.h"
 #include "ir/verifier.h"
 #include "ir/walk.h"
@@ -90,34 +91,39 @@ std::vector<float> runOnCuda(OpRef root, OpRef kernel, const Source& source, con
   return gpu.run(text, launch, byValue, options.repeat, Deadline(options.cpu.stop), location);
 }
 
-bool isSpirvBinary(std::string_view bytes) {
-  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+std::vector<float> runOnDriver(const SpirvInterface& entry, const SpirvLaunch& fitted, const RunOptions& options) {
+  return (entry.isKernel ? opencl::run : vulkan::run)(entry, fitted, {options.device, options.repeat, options.cpu.stop, options.cpu.print});
 }
 
-/// On Vulkan or OpenCL.
-std::vector<float> runOnSpirvDevice(Context& context, const Source& source, Launch launch, const RunOptions& options) {
-  const bool isOpenCl = options.executor == Executor::OpenCl;
-  std::string binary(source.text());
-  Location user;
-  if (isSpirvBinary(binary)) {
-    Source& added = context.addSource(source);
-    added.resolve = [](uint32_t) { return LineColumn(); };
-    user = {added.originAt(size_t(0))};
-  } else {
-    const Module program = readRunnable(context, source);
-    user = findKernel(findDeviceModule(program.root(), options.compile.gpuModule), launch, false).location();
-    CompileOptions compiling = options.compile;
-    compiling.output = OutputKind::Spv;
-    if (compiling.target.empty()) compiling.target = toString(options.executor);
-    binary = compile(program.root(), compiling).code;
+/// `kernel` is an llvm.func, which the launch suits.
+std::vector<float> runFunction(OpRef root, OpRef kernel, const Source& source, const Launch& launch, const RunOptions& options) {
+  if (options.executor == Executor::Cuda) return runOnCuda(root, kernel, source, launch, options);
+  if (options.executor == Executor::Cpu) {
+    runOnCpu(kernel.parent(), kernel, launch, options);
+    return {};
   }
-  const SpirvInterface entry(context, binary, launch.kernel, user);
-  if (entry.isKernel != isOpenCl)
-    fail(user, "{} is {}", entry.name,
-         isOpenCl ? "a shader; run it --on vulkan" : "an OpenCL kernel; run it --on opencl");
-  return (isOpenCl ? opencl::run : vulkan::run)(
-      entry, SpirvLaunch(context, entry, std::move(launch), options.compile.specializations),
-      {options.device, options.repeat, options.cpu.stop, options.cpu.print});
+  const Location user = kernel.location();
+  const std::string_view api = toString(options.executor);
+  CompileOptions compiling = options.compile;
+  compiling.output = OutputKind::Spv;
+  if (!compiling.target.starts_with(api)) compiling.target = api;
+  const SpirvInterface entry(root.context(), compile(root, compiling).code, launch.kernel, user);
+  return runOnDriver(entry, SpirvLaunch(root.context(), entry, launch, {}), options);
+}
+
+/// The module's own API gets it as it is. For any other executor it becomes a kernel.
+std::vector<float> runSpirv(OpRef root, OpRef module, const Source& source, const Launch& given, RunOptions options) {
+  Context& context = root.context();
+  const SpirvInterface entry(context, spirv::isBinary(source.text()) ? std::string(source.text()) : spirv::writeBinary(module),
+                             given.kernel, module.location());
+  const SpirvLaunch fitted(context, entry, given, options.compile.specializations);
+  if (options.executor == (entry.isKernel ? Executor::OpenCl : Executor::Vulkan)) return runOnDriver(entry, fitted, options);
+
+  for (const auto& [id, constant] : fitted.constants) options.compile.specializations.try_emplace(id, std::to_string(constant.value));
+  convertSpirvToKernels(module, std::exchange(options.compile.specializations, {}));
+  const ll::FuncOp kernel(Symbols(module).find(entry.name));
+  if (entry.subgroupSize != 0) kernel.setIntelReqdSubGroupSize(static_cast<int32_t>(entry.subgroupSize));
+  return runFunction(root, kernel, source, launchOfConverted(entry, fitted.launch, kernel), options);
 }
 
 } // namespace
@@ -141,15 +147,13 @@ std::vector<float> runKernel(Context& context, const Source& source, Launch laun
   for (const KernelArgument& argument : launch.arguments)
     if (argument.role != KernelArgument::Role::Plain)
       failInFile(source.name(), format("{} is an argument for --on r600 only", argument.name));
-  if (options.executor == Executor::Vulkan || options.executor == Executor::OpenCl)
-    return runOnSpirvDevice(context, source, std::move(launch), options);
   const Module program = readRunnable(context, source);
+  if (const OpRef module = spirv::findModule(program.root())) return runSpirv(program.root(), module, source, launch, options);
   const OpRef module = findDeviceModule(program.root(), options.compile.gpuModule),
               kernel = findKernel(module, launch, options.executor == Executor::Cuda);
+  refuseSpecializations(module, options.compile);
   launch.kernel = symbolName(kernel).bytes();
-  if (options.executor == Executor::Cuda) return runOnCuda(program.root(), kernel, source, launch, options);
-  runOnCpu(module, kernel, launch, options);
-  return {};
+  return runFunction(program.root(), kernel, source, launch, options);
 }
 
 } // namespace skerry

@@ -16,7 +16,7 @@ using spirv::Decoration;
 using spirv::StorageClass;
 using Words = ArrayRef<uint32_t>;
 
-constexpr uint32_t magic = 0x07230203, headerWords = 5, mostDescriptors = 1 << 16;
+constexpr uint32_t magic = 0x07230203, headerWords = 5, mostDescriptors = 1 << 12;
 
 /// What is known of an id, or of a struct's member.
 struct Facts {
@@ -238,14 +238,16 @@ private:
     const Facts* type = &ids[pointee];
     uint32_t count = 1;
     if (type->instruction == Code::TypeArray || type->instruction == Code::TypeRuntimeArray) {
-      count = type->instruction == Code::TypeArray ? valueOf(type->operands[1]) : 1;
+      count = type->instruction == Code::TypeArray ? valueOf(type->operands[1]) : 0;
       type = &ids[at(type->operands, 0)];
     }
     const uint32_t set = variable.decoration(Decoration::DescriptorSet),
                    binding = variable.decoration(Decoration::Binding);
-    if (storage == StorageClass::UniformConstant || count > mostDescriptors)
+    if (storage == StorageClass::UniformConstant)
       fail(entry.user, "the resource at set {}, binding {} is not a buffer, and only buffers can be bound", set,
            binding);
+    if (count == 0 || count > mostDescriptors)
+      fail(entry.user, "the array of buffers at set {}, binding {} must have a length of 1 to {}", set, binding, mostDescriptors);
     for (uint32_t element = 0; element < count; ++element)
       descriptors.insert({{set, binding, element},
                           {.form = Form::Descriptor,
@@ -265,6 +267,8 @@ private:
       const StorageClass storage = storageOf(variable);
       const Words typed = variable.instruction == Code::Variable ? ids[variable.type].operands : variable.operands;
       const uint32_t pointee = typed.size() > 1 ? typed[1] : 0;
+      if (storage == StorageClass::PushConstant && argumentBlock != 0)
+        fail(entry.user, "the module has several blocks of push constants, and does not say which {} has", entry.name);
       if (storage == StorageClass::PushConstant)
         argumentBlock = pointee;
       else if (variable.has(Decoration::Binding))

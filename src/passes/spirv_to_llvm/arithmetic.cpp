@@ -208,8 +208,6 @@ constexpr Rule rules[] = {
     {Ordered, compare<Floats::ord>},
     {Unordered, compare<Floats::uno>},
     {LessOrGreater, compare<Floats::one>},
-    {PtrEqual, compare<Ints::eq>},
-    {PtrNotEqual, compare<Ints::ne>},
     {IsNan, [](const Instruction& i) { return i.real(0).isNan(); }},
     {IsInf, [](const Instruction& i) { return i.real(0).isInfinite(); }},
     {IsFinite, [](const Instruction& i) { return i.real(0).isFinite(); }},

@@ -1,5 +1,4 @@
 // Constants and specialisation constants. One that is computed is built as any op is, and then folded if it can be.
-#include "dialects/llvm/constant_image.h"
 #include "ir/verifier.h"
 #include "passes/spirv_to_llvm/converter.h"
 #include "support/limits.h"
@@ -47,28 +46,9 @@ Type ModuleConverter::typeOfConstant(Attr value) const {
 Attr ModuleConverter::fold(Attr symbol, Type type) {
   const llvm::SaveAndRestore deeper(foldingDepth, foldingDepth + 1);
   if (foldingDepth > limits::nesting / 10) fail(types.user, "{} depends on itself", symbol);
-  const Type converted = types.convert(type);
   Body scratch(context);
-  OpState state(context, ll::Global, types.user);
-  state.attrs.set(ll::GlobalOp::Field::symName, leafName(symbol));
-  state.attrs.set(ll::GlobalOp::Field::globalType, converted);
-  const RegionRef region = addRegion(state, scratch);
-  Builder builder(*region.body, region.body->addBlock(region.id), types.user);
-  addReturn(builder, BodyConverter(*this, scratch, builder).constant(symbol, type));
-
-  const OpRef global = scratch[scratch.create(state)];
-  ll::ConstantImage image;
-  try {
-    image = ll::imageOf(global, types.layout);
-  } catch (const Error&) {
-    return {}; // Such as a division by zero, which is a fault only if the value is used.
-  }
-  if (!image.relocations.empty()) return {};
-  const Type element = scalarType(converted);
-  SmallVector<Attr, 4> lanes;
-  for (unsigned i = 0; i < laneCount(converted); ++i)
-    lanes.push_back(scalarAttr(context, element, image.bitsAt(uint64_t(i) * bitWidth(element), bitWidth(element))));
-  return isVector(converted) ? denseElementsAttr(context, converted, lanes) : lanes[0];
+  Builder builder(scratch, scratch.createBlock(), types.user);
+  return foldBlock(BodyConverter(*this, scratch, builder).constant(symbol, type));
 }
 
 /// In the module's order, so that a long chain of constants is never followed.

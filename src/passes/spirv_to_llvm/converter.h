@@ -249,6 +249,8 @@ Term splat(Term scalar, Type like);
 Term combineLanes(Term value, Opcode combine);
 Real dot(Term a, Term b);
 
+/// The number or dense elements that `result` has, if its builder's block computes it from constants; or else null.
+Attr foldBlock(Term result);
 /// How the name of an OpenCL function says an FPRoundingMode.
 std::string_view roundingSuffix(uint64_t mode);
 void addReturn(Builder& builder, Term value = {});

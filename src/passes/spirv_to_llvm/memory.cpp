@@ -18,7 +18,7 @@ Place inner(Types& types, Place place, uint64_t index, uint64_t distance) {
           decorationIn(lists[index], Decoration::Volatile) || decorationIn(lists[index], Decoration::Coherent);
   place.stored = types.memberOf(place.stored, index);
   place.alignment = llvm::MinAlign(place.alignment, distance);
-  if (place.stored.isExplicit && !types.rules.isKernel && !types.rules.packsStructs)
+  if (place.stored.isExplicit && !types.rules.isKernel && !types.rules.isFragment)
     place.alignment = std::max(place.alignment, types.leastAlignment(place.stored));
   return place;
 }
@@ -219,15 +219,24 @@ Term lengthOfArray(const Instruction& i) {
   return rest.apply(ll::UDiv, {rest.constant(stride)}).resize(i.width());
 }
 
+Term addressIn(const Instruction& i, size_t operand) {
+  const Place place = i.body.placeOf(i.op.operand(operand));
+  return place.lane.value ? i[operand] : place.address;
+}
+
 Term pointerDifference(const Instruction& i) {
   const uint64_t stride =
       Chain::elementStride(i.body.types, i.op.operandType(0), i.body.placeOf(i.op.operand(0)).stored);
-  const Term first = i[0].asBits(64), bytes = first - i[1].asBits(64);
+  const Term first = addressIn(i, 0).asBits(64), bytes = first - addressIn(i, 1).asBits(64);
   return bytes.apply(ll::SDiv, {bytes.constant(static_cast<int64_t>(stride))}).resize(i.width(), true);
 }
 
 Term sizeOfPointee(const Instruction& i) {
-  const uint64_t size = i.body.types.sizeOf(i.body.placeOf(i.op.operand(0)).stored);
+  // Some producers give the pointer's type in its place.
+  const auto named = i.op.body().definition(i.op.operand(0)).as<TypeValueOp>();
+  const Type pointer = named ? named.type() : i.op.operandType(0);
+  if (!pointer.is(TypePointer)) fail(i.op, "needs a typed pointer");
+  const uint64_t size = i.body.types.sizeOf(i.body.types.storedAt(pointer, pointeeOf(pointer)));
   return legal::integer(i.builder(), i.width(), static_cast<int64_t>(size));
 }
 
@@ -250,6 +259,8 @@ constexpr Rule rules[] = {
     {KHRUntypedInBoundsPtrAccessChain, chain<true, true>},
     {ArrayLength, lengthOfArray},
     {KHRUntypedArrayLength, lengthOfArray},
+    {PtrEqual, [](const Instruction& i) { return addressIn(i, 0).equals(addressIn(i, 1)); }},
+    {PtrNotEqual, [](const Instruction& i) { return addressIn(i, 0).differsFrom(addressIn(i, 1)); }},
     {PtrDiff, pointerDifference},
     {SizeOf, sizeOfPointee},
     {LifetimeStart, nothing},

@@ -15,14 +15,14 @@ bool isSpirv(OpRef op) { return dialectOf(op.opcode()) == Dialect::spirv && !op.
 
 TypeRules typeRulesOf(OpRef container, const LlvmOptions& options) {
   const auto module = container.as<SpirvModuleOp>();
-  if (!module) return {.packsStructs = true};
+  if (!module) return {.isFragment = true};
   const AddressingModel addressing = module.addressingModel();
   const bool isKernel = addressing == AddressingModel::Physical32 || addressing == AddressingModel::Physical64;
   TypeRules rules = {.isKernel = isKernel,
-                     .packsStructs = !isKernel,
+                     .isFragment = !isKernel,
                      .widensPointers = options.asKernels && addressing == AddressingModel::Physical32};
   forEachOp(module.region(), [&](OpRef op) {
-    rules.packsStructs &= !op.is(EntryPoint);
+    rules.isFragment &= !op.is(EntryPoint);
     const Type pointer = op.is(GlobalVariable) ? GlobalVariableOp(op).type() : Type();
     if (!pointer || storageClassOf(pointer) != StorageClass::Workgroup) return;
     const Type held = pointeeOf(pointer) ? pointeeOf(pointer) : op.attr("data_type").asType();
@@ -49,13 +49,14 @@ bool isByValue(OpRef function, unsigned index) {
   return given.is(kind::Array) ? llvm::any_of(given.children(), isIt) : isIt(given);
 }
 
-void applyControl(ll::FuncOp function, FunctionControl control) {
+void applyControl(ll::FuncOp function, FunctionControl control, bool isFragment) {
   const auto has = [&](FunctionControl flag) {
     return (static_cast<unsigned>(control) & static_cast<unsigned>(flag)) != 0;
   };
   function.setNoInline(has(FunctionControl::DontInline));
   function.setAlwaysInline(has(FunctionControl::Inline) && !has(FunctionControl::DontInline));
-  if (has(FunctionControl::Pure) || has(FunctionControl::Const)) {
+  // MLIR says these in words that LLVM no longer takes, so a whole module does without.
+  if (isFragment && (has(FunctionControl::Pure) || has(FunctionControl::Const))) {
     const Attr effect = stringAttr(function.context(), has(FunctionControl::Const) ? "readnone" : "readonly");
     function.setPassthrough(arrayAttr(function.context(), effect));
   }
@@ -140,7 +141,7 @@ OpRef ModuleConverter::declareFunction(FuncOp source) {
     name = "spirv_" + name;
   const ll::FuncOp function = addFunction(name, signature, hasBody, source.location());
   if (hasAttributes) function.setArgAttrs(arrayAttr(context, attributes));
-  applyControl(function, source.functionControl());
+  applyControl(function, source.functionControl(), types.rules.isFragment);
   if (options.asKernels) function.setConvergent(true);
   if (options.asKernels && hasBody) function.setLinkage(ll::Linkage::internal);
   return function;

@@ -74,7 +74,7 @@ Type Types::convertStruct(Type type) {
     fail(user, "the layout of {} needs 32-bit pointers, and the target's have 64", type);
   const auto members = llvm::map_to_vector<8>(parts.members, [&](Type member) { return convert(member); });
   const bool isPacked =
-      decorationIn(parts.decorations, Decoration::CPacked) || (rules.packsStructs && parts.offsets.empty());
+      decorationIn(parts.decorations, Decoration::CPacked) || (rules.isFragment && parts.offsets.empty());
   return ll::structType(context, members, isPacked);
 }
 

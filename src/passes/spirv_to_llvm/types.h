@@ -26,8 +26,9 @@ struct Stored {
 struct TypeRules {
   /// It has physical addressing, as OpenCL's kernels do.
   bool isKernel = false;
-  /// MLIR packs the structs without offsets. That is kept where nothing outside can tell.
-  bool packsStructs = false;
+  /// It has neither an entry point nor physical addressing. MLIR packs the structs without offsets, and here nothing
+  /// outside can tell, so that is kept.
+  bool isFragment = false;
   bool hasExplicitWorkgroups = false;
   /// Its pointers have 32 bits, and the result's have 64.
   bool widensPointers = false;
