@@ -12,6 +12,11 @@ Term compare(const Instruction& i) {
   return i[0].compare(predicate, i[1]);
 }
 
+/// To the result's width. As in MLIR, a constant is not folded.
+Term resized(const Instruction& i, Term value, bool isSigned) {
+  return value.cast(i.width() < value.width() ? ll::Trunc : isSigned ? ll::SExt : ll::ZExt, i.result());
+}
+
 Term keepingPromises(const Instruction& i, Term result) {
   if (!i.op.discardableAttrs()) return result;
   const unsigned flags = (i.op.attr("no_signed_wrap") ? static_cast<unsigned>(ll::Overflow::nsw) : 0) |
@@ -28,7 +33,7 @@ Term wrapping(const Instruction& i) {
 template <Opcode opcode>
 Term shift(const Instruction& i) {
   const bool isUnsigned = signedness(scalarType(i.op.operandType(1))) == Signedness::Unsigned;
-  return keepingPromises(i, i[0].apply(opcode, {i[1].resize(i.width(), !isUnsigned)}));
+  return keepingPromises(i, i[0].apply(opcode, {resized(i, i[1], !isUnsigned)}));
 }
 
 Term invert(const Instruction& i) { return i[0].apply(ll::Xor, {i[0].constant(-1)}); }
@@ -123,7 +128,7 @@ Term convertNumber(const Instruction& i) {
     return i.call(name, to, {i[0]}, {.signedParameters = isFromSigned});
   }
   if (!isFromFloat)
-    return isToFloat ? i[0].cast(isFromSigned ? ll::SIToFP : ll::UIToFP, to) : i[0].resize(i.width(), isFromSigned);
+    return isToFloat ? i[0].cast(isFromSigned ? ll::SIToFP : ll::UIToFP, to) : resized(i, i[0], isFromSigned);
   if (!isToFloat) return i[0].cast(isToSigned ? ll::FPToSI : ll::FPToUI, to);
   return (i[0].width() == i.width() ? i.real(0).to(types::f32) : i.real(0)).to(scalarType(to));
 }

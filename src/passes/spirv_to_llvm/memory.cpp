@@ -18,7 +18,7 @@ Place inner(Types& types, Place place, uint64_t index, uint64_t distance) {
           decorationIn(lists[index], Decoration::Volatile) || decorationIn(lists[index], Decoration::Coherent);
   place.stored = types.memberOf(place.stored, index);
   place.alignment = llvm::MinAlign(place.alignment, distance);
-  if (place.stored.isExplicit && !types.rules.isKernel && !types.rules.isFragment)
+  if (types.isInBuffer(place.stored))
     place.alignment = std::max(place.alignment, types.leastAlignment(place.stored));
   return place;
 }
@@ -340,8 +340,7 @@ void BodyConverter::store(const Place& place, Term value, AccessHints hints) {
     return store(wholeVector(place), load(wholeVector(place)).apply(ll::InsertElement, {value, place.lane}));
   if (value.type() != types.convert(place.stored.type))
     fail(types.user, "{} cannot hold a value of {}", place.stored.type, value.type());
-  if (types.isNatural(place.stored))
-    return annotate(ll::store(builder, value.value, place.address.value), types, place, hints);
+  if (types.isNatural(place.stored) && !(types.isInBuffer(place.stored) && types.hasPadding(value.type()))) return annotate(ll::store(builder, value.value, place.address.value), types, place, hints);
   checkBuildable(builder, value.type());
   for (uint64_t n = 0, count = types.countOf(place.stored.type); n < count; ++n) {
     const Term part = member(value, n);

@@ -146,12 +146,22 @@ uint64_t Types::sizeOf(Stored stored) {
 
 uint64_t Types::leastAlignment(Stored stored) {
   const Type value = convert(stored.type);
-  if (rules.isKernel || !stored.isExplicit) return layout.alignment(value);
+  if (!isInBuffer(stored)) return layout.alignment(value);
   // Vulkan's scalar layout aligns to the widest scalar, and this is no more than that.
   Type first = value;
   while (ll::isAggregate(first) && (first.is(ll::Array) || ll::memberCount(first) != 0))
     first = ll::memberType(first, 0);
   return std::min(layout.alignment(value), layout.alignment(scalarType(first)));
+}
+
+bool Types::hasPadding(Type converted) const {
+  if (!ll::isAggregate(converted)) return false;
+  uint64_t filled = 0;
+  for (const Type member : converted.is(ll::Array) ? asTypes(converted.children()) : ll::structFields(converted)) {
+    if (hasPadding(member)) return true;
+    filled += layout.storeSize(member) * (converted.is(ll::Array) ? ll::arrayLength(converted) : 1);
+  }
+  return filled != layout.size(converted);
 }
 
 Type Types::storageFor(Stored stored) {

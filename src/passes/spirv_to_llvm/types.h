@@ -56,6 +56,9 @@ public:
   Stored memberOf(Stored stored, uint64_t index) const;
   /// What is sure of the address in a pointer of unknown origin.
   uint64_t leastAlignment(Stored stored);
+  /// Whether Vulkan's rules for buffers apply: it may be aligned less than LLVM would, and its padding must be kept.
+  bool isInBuffer(Stored stored) const { return stored.isExplicit && !rules.isKernel && !rules.isFragment; }
+  bool hasPadding(Type converted) const;
   /// A type of the right size for a variable.
   Type storageFor(Stored stored);
 

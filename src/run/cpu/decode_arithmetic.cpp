@@ -70,7 +70,7 @@ WITH_WIDE_VECTORS void runQuickly(Warp& warp, const Instruction& self) {
     trouble |= outcome.poison;
     return outcome.bits;
   };
-  if (4U * std::popcount(active) <= warp.laneCount) {
+  if (warp.laneCount < 32 || 4U * std::popcount(active) <= warp.laneCount) {
     for (const unsigned lane : Lanes(active)) result[lane] = compute(lane);
   } else {
     for (size_t lane = 0, count = warp.laneCount & ~31U; lane < count; ++lane) {
