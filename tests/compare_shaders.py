@@ -72,8 +72,9 @@ class Trial:
     options: argparse.Namespace
     parameters: list[str]
     kernel: list[str]
+    has_floats: bool
 
-    def run(self, module: str, where: str, filling: str) -> tuple[str, list[Words]]:
+    def run(self, module: str, where: str, filling: str, *more: str) -> tuple[str, list[Words]]:
         """The error, or else the buffers."""
         arguments, files = [], []
         for index, parameter in enumerate(self.parameters):
@@ -87,11 +88,32 @@ class Trial:
                 scalar = parameter.split()[-1]
                 arguments.append(f"{scalar}:{1 if scalar == 'i1' else 0.75 if 'f' in scalar else 4 + index}")
         launch = ["--grid", str(self.options.grid), "--timeout", str(SECONDS), "--threads", "1", *self.kernel]
-        width = ["--subgroup-size", str(self.options.subgroup_size)]
-        status, error = call(SKERRY, "run", module, "--on", where, *launch, *width, *arguments, folder=self.folder)
+        status, error = call(SKERRY, "run", module, "--on", where, *launch, *arguments, *more, folder=self.folder)
         if status < 0 and where == "cpu":
             raise Outcome("failed", f"signal {-status}")
         return (error.split("\n")[0] or f"exit {status}", []) if status else ("", [np.load(file) for file in files])
+
+    @staticmethod
+    def expect_same(way: str, filling: str, ours: list[Words], theirs: list[Words], tolerance: float) -> None:
+        for index, (got, wanted) in enumerate(zip(ours, theirs, strict=True)):
+            wrong = np.flatnonzero(~agree(got, wanted, tolerance))
+            if wrong.size:
+                at = wrong[0]
+                values = " against ".join(f"{x[at]:#x} ({x.view(np.float32)[at]})" for x in (got, wanted))
+                raise Outcome("differs", f"{way}, on {filling}: {wrong.size} words; buffer {index}[{at}] is {values}")
+
+    def compare_ptx(self, filling: str) -> None:
+        """Against the executor, since a warp is wider than the driver's subgroup."""
+        status, error = call(SKERRY, "compile", "given.spv", "--target", "sm_90", "-o", "given.ptx", folder=self.folder)
+        if status:
+            raise Outcome("failed", f"for sm_90: {error.splitlines()[0]}")
+        head = (self.folder / "given.ptx").read_text().split(f".entry {self.kernel[1]}(")[-1].split("{")[0]
+        block = [f"--block={sizes.replace(' ', '')}" for sizes in re.findall(r"\.reqntid (.*)", head)]
+        sizes = [f"i64:{4 * WORDS}"] * (head.count(".param") - len(self.parameters))
+        error, compiled = self.run("given.ptx", "cpu", filling, *sizes, *block)
+        if error:
+            raise Outcome("failed", f"as PTX: {error}")
+        self.expect_same("PTX", filling, compiled, self.run("given.spv", "cpu", filling)[1], self.options.tolerance)
 
     def compare(self, filling: str, ours: list[Words]) -> bool:
         """Whether the module wrote anything."""
@@ -102,13 +124,10 @@ class Trial:
         error, again = self.run("again.spv", device, filling)
         if error:
             raise Outcome("failed", f"after the round trip: {error}")
-        for way, buffers, tolerance in ("the CPU", ours, self.options.tolerance), ("the round trip", again, 0):
-            for index, (got, wanted) in enumerate(zip(buffers, theirs, strict=True)):
-                wrong = np.flatnonzero(~agree(got, wanted, tolerance))
-                if wrong.size:
-                    at = wrong[0]
-                    values = " against ".join(f"{x[at]:#x} ({x.view(np.float32)[at]})" for x in (got, wanted))
-                    raise Outcome("differs", f"{way}, on {filling}: {wrong.size} words; buffer {index}[{at}] is {values}")
+        self.expect_same("the CPU", filling, ours, theirs, self.options.tolerance)
+        self.expect_same("the round trip", filling, again, theirs, 0)
+        if self.options.ptx:
+            self.compare_ptx(filling)
         arrays = [i for i, parameter in enumerate(self.parameters) if "buffer" in parameter or "a file of" in parameter]
         return any((buffer != seeded(filling, index)).any() for index, buffer in zip(arrays, ours, strict=True))
 
@@ -124,7 +143,8 @@ def prepare(path: Path, folder: Path, options: argparse.Namespace) -> Trial:
     if call("spirv-dis", "given.spv", "-o", "given.txt", folder=folder)[0]:
         raise Outcome("failed", "spirv-dis")
     model = "Kernel" if options.opencl else "GLCompute"
-    names = re.findall(rf'OpEntryPoint {model} \S+ "([^"]*)"', (folder / "given.txt").read_text("latin-1"))
+    text = (folder / "given.txt").read_text("latin-1")
+    names = re.findall(rf'OpEntryPoint {model} \S+ "([^"]*)"', text)
     if not names:
         raise Outcome("other")
     kernel = ["--kernel", names[0]]
@@ -138,7 +158,7 @@ def prepare(path: Path, folder: Path, options: argparse.Namespace) -> Trial:
     ):
         if (step := call(SKERRY, "translate", *flags, folder=folder))[0]:
             raise Outcome("failed", step[1].split("\n")[0])
-    return Trial(folder, options, re.findall(r"(?m)^  \d+\. (.*)$", error), kernel)
+    return Trial(folder, options, re.findall(r"(?m)^  \d+\. (.*)$", error), kernel, "OpTypeFloat" in text)
 
 
 def judge(path: Path, options: argparse.Namespace) -> Outcome:
@@ -147,9 +167,10 @@ def judge(path: Path, options: argparse.Namespace) -> Outcome:
             trial = prepare(path, Path(folder), options)
             wrote, error = [], ""
             for filling in ("floats", "small", "wide", "zeros"):
-                if len(wrote) >= options.fillings:
+                # Small integers are subnormal floats, which a driver may flush.
+                if len(wrote) >= (1 if trial.has_floats and not options.opencl else 2):
                     break
-                error, ours = trial.run("given.spv", "cpu", filling)
+                error, ours = trial.run("given.spv", "cpu", filling, "--subgroup-size", str(options.subgroup_size))
                 if not error:
                     wrote.append(trial.compare(filling, ours))
                 elif not re.search(FAULTS, error):
@@ -173,13 +194,14 @@ def main() -> int:
     parser.add_argument("--only", default="", help="only the files whose path matches this pattern")
     parser.add_argument("--opencl", action="store_true")
     parser.add_argument("--grid", type=int, default=1)
-    parser.add_argument("--fillings", type=int, default=2, help="how many to compare, of those without a fault")
-    parser.add_argument("--subgroup-size", type=int, default=8, help="the driver's; lavapipe's is 8 with AVX2")
+    parser.add_argument("--ptx", action="store_true", help="also compile each for sm_90, and run that on the executor")
+    parser.add_argument("--subgroup-size", type=int, default=8, help="the driver's; lavapipe is told to use it")
     parser.add_argument("--tolerance", type=float, default=1e-3, help="relative, for floats")
     parser.add_argument("--strict", action="store_true", help="fail if a module is left out or writes nothing")
     parser.add_argument("-v", "--verbose", action="store_true", help="say why each module was left out")
     parser.add_argument("-j", "--jobs", type=int, default=1)
     options = parser.parse_args()
+    os.environ["LP_NATIVE_VECTOR_WIDTH"] = str(32 * options.subgroup_size)
     options.environments = environments_in(options.folder)
     paths = sorted(path for path in options.folder.rglob("*") if path.suffix in (".spv", ".spvasm", ".comp"))
     paths = [path for path in paths if re.search(options.only, str(path.relative_to(options.folder)))]
