@@ -15,7 +15,7 @@ constexpr size_t firstArgument = 36;
 /// Left free before each buffer, so that a null pointer or an overrun hits nothing.
 constexpr uint64_t globalGap = 1 << 16;
 constexpr unsigned localAlignment = 128;
-constexpr unsigned ratCount = 12, samplerCount = 18, constantBufferCount = 16, firstPosition = 60;
+constexpr unsigned constantBufferCount = 16, firstPosition = 60;
 constexpr uint64_t longestImageSide = 16384;
 
 bool isImage(Role role) { return role == Role::Image || role == Role::NormalizedImage || role == Role::Cube; }
@@ -42,13 +42,6 @@ Sampler samplerOf(uint64_t bits) {
 }
 
 } // namespace
-
-char* AddressSpace::find(uint64_t address, unsigned size) const {
-  for (const Region& region : regions)
-    if (address >= region.address && address + size <= region.address + region.data.size())
-      return &region.data[address - region.address];
-  return nullptr;
-}
 
 std::string AddressSpace::describe(uint64_t address) const {
   for (const Region& region : llvm::reverse(regions)) {
@@ -98,9 +91,9 @@ void Device::bindKernel() {
       addParameter({}, alignment);
     } else if (argument.form == Form::Scalar) {
       if (argument.role == Role::Sampler) bindTextureState(argument);
-      const APInt bits = bitsOf(argument.scalar);
-      const size_t size = llvm::PowerOf2Ceil(llvm::divideCeil(bits.getBitWidth(), 8));
-      addParameter({reinterpret_cast<const char*>(bits.zext(8 * size).getRawData()), size}, std::min<size_t>(size, 8));
+      const std::string bytes =
+          bytesOf(argument, llvm::PowerOf2Ceil(llvm::divideCeil(bitWidth(typeOf(argument.scalar)), 8)));
+      addParameter({bytes.data(), bytes.size()}, std::min<size_t>(bytes.size(), 8));
     } else if (argument.role != Role::Plain) {
       refuse(format("{} is an argument for a shader, and this is a kernel", argument.name));
     } else if (argument.form == Form::LocalMemory) {
@@ -219,6 +212,7 @@ Image Device::imageOf(const KernelArgument& argument) const {
     refuse(format("the shape of {} must be W, HxW, HxWxC or DxHxWxC, with C up to 4 and the rest up to {}",
                   argument.name, longestImageSide));
   image.channels = channels;
+  image.axes = std::max<size_t>(shape.size(), 2);
   llvm::copy(llvm::reverse(shape), image.size.begin());
   image.isCube = argument.role == Role::Cube;
   if (image.isCube && image.size[2] != 6) refuse(format("the shape of {} must be 6xHxWxC", argument.name));

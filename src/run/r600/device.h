@@ -21,7 +21,12 @@ struct AddressSpace {
   std::vector<Region> regions;
 
   /// Null unless all the bytes are in one region.
-  char* find(uint64_t address, unsigned size) const;
+  char* find(uint64_t address, unsigned size) const {
+    for (const Region& region : regions)
+      if (address >= region.address && address + size <= region.address + region.data.size())
+        return &region.data[address - region.address];
+    return nullptr;
+  }
   /// Where a failed access was, in words.
   std::string describe(uint64_t address) const;
 };

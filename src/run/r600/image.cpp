@@ -24,7 +24,7 @@ int64_t greatest(const ChannelFormat& format) { return (int64_t(1) << (8 * forma
 
 } // namespace
 
-uint32_t ChannelFormat::load(const char* from) const {
+uint32_t ChannelFormat::convert(const char* from) const {
   uint32_t bits = 0;
   std::memcpy(&bits, from, bytes);
   if (kind == Kind::Float) return bytes == 2 ? asBits(float(ll::halfToDouble(bits))) : bits;
@@ -67,7 +67,7 @@ Vector Image::sample(const Sampler& sampler, std::array<float, 3> place, std::op
   // The two texels on each axis, and the weight of the second.
   std::array<Texel, 2> texels = {};
   std::array<float, 3> weights = {};
-  for (unsigned axis = 0; axis < (size[2] > 1 ? 3 : 2); ++axis) {
+  for (unsigned axis = 0; axis < axes; ++axis) {
     const bool isFace = isCube && axis == 2;
     const float start =
         std::isnan(place[axis]) ? 0 : std::clamp(place[axis] - (filters && !isFace ? 0.5F : 0), -1e9F, 1e9F);

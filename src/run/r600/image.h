@@ -4,6 +4,8 @@
 #include "run/r600/lanes.h"
 #include "support/adt.h"
 
+#include <llvm/Support/Endian.h>
+
 namespace skerry::r600::sim {
 
 /// How one channel of a texel or of a vertex lies in memory.
@@ -15,10 +17,13 @@ struct ChannelFormat {
   unsigned bytes;
   bool isSigned;
 
-  uint32_t load(const char* from) const;
+  uint32_t load(const char* from) const {
+    return bytes == 4 && kind <= Kind::Integer ? llvm::support::endian::read32le(from) : convert(from);
+  }
   /// Rounds and saturates.
   void store(char* to, uint32_t value) const;
   uint32_t one() const { return kind == Kind::Integer ? 1 : asBits(1); }
+  uint32_t convert(const char* from) const;
 };
 
 using Texel = std::array<int32_t, 3>;
@@ -34,7 +39,7 @@ struct Image {
   std::string name;
   MutableArrayRef<char> data;
   ChannelFormat format;
-  unsigned channels = 1;
+  unsigned channels = 1, axes = 2;
   /// Width, height and depth.
   Texel size = {1, 1, 1};
   /// Whether its six layers are the faces +X, -X, +Y, -Y, +Z and -Z.

@@ -87,6 +87,15 @@ void checkExports(const Program& program) {
       program.refuse(instruction->address, "the last export of each kind must be EXPORT_DONE");
 }
 
+std::string findDisputedSlot(const Program& program) {
+  for (const CfInstruction& clause : program.instructions)
+    for (const Bundle& bundle : clause.bundles)
+      if (const AluInstruction& last = bundle.instructions.back();
+          last.slot == transSlot && info(last.op).slots(program.chip().generation) == Slots::Vector)
+        return format("{} @{}: Mesa would not put {} in slot T", program.entry.name, last.address, info(last.op).name);
+  return {};
+}
+
 /// Follows the stack along every path. All jumps but a loop's go forward, so one sweep does it.
 class StackChecker {
 public:
@@ -150,6 +159,7 @@ private:
       require(depth.pushes == depth.outerPushes, "the loop ends with a push open");
       depth = *depths[depth.loop];
       break;
+    case CfOp::EXPORT_DONE: require(depth == Depth(), "it must run exactly once, so not in a branch or a loop"); break;
     case CfOp::CALL_FS: require(program.entry.stackEntries > 0, "a call needs a stack entry"); break;
     default: break;
     }
@@ -202,7 +212,7 @@ void checkGpr(const Program& program, uint32_t address, unsigned gpr) {
                    format("it uses T{}, but the configuration asks for {} registers", gpr, program.entry.gprs));
 }
 
-std::string checkProgram(const Program& program) {
+SmallVector<std::string, 2> checkProgram(const Program& program) {
   checkResources(program);
   checkCoverage(program);
   for (const CfInstruction& instruction : program.instructions) {
@@ -216,7 +226,9 @@ std::string checkProgram(const Program& program) {
       program.refuse(instruction.address, "an ALU clause must follow it");
   }
   checkExports(program);
-  return StackChecker(program).check();
+  SmallVector<std::string, 2> warnings = {StackChecker(program).check(), findDisputedSlot(program)};
+  llvm::erase(warnings, "");
+  return warnings;
 }
 
 } // namespace skerry::r600::sim

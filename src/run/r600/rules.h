@@ -7,8 +7,8 @@ namespace skerry::r600::sim {
 
 /// Throws at the first instruction that breaks one.
 void checkAluClause(const isa::Program& program, const isa::CfInstruction& clause);
-/// The same for all of a program. Returns a warning where the sources of the rules disagree, or nothing.
-std::string checkProgram(const isa::Program& program);
+/// The same for all of a program. Returns warnings of what breaks a rule that Mesa keeps and LLVM does not.
+SmallVector<std::string, 2> checkProgram(const isa::Program& program);
 
 /// Throws unless the program was given this register.
 void checkGpr(const isa::Program& program, uint32_t address, unsigned gpr);

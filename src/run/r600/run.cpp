@@ -5,18 +5,17 @@
 #include "run/r600/wave.h"
 #include "support/timing.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace skerry::r600::sim {
 namespace {
 
 const isa::EntryPoint& findEntryPoint(const isa::Object& object, std::string_view name) {
-  SmallVector<std::string_view> names;
-  for (const isa::EntryPoint& entry : object.entryPoints)
-    if (names.emplace_back(entry.name) == name || (name.empty() && object.entryPoints.size() == 1)) return entry;
-  const std::string known = names.empty() ? "it has no kernels" : "its kernels are " + llvm::join(names, ", ");
-  failInFile(object.file, name.empty() ? "say which kernel to run with --kernel; " + known
-                                       : format("the object defines no kernel '{}'; {}", name, known));
+  const auto names =
+      llvm::map_to_vector(object.entryPoints, [](const isa::Symbol& entry) { return std::string_view(entry.name); });
+  const size_t index = name.empty() ? 0 : llvm::find(names, name) - names.begin();
+  checkKernelChoice(name, index < names.size(), names, {});
+  return object.entryPoints[index];
 }
 
 /// Runs the work-groups one after another. The wavefronts of one take turns, so that one may wait for another.
@@ -91,8 +90,8 @@ void run(Context& context, const isa::Object& object, const Launch& launch, cons
   const isa::Program program = [&] {
     const StageTimer timer(context.timings, "decode");
     isa::Program decoded = isa::decode(object, findEntryPoint(object, launch.kernel));
-    if (const std::string warning = options.checks ? checkProgram(decoded) : ""; !warning.empty())
-      warn(context, {}, warning);
+    if (options.checks)
+      for (const std::string& warning : checkProgram(decoded)) warn(context, {}, warning);
     return decoded;
   }();
   Device device(program, launch);

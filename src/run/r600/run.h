@@ -9,7 +9,8 @@
 namespace skerry::r600::sim {
 
 struct Options {
-  /// Without checks, the rules of the hardware and barrier divergence are let go; an access out of bounds is not.
+  /// Without checks, the rules of the hardware, alignment and barrier divergence are let go; an access out of bounds is
+  /// not.
   bool checks = true;
   /// Mesa has arithmetic treat a denormal as zero.
   bool keepsDenormals = false;

@@ -61,8 +61,15 @@ private:
   void runLds(const isa::AluInstruction& instruction, const Sources& sources);
 
   // wave_memory.cpp
+  /// For the instruction at `address`: the bytes at `at`.
   char* access(const AddressSpace& space, uint32_t address, unsigned lane, uint64_t at, unsigned size,
-               std::string_view verb) const;
+               const char* verb) const {
+    char* place = space.find(at, size);
+    if (!place || ((at & (size - 1)) != 0 && options.checks)) refuseAccess(space, address, lane, at, size, verb);
+    return place;
+  }
+  [[noreturn]] void refuseAccess(const AddressSpace& space, uint32_t address, unsigned lane, uint64_t at, unsigned size,
+                                 const char* verb) const;
   void runFetch(const isa::Fetch& fetch);
   void fetchVertices(const isa::Fetch& fetch, MutableArrayRef<Vector> values) const;
   void fetchReturned(const isa::Fetch& fetch, MutableArrayRef<Vector> values) const;

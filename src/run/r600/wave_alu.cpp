@@ -20,6 +20,16 @@ bool moves(AluOp op, size_t source) {
   return op == AluOp::MOV || (source > 0 && (op == AluOp::CNDE || op == AluOp::CNDGT || op == AluOp::CNDGE));
 }
 
+const Lanes* modified(const Lanes* values, const Operand& source, bool flushes, Lanes& scratch) {
+  if (!flushes && !source.absolute && !source.negate) return values;
+  scratch = *values;
+  const uint32_t kept = source.absolute ? ~signBit : ~0U, flipped = source.negate ? signBit : 0;
+  if (source.absolute || source.negate)
+    for (uint32_t& value : scratch) value = (value & kept) ^ flipped;
+  if (flushes) flushDenormals(scratch);
+  return &scratch;
+}
+
 void applyOutputModifiers(const AluInstruction& instruction, Lanes& result) {
   constexpr float scales[] = {1, 2, 4, 0.5F};
   if (instruction.outputModifier != 0)
@@ -94,13 +104,8 @@ void Wave::runBundle(const CfInstruction& clause, const Bundle& bundle) {
     const AluInfo& row = info(instruction.op);
     for (size_t i = 0; i < row.sources; ++i) {
       const Operand& source = instruction.operands[i];
-      sources[i] = &read(clause, bundle, instruction, source, scratch[i]);
       const bool flushes = row.has(AluInfo::FloatIn) && !options.keepsDenormals && !moves(instruction.op, i);
-      if (!flushes && !source.absolute && !source.negate) continue;
-      const uint32_t kept = source.absolute ? ~signBit : ~0U, flipped = source.negate ? signBit : 0;
-      scratch[i] = *std::exchange(sources[i], &scratch[i]);
-      for (uint32_t& value : scratch[i]) value = (value & kept) ^ flipped;
-      if (flushes) flushDenormals(scratch[i]);
+      sources[i] = modified(&read(clause, bundle, instruction, source, scratch[i]), source, flushes, scratch[i]);
     }
     if (row.has(AluInfo::Lds))
       runLds(instruction, sources);
@@ -222,27 +227,26 @@ void Wave::commit(const AluInstruction& instruction, Lanes& result, LaneMask lan
 }
 
 void Wave::runLds(const AluInstruction& instruction, const Sources& sources) {
-  const AluOp op = instruction.op;
-  const LdsAccess kind = ldsAccess(op);
-  const bool writesTwo = op == AluOp::LDS_WRITE_REL;
-  const bool hasOther = info(op).sources == 3 && !writesTwo;
-  std::array<Lanes, 2> found = {};
-  forEachLane(lanesOf(instruction, predicate), [&](unsigned lane) {
-    const auto change = [&](uint64_t address, uint32_t value, uint32_t other) {
-      char* place = access(device.local, instruction.address, lane, address, kind.bytes,
+  const LdsAccess kind = ldsAccess(instruction.op);
+  const ChannelFormat element = {ChannelFormat::Kind::Integer, kind.bytes, kind.isSigned};
+  const auto change = [&](const Lanes& addresses, unsigned offset, const Lanes& values, const Lanes& others) {
+    Lanes found = {};
+    forEachLane(lanesOf(instruction, predicate), [&](unsigned lane) {
+      char* place = access(device.local, instruction.address, lane, uint64_t(addresses[lane]) + offset, kind.bytes,
                            kind.change == RatOp::NOP ? "reads" : "writes");
-      const uint32_t old = ChannelFormat{ChannelFormat::Kind::Integer, kind.bytes, kind.isSigned}.load(place);
-      const uint32_t changed = atomicResult(kind.change, old, value, other);
-      if (changed != old) std::memcpy(place, &changed, kind.bytes);
-      return old;
-    };
-    const uint32_t address = (*sources[0])[lane], second = (*sources[1])[lane], third = (*sources[2])[lane];
-    found[0][lane] = change(address, hasOther ? third : second, second);
-    if (op == AluOp::LDS_READ2_RET) found[1][lane] = change(second, 0, 0);
-    if (writesTwo) change(address + 4 * uint64_t(instruction.ldsOffset), third, 0);
-  });
-  if (info(op).has(AluInfo::Queues)) queues[0].push_back(found[0]);
-  if (op == AluOp::LDS_READ2_RET) queues[1].push_back(found[1]);
+      found[lane] = element.load(place);
+      if (kind.change == RatOp::NOP) return;
+      const uint32_t changed = atomicResult(kind.change, found[lane], values[lane], others[lane]);
+      std::memcpy(place, &changed, kind.bytes);
+    });
+    return found;
+  };
+  const Lanes &first = *sources[0], &second = *sources[1], &third = *sources[2];
+  const bool writesTwo = instruction.op == AluOp::LDS_WRITE_REL;
+  const Lanes found = change(first, 0, info(instruction.op).sources == 3 && !writesTwo ? third : second, second);
+  if (writesTwo) change(first, 4 * instruction.ldsOffset, third, third);
+  if (instruction.op == AluOp::LDS_READ2_RET) queues[1].push_back(change(second, 0, second, second));
+  if (info(instruction.op).has(AluInfo::Queues)) queues[0].push_back(found);
 }
 
 } // namespace skerry::r600::sim

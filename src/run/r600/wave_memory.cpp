@@ -28,13 +28,11 @@ KernelArgument::Role roleOf(const CfInstruction& instruction) {
 
 } // namespace
 
-char* Wave::access(const AddressSpace& space, uint32_t address, unsigned lane, uint64_t at, unsigned size,
-                   std::string_view verb) const {
-  char* place = space.find(at, size);
-  if (!place) fault(address, lane, format("out of bounds: it {} {}", verb, space.describe(at)));
-  if ((at & (size - 1)) != 0)
-    fault(address, lane, format("misaligned: it {} {} bytes at {}", verb, size, space.describe(at)));
-  return place;
+void Wave::refuseAccess(const AddressSpace& space, uint32_t address, unsigned lane, uint64_t at, unsigned size,
+                        const char* verb) const {
+  fault(address, lane,
+        space.find(at, size) ? format("misaligned: it {} {} bytes at {}", verb, size, space.describe(at))
+                             : format("out of bounds: it {} {}", verb, space.describe(at)));
 }
 
 Vector Wave::swizzled(unsigned number, Swizzle swizzle, unsigned lane) const {
@@ -87,13 +85,10 @@ void Wave::fetchVertices(const Fetch& fetch, MutableArrayRef<Vector> values) con
     if (!llvm::is_contained(fetch.destination, i)) continue;
     forEachLane(active, [&](unsigned lane) {
       const uint32_t at = indices[lane] * stride + fetch.byteOffset + i * channel.bytes;
-      if (i >= data->channels) {
-        values[lane][i] = i == 3 ? channel.one() : 0;
-      } else if (const char* place = space.find(at, channel.bytes); place && (at & (channel.bytes - 1)) == 0) {
-        values[lane][i] = channel.load(place);
-      } else {
-        access(space, fetch.address, lane, at, channel.bytes, "reads");
-      }
+      values[lane][i] = i < data->channels
+                            ? channel.load(access(space, fetch.address, lane, at, channel.bytes, "reads"))
+                        : i == 3 ? channel.one()
+                                 : 0;
     });
   }
 }
@@ -119,7 +114,7 @@ void Wave::fetchTexels(const Fetch& fetch, const Image& image, MutableArrayRef<V
       values[lane] = {uint32_t(image.size[0]), uint32_t(image.size[1]), uint32_t(image.size[2]), 1};
     } else if (fetch.op == LD) {
       Texel texel = {};
-      for (unsigned axis = 0; axis < (image.size[2] > 1 ? 3 : 2); ++axis)
+      for (unsigned axis = 0; axis < image.axes; ++axis)
         texel[axis] = int32_t(source[axis] + (fetch.offsets[axis] >> 1));
       // The hardware defines this: it reads zeros.
       values[lane] = image.contains(texel) ? image.read(texel) : Vector();
@@ -150,7 +145,7 @@ void Wave::runRat(const CfInstruction& instruction) {
       program.refuse(address, "Skerry knows no write to an image but STORE_TYPED");
     return forEachLane(active, [&](unsigned lane) {
       const Vector index = swizzled(transfer.indexGpr, {0, 1, 2, 3}, lane);
-      const Texel texel = {int32_t(index[0]), int32_t(index[1]), image.size[2] > 1 ? int32_t(index[2]) : 0};
+      const Texel texel = {int32_t(index[0]), int32_t(index[1]), image.axes == 3 ? int32_t(index[2]) : 0};
       if (!image.contains(texel))
         fault(address, lane,
               format("out of bounds: it writes texel ({}, {}, {}) of {}, which is {} by {} by {}", texel[0], texel[1],
@@ -178,9 +173,7 @@ void Wave::runAtomic(const CfInstruction& instruction, const AddressSpace& globa
   const unsigned size = transfer.ratOp == RatOp::MSKOR ? (std::bit_width(data[0] | other) + 7) / 8 : 4;
   if (size == 0) return;
   char* place = global.find(at, size);
-  if (!place)
-    fault(instruction.address, lane,
-          format("out of bounds: it writes {}", global.describe(at + (size < 4 ? size - 1 : 0))));
+  if (!place) refuseAccess(global, instruction.address, lane, size < 4 ? at + size - 1 : at, size, "writes");
   uint32_t old = 0;
   std::memcpy(&old, place, size);
   const uint32_t changed = atomicResult(transfer.ratOp, old, data[0], other);

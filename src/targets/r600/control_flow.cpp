@@ -49,6 +49,7 @@ private:
       if (first.transfer.fetch != FetchOp::VFETCH || chip.hasCompute()) return CfOp::TEX;
       return chip.has(Chip::VertexCache) ? CfOp::VTX : CfOp::VTX_TC;
     }
+    if (first.transfer.isStream) return CfOp(size_t(CfOp::MEM_STREAM0) + first.transfer.resource);
     const bool isRaw = first.transfer.write == RatOp::STORE_RAW || first.transfer.write == RatOp::STORE_DWORD;
     return isRaw ? CfOp::MEM_RAT_CACHELESS : CfOp::MEM_RAT;
   }

@@ -82,6 +82,8 @@ struct Transfer {
   uint16_t offset = 0;
   /// An atomic that gives the old value.
   bool returns = false;
+  /// A write to the stream buffer `resource`, rather than to a RAT.
+  bool isStream = false;
   uint8_t sampler = 0;
   /// A bit for each coordinate of a texture fetch.
   uint8_t normalized = 0;

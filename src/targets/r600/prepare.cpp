@@ -31,12 +31,6 @@ bool isLibraryMath(llvm::StringRef name, const Chip& chip) {
   return std::ranges::binary_search(names, std::string_view(name)) || (name == "fma" && !chip.has(Chip::Fma));
 }
 
-Term callIntrinsic(Builder& builder, std::string_view name, Type result, ArrayRef<Value> arguments = {}) {
-  AttrDraft attrs(builder.context(), ll::CallIntrinsic);
-  attrs.set(ll::CallIntrinsicOp::Field::intrin, stringAttr(builder.context(), format("llvm.r600.{}", name)));
-  return {builder, builder.add(ll::CallIntrinsic, result, arguments, attrs.finish()).result()};
-}
-
 /// The number of dimensions, and then the three global offsets.
 Term implicitArgument(Builder& builder, int64_t number) {
   const Term start = callIntrinsic(builder, "implicitarg.ptr", ll::pointerType(builder.context(), space::Parameters));

@@ -10,6 +10,7 @@
 #include "support/timing.h"
 #include "targets/r600/arguments.h"
 #include "targets/r600/encode.h"
+#include "targets/r600/images.h"
 #include "targets/r600/passes.h"
 #include "targets/r600/select.h"
 #include "text/print.h"
@@ -29,8 +30,10 @@ public:
     checkStage();
     uint32_t implicitArguments = 0;
     Sequence statements;
-    if (machine.stage == Stage::Kernel)
+    if (machine.stage == Stage::Kernel) {
+      run("r600-images", [&] { lowerImages(function.op); });
       run("r600-arguments", [&] { implicitArguments = lowerArguments(function.op, function.layout); });
+    }
     run("legalize", [&] { legalizeAndTidy(); });
     run("structurize", [&] { statements = structurize(function.op); });
     run("r600-select", [&] {

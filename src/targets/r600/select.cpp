@@ -36,7 +36,9 @@ InstructionSelector::InstructionSelector(const Shared& module, OpRef function, M
 
 void InstructionSelector::run(const Sequence& statements) {
   defineInputs();
+  declareExports();
   selectSequence(statements);
+  appendExports();
 }
 
 unsigned InstructionSelector::wordCount(Type type, Location user) const {

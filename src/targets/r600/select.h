@@ -9,9 +9,13 @@
 #include "targets/r600/tables.h"
 #include "targets/r600/target.h"
 
+#include <map>
+
 namespace skerry::r600::codegen {
 
 using Words = SmallVector<Operand, 4>;
+/// The kind of an export, and its base.
+using ExportTarget = std::pair<int, int>;
 
 /// What the functions of a module have in common.
 struct Shared {
@@ -93,6 +97,18 @@ private:
 
   Words selectIntrinsic(ll::CallIntrinsicOp call);
 
+  // select_graphics.cpp
+
+  /// With 0 for those that are undefined.
+  Words definedWords(Value value) const;
+  Words appendWithResults(Instruction instruction, unsigned count);
+  Words selectGraphics(ll::CallIntrinsicOp call);
+  Words selectTextureFetch(OpRef call, FetchOp op);
+  Words fetchConstants(OpRef load, unsigned buffer, unsigned bytes);
+  void declareExports();
+  void noteExport(OpRef call);
+  void appendExports();
+
   struct Range {
     uint32_t first = 0, count = 0;
   };
@@ -116,6 +132,7 @@ private:
   DenseMap<Op, uint32_t> localAddresses;
   /// A kernel's local id, and then its group's.
   SmallVector<Operand, 6> ids;
+  std::map<ExportTarget, Words> exports;
 };
 
 // What the target asks, to know what is legal.
@@ -130,5 +147,6 @@ const AtomicOps* findAtomic(ll::AtomicBinOp operation);
 std::optional<AluOp> integerOpFor(Opcode opcode);
 bool isFloatArithmetic(Opcode opcode);
 bool isChipIntrinsic(std::string_view name);
+bool isGraphicsIntrinsic(std::string_view name);
 
 } // namespace skerry::r600::codegen

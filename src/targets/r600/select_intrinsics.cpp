@@ -51,10 +51,11 @@ const Intrinsic* findIntrinsic(llvm::StringRef name) {
 
 } // namespace
 
-bool isChipIntrinsic(std::string_view name) { return findIntrinsic(name) != nullptr; }
+bool isChipIntrinsic(std::string_view name) { return findIntrinsic(name) != nullptr || isGraphicsIntrinsic(name); }
 
 Words InstructionSelector::selectIntrinsic(ll::CallIntrinsicOp call) {
   const std::string_view name = call.intrin().bytes();
+  if (isGraphicsIntrinsic(name)) return selectGraphics(call);
   const Intrinsic& intrinsic = *findIntrinsic(name);
   const auto expect = [&](Type result, ArrayRef<Type> parameters) {
     const auto typeOf = [&](Value value) { return body.type(value); };

@@ -164,8 +164,8 @@ Words InstructionSelector::readConstantBuffer(OpRef load, unsigned buffer, unsig
   const Place place = bytePlace(load.operand(0));
   const auto first = static_cast<uint32_t>(place.offset) / 4;
   if (place.base || first + channelCount > Operand::bufferWords) {
-    if (buffer != 0 || builder.function.stage != Stage::Kernel)
-      fail(load, "needs a constant address in a constant buffer");
+    if (builder.function.stage != Stage::Kernel) return fetchConstants(load, buffer, bytes);
+    if (buffer != 0) fail(load, "needs a constant address in a constant buffer");
     return fetch(resource::Parameters, place, bytes, Effect::None);
   }
   Words result;

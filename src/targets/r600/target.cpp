@@ -88,6 +88,12 @@ void Target::reject(OpRef op) const {
   fail(op, "is not supported on {}", chip.name);
 }
 
+legal::Term callIntrinsic(Builder& builder, std::string_view name, Type result, ArrayRef<Value> arguments) {
+  AttrDraft attrs(builder.context(), ll::CallIntrinsic);
+  attrs.set(ll::CallIntrinsicOp::Field::intrin, stringAttr(builder.context(), format("llvm.r600.{}", name)));
+  return {builder, builder.add(ll::CallIntrinsic, result, arguments, attrs.finish()).result()};
+}
+
 std::optional<Stage> stageOf(OpRef function) {
   switch (ll::FuncOp(function).cConv()) {
   case ll::CConv::amdgpu_vscc: return Stage::Vertex;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/legalize.h"
+#include "passes/legalize/term.h"
 #include "targets/r600/machine.h"
 
 namespace skerry::r600::codegen {
@@ -36,6 +37,9 @@ private:
   bool hasConversion(OpRef op) const;
   bool hasAtomic(OpRef op) const;
 };
+
+/// `name` follows `llvm.r600.`.
+legal::Term callIntrinsic(Builder& builder, std::string_view name, Type result, ArrayRef<Value> arguments = {});
 
 /// By its calling convention; none for a function that is only called.
 std::optional<Stage> stageOf(OpRef function);

@@ -62,5 +62,6 @@ inline constexpr unsigned bundleLiterals = 4;
 /// A kcache window locks one or two lines of so many four-word constants.
 inline constexpr unsigned kcacheLineConstants = 16;
 inline constexpr unsigned maxGroupItems = 256;
+inline constexpr unsigned ratCount = 12, samplerCount = 18;
 
 } // namespace skerry::r600

@@ -167,7 +167,9 @@ private:
       AluInstruction& instruction = bundle.instructions.emplace_back(decodeAlu(address));
       const Slots slots = info(instruction.op).slots(generation);
       const unsigned channel = instruction.destination.channel;
-      const bool needsTrans = slots == Slots::Trans || (slots == Slots::Any && (takenSlots >> channel & 1) != 0);
+      // Mesa keeps Evergreen's FLT_TO_INT out of T, but LLVM puts it there.
+      const bool isFlexible = slots == Slots::Any || instruction.op == AluOp::FLT_TO_INT;
+      const bool needsTrans = slots == Slots::Trans || (isFlexible && (takenSlots >> channel & 1) != 0);
       instruction.slot = needsTrans && generation != Generation::Cayman ? transSlot : channel;
       takenSlots |= 1U << instruction.slot;
       for (const Operand& source : instruction.sources())
