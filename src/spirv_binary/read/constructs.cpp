@@ -42,8 +42,7 @@ bool FlowGraph::findConstructs() {
   };
   for (uint32_t i = 0; i < nodes.size() && isTree; ++i) {
     if (isQueued[i]) continue;
-    // Producers leave dead code right after the branch that cut it off.
-    nodes[i].outer = i == 0 ? wholeFunction : regionOfBranch(Label(i - 1));
+    nodes[i].outer = i == 0 ? wholeFunction : homeOfDead(Label(i));
     visitFrom(Label(i));
     while (isTree && !promised.empty()) visitFrom(promised.pop_back_val());
   }
@@ -54,6 +53,19 @@ bool FlowGraph::findConstructs() {
   }
   numberConstructs();
   return true;
+}
+
+/// Producers leave dead code right after the branch that cut it off. If it cannot be there, it goes where it branches.
+Construct FlowGraph::homeOfDead(Label label) {
+  const Construct before = regionOfBranch(Label(label.index - 1));
+  if (edgesFrom(label).empty()) return before;
+  const Label to = edgesFrom(label).front().to;
+  const FlowNode& target = (*this)[to];
+  const ConstructNode& around = (*this)[before];
+  if (target.ends)
+    return llvm::is_contained({around.nearestLoop, around.nearestSwitch}, target.ends) ? before : target.ends;
+  const bool continues = around.nearestLoop && (*this)[around.nearestLoop].continueTarget == to;
+  return !target.outer || continues ? before : target.outer;
 }
 
 void FlowGraph::enqueue(Label label) {

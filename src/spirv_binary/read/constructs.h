@@ -93,6 +93,7 @@ private:
     uint32_t enter = 0, size = 0;
   };
 
+  Construct homeOfDead(Label label);
   bool visit(Label label);
   bool open(Label header);
   bool classify(FlowEdge& edge, Construct region);

@@ -179,7 +179,7 @@ private:
   Attr nextParameter(const Word& word, Instruction& instruction);
   Attr nextDecorationValue(const Enumerant& decoration, Instruction& instruction);
   Attr nextApplied(const Enumerant& decoration, Instruction& instruction);
-  Attr listOf(SmallVectorImpl<Attr>& applied);
+  Attr listOf(SmallVectorImpl<Attr>& applied, bool isOfNamedMember = false);
 
   std::vector<Entity> entities;
   std::vector<Annotation> annotations;

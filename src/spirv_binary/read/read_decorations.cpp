@@ -154,9 +154,12 @@ Attr ModuleReader::nextApplied(const Enumerant& decoration, Instruction& instruc
   return appliedDecoration(context, static_cast<Decoration>(decoration.value), values);
 }
 
-/// In MLIR's order, without repeats.
-Attr ModuleReader::listOf(SmallVectorImpl<Attr>& applied) {
-  llvm::sort(applied, [](Attr a, Attr b) { return std::pair(a.value(), a.id()) < std::pair(b.value(), b.id()); });
+/// Without repeats, and in MLIR's order: by number, but for a member of a named struct as a hash table of 64 has them.
+Attr ModuleReader::listOf(SmallVectorImpl<Attr>& applied, bool isOfNamedMember) {
+  const auto keyOf = [&](Attr each) {
+    return std::tuple(isOfNamedMember ? each.value() * 37 % 64 : 0, each.value(), each.id());
+  };
+  llvm::sort(applied, [&](Attr a, Attr b) { return keyOf(a) < keyOf(b); });
   applied.erase(llvm::unique(applied), applied.end());
   return decorationList(context, applied);
 }

@@ -40,10 +40,17 @@ void FunctionReader::readOperation(Instruction instruction, Location location) {
       for (const uint32_t operand : instruction.rest()) arguments.push_back(valueOf(operand, instruction));
       op = body->create(ExtInst, type == types::none ? Type() : type, arguments, location, attrs.finish());
     }
+  } else if (code == Code::GenericCastToPtrExplicit) {
+    // Its last operand repeats the storage class of its result.
+    AttrDraft attrs(context, encoding->op);
+    module.decorate(id, opDef(encoding->op), attrs);
+    op = body->create(encoding->op, type, valueOf(instruction.next(), instruction), location, attrs.finish());
+    if (!isPointer(type) || instruction.next() != static_cast<uint32_t>(storageClassOf(type)))
+      instruction.reject("needs the storage class of its result");
   } else if (!encoding->isRegular || encoding->op == pseudo::Erased || encoding->isConstant || code == Code::Source) {
     instruction.reject("cannot be inside a function");
   }
-  if (encoding) op = decode(*encoding, instruction, type, id, location);
+  if (!op) op = decode(*encoding, instruction, type, id, location);
   body->append(block, op);
   if (id != 0) defineLocal(id, Value(op.index));
 }

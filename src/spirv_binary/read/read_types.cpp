@@ -225,7 +225,7 @@ Type ModuleReader::readStructType(uint32_t id, Instruction& instruction) {
   SmallVector<Attr, 16> lists, names(members.size());
   for (SmallVectorImpl<Attr>& applied : ofMembers) {
     if (hasAllOffsets) offsets.push_back(takeNumber(applied, Decoration::Offset).value_or(0));
-    lists.push_back(listOf(applied));
+    lists.push_back(listOf(applied, entities[id].name != Entity::none));
   }
   if (options.debugInfo)
     for (const Annotation& annotation : annotationsOf(id))

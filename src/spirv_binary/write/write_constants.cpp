@@ -102,7 +102,7 @@ uint32_t ModuleWriter::constantId(Attr value, Type type, bool isOwn) {
 uint32_t ModuleWriter::replicatedId(Attr value, Type type, bool isOwn) {
   if (type.is(TypeTensor) && isZero(value)) return declare(Code::ConstantNull, typeId(type), {}, isOwn);
   if (!isComposite(type) || memberCount(type) == 0) fail(current, "cannot make {} by repeating {}", type, value);
-  const Type part = constituentType(context, type, 0);
+  const Type part = memberType(type, 0);
   const uint32_t member = isWhole(value, part) ? constantId(value, part) : replicatedId(value, part);
   if (!specialised.contains(member)) return declare(Code::ConstantCompositeReplicateEXT, typeId(type), member, isOwn);
   return markSpecialised(declare(Code::SpecConstantCompositeReplicateEXT, typeId(type), member, isOwn));

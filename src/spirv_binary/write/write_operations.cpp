@@ -54,6 +54,7 @@ uint32_t FunctionWriter::declare(OpRef op) {
   } else if (op.is(SpecConstantOperation)) {
     const OpRef wrapped = (*body)[body->ops(op.region().entry()).front()];
     const Encoding& encoding = *encodingOf(wrapped.opcode());
+    if (!encoding.isRegular) fail(op, "wraps '{}', which a binary cannot", wrapped.name());
     words.push_back(encoding.number);
     encode(wrapped, encoding, words);
     id = module.markSpecialised(module.declare(Code::SpecConstantOp, module.typeId(type), words, isDecorated));
@@ -77,7 +78,8 @@ void FunctionWriter::writeOperation(OpRef op) {
   }
   if (op.is(BlockLabel)) return;
   if (op.is(DecorateValue)) return module.decorate(idOf(op.operand(0)), op);
-  if (!encoding || (!encoding->isRegular && !op.is(ExtInst)) || isDeclaration(*encoding))
+  if (!encoding || (!encoding->isRegular && !op.is(ExtInst) && !op.is(GenericCastToPtrExplicit)) ||
+      isDeclaration(*encoding))
     fail(op, "is no SPIR-V instruction that can be inside a function");
 
   Words words;
@@ -88,6 +90,8 @@ void FunctionWriter::writeOperation(OpRef op) {
   if (const auto unknown = op.as<ExtInstOp>()) {
     words.append({module.setId(unknown.set().bytes()), static_cast<uint32_t>(unknown.instruction())});
     for (const Value argument : op.operands()) words.push_back(idOf(argument));
+  } else if (op.is(GenericCastToPtrExplicit)) {
+    words.append({idOf(op.operand(0)), static_cast<uint32_t>(storageClassOf(op.resultType()))});
   } else {
     if (opcode == Code::ExtInst) words.append({module.setId(infoOf(encoding->set).name), encoding->number});
     encode(op, *encoding, words);

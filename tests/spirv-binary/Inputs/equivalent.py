@@ -165,7 +165,7 @@ class Module:
         self.debug = debug
         self.code = disassemble(binary)
         self.defined = {each.result: each for each in self.code if each.result}
-        self.spelled: dict[str, str] = {}
+        self.spelled: dict[tuple[str, int], str] = {}
         self.locals: dict[str, str] = {}
         self.said: dict[str, list[list[str]]] = defaultdict(list)
         for each in self.code:
@@ -180,7 +180,7 @@ class Module:
 
     def annotations(self, result: str, with_name: bool) -> list[str]:
         """Decorations, and names other than empty ones and those that Skerry made up."""
-        all_said = {" ".join(self.spell(word, ()) for word in words) for words in self.said[result]}
+        all_said = {" ".join(self.spell(word) for word in words) for words in self.said[result]}
         is_kept = {text: with_name and not text.startswith('"spirv_') and text != '""' for text in all_said}
         return sorted(text for text in all_said if not text.startswith('"') or is_kept[text])
 
@@ -191,31 +191,29 @@ class Module:
             each.op == "OpConstant" and each.operands[1] in ("0", "0x0p+0")
         )
 
-    def spell(self, word: str, around: tuple[str, ...]) -> str:
-        if word not in self.defined or word in self.spelled or word in self.locals:
-            return self.spelled.get(word) or self.locals.get(word, word)
+    def spell(self, word: str, reach: int = 3) -> str:
+        """`reach` counts the pointers and debug instructions still to be followed, since those may form cycles."""
+        if word not in self.defined or word in self.locals:
+            return self.locals.get(word, word)
         each = self.defined[word]
-        if word in around or len(around) > 6 and each.op in ("OpTypePointer", "OpExtInst"):
-            return "cycle"
+        inner = reach - (each.op in ("OpTypePointer", "OpExtInst", "OpExtInstWithForwardRefsKHR"))
+        if inner < 0 or (word, reach) in self.spelled:
+            return self.spelled.get((word, reach), "...")
         operands = each.operands[:1] if self.is_zero(each) else each.operands
-        parts = [
-            "zero" if self.is_zero(each) else each.op,
-            *(self.spell(word, (*around, each.result)) for word in operands),
-        ]
+        parts = ["zero" if self.is_zero(each) else each.op, *(self.spell(operand, inner) for operand in operands)]
         # A length, a scope or a graph's index is a number, of whatever type.
-        if each.op == "OpConstant" or parts[0] == "zero" and self.defined[operands[0]].op == "OpTypeInt":
+        if each.op in ("OpConstant", "OpConstantNull") and self.defined[operands[0]].op == "OpTypeInt":
             parts = ["number", each.operands[-1] if each.op == "OpConstant" else "0"]
         if not each.op.startswith("OpConstant") and each.op != "OpUndef":
             parts += self.annotations(word, each.op in ("OpVariable", "OpSpecConstant", "OpTypeStruct"))
         text = " ".join(parts)
-        digest = text if len(text) < 40 else f"{parts[0]}#{hashlib.sha256(text.encode()).hexdigest()[:8]}"
-        if "cycle" not in text and "~" not in text:
-            self.spelled[word] = digest
-            return digest
-        return f"~{digest}" if around else digest
+        self.spelled[word, reach] = (
+            text if len(text) < 40 else f"{parts[0]}#{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+        )
+        return self.spelled[word, reach]
 
     def show(self, each: Instruction, function: Function | None = None) -> str:
-        words = [self.spell(function.resolve(word) if function else word, ()) for word in each.operands]
+        words = [self.spell(function.resolve(word) if function else word) for word in each.operands]
         line = (
             [each.line]
             if self.debug and each.op not in (*BRANCHES, "OpFunctionParameter", "OpPhi") and function
@@ -254,7 +252,7 @@ class Module:
             elif each.op.endswith(("Variable", "VariableKHR", "ExtInst")) or (
                 each.op != "OpDecorationGroup" and self.annotations(each.result, False)
             ):
-                items.add(f"{self.spell(each.result, ())} {self.annotations(each.result, False)}")
+                items.add(f"{self.spell(each.result)} {self.annotations(each.result, False)}")
         return "\n".join([*sorted(items), *sorted(functions)]).split("\n")
 
 
