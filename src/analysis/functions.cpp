@@ -47,7 +47,7 @@ Attr parameterAttr(Body& body, Value value, std::string_view name) {
 }
 
 Attr calleeName(OpRef op) {
-  const Attr callee = op.is(ll::Call) || op.is(func::Call) ? op.attr(Common::Callee) : Attr();
+  const Attr callee = op.has(CallLike) ? op.attr(Common::Callee) : Attr();
   return callee ? leafName(callee) : Attr();
 }
 

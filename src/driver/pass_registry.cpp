@@ -24,6 +24,7 @@
 #include "passes/simplify.h"
 #include "passes/simplify_cfg.h"
 #include "passes/sink.h"
+#include "passes/spirv/passes.h"
 #include "passes/spirv_to_llvm.h"
 #include "passes/split_aggregates.h"
 #include "passes/sroa.h"
@@ -37,6 +38,8 @@
 #include "passes/unroll.h"
 #include "passes/unroll_partly.h"
 #include "passes/vectorize_memory.h"
+
+#include <llvm/Support/raw_ostream.h>
 
 namespace skerry {
 namespace {
@@ -95,6 +98,17 @@ void useVisibility(OpRef op, Options options) {
                       static_cast<ll::Visibility>(options.choice("visibility", {"default", "hidden", "protected"})));
 }
 
+/// These two print before the module, as mlir-opt's do.
+void combineAndListNames(OpRef op) {
+  const auto list = [](Attr module, Attr from, Attr to) {
+    llvm::outs() << format("[{}] {} -> {}\n", module ? module.bytes() : "None", from.bytes(), to.bytes());
+  };
+  spirv::combineModules(op, {.onRename = list});
+  llvm::outs().flush();
+}
+
+void listAvailability(OpRef op) { (llvm::outs() << spirv::describeAvailability(op)).flush(); }
+
 // In alphabetical order.
 void convertSpirv(OpRef op, Options options) {
   constexpr std::string_view clients[] = {"Unknown", "Metal", "OpenCL", "Vulkan", "WebGPU"};
@@ -112,6 +126,8 @@ constexpr PassDef passes[] = {
     {"convert-spirv-to-llvm", "Convert the spirv dialect to the llvm dialect", "", "client-api kernels spec",
      convertSpirv},
     {"cse", "Merge equal ops", "", "", withoutOptions<mlir::eliminateCommonSubexpressions>},
+    {"decorate-spirv-composite-type-layout", "Give the structs of SPIR-V's buffers offsets and strides", "", "",
+     withoutOptions<spirv::decorateLayouts>},
     {"ensure-debug-info-scope-on-llvm-func", "Give each function a debug subprogram", "builtin.module", "emission-kind",
      ensureDebugScopes},
     {"gpu-module-to-binary", "Compile each gpu.module for its targets", "", "format toolkit l opts section",
@@ -178,9 +194,28 @@ constexpr PassDef passes[] = {
     {"skerry-unroll", "Unroll loops that have a constant trip count", "", "", onFunctions<unrollLoops>},
     {"skerry-unroll-partly", "Unroll short loops by a factor", "", "", onFunctions<unrollPartly>},
     {"skerry-vectorize-memory", "Merge neighbouring loads and stores", "", "", onFunctions<vectorizeMemory>},
+    {"spirv-attach-target", "Add a SPIR-V target to gpu.modules", "",
+     "module ver caps exts client_api vendor device_type device_id", attachSpirvTarget},
+    {"spirv-canonicalize-gl", "Turn pairs of selects into clamps", "", "", withoutOptions<spirv::canonicalizeGl>},
+    {"spirv-link", "Make one spirv.module of several, and give imports their definitions", "builtin.module", "",
+     [](OpRef op, Options) { spirv::combineModules(op, {.links = true}); }},
+    {"spirv-lower-abi-attrs", "Turn ABI attributes into variables and entry points", "spirv.module", "",
+     withoutOptions<spirv::lowerAbiAttributes>},
+    {"spirv-promote-to-replicated-constants", "State once the member that a constant repeats", "", "",
+     withoutOptions<spirv::replicateConstants>},
+    {"spirv-rewrite-inserts", "Turn insertions of every member into one construction", "", "",
+     withoutOptions<spirv::rewriteInserts>},
+    {"spirv-unify-aliased-resource", "Reach the aliased buffers of a binding through one", "spirv.module", "",
+     withoutOptions<spirv::unifyAliasedResources>},
+    {"spirv-update-vce", "Declare the version, capabilities and extensions that a module needs", "spirv.module", "",
+     withoutOptions<spirv::updateVce>},
+    {"spirv-webgpu-prepare", "Expand the ops that WebGPU lacks", "", "", withoutOptions<spirv::prepareForWebGpu>},
     {"sroa", "Split allocas of structs and short arrays", "", "", withoutOptions<mlir::destructureAllocas>},
     {"strip-debuginfo", "Make every location unknown", "", "", [](OpRef op, Options) { stripDebugInfo(op); }},
     {"symbol-dce", "Remove unused private symbols", "", "", withoutOptions<mlir::eliminateUnusedSymbols>},
+    {"test-spirv-module-combiner", "Make one spirv.module of several, and list the new names", "builtin.module", "",
+     withoutOptions<combineAndListNames>},
+    {"test-spirv-op-availability", "List what each SPIR-V op needs", "", "", withoutOptions<listAvailability>},
 };
 
 } // namespace

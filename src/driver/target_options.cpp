@@ -1,8 +1,9 @@
-// Makes a #nvvm.target or a #rocdl.target from a pass's options.
+// Makes a #nvvm.target, a #rocdl.target or a #spirv.target_env from a pass's options.
 #include "driver/target_options.h"
 
 #include "dialects/nvvm/target.ops.h"
 #include "dialects/rocdl/target.ops.h"
+#include "dialects/spirv/availability.h"
 #include "ir/node_draft.h"
 #include "passes/attach_target.h"
 
@@ -59,7 +60,34 @@ void attach(OpRef root, const PassOptions& options, Attr flags) {
   attachTarget(root, options.text("module"), target.finish());
 }
 
+/// The case of an enum that `spelling`, given for `option`, names.
+Attr caseOf(OpRef root, Kind kind, std::string_view option, std::string_view spelling) {
+  const std::optional<uint64_t> value = attrDef(kind).enumDef->find(spelling);
+  if (!value) fail(root, "cannot get a target: '{}' is no value of the option '{}'", spelling, option);
+  return root.context().intern(kind, *value);
+}
+
 } // namespace
+
+void attachSpirvTarget(OpRef root, const PassOptions& options) {
+  using Field = spirv::TargetEnvAttr::Field;
+  Context& context = root.context();
+  const auto one = [&](Kind kind, std::string_view option, std::string_view absent = "Unknown") {
+    return caseOf(root, kind, option, options.text(option, absent));
+  };
+  const auto all = [&](Kind kind, std::string_view option) {
+    SmallVector<Attr> cases;
+    for (const std::string& spelling : options.list(option)) cases.push_back(caseOf(root, kind, option, spelling));
+    return arrayAttr(context, cases);
+  };
+  NodeDraft target(context, spirv::TargetEnv);
+  target.set(Field::vce, spirv::VceAttr::get(context, one(spirv::VersionKind, "ver", "v1.0"),
+                                             all(spirv::CapabilityKind, "caps"), all(spirv::ExtensionKind, "exts")));
+  target.set(Field::api, one(spirv::ClientAPIKind, "client_api")).set(Field::vendor, one(spirv::VendorKind, "vendor"));
+  target.set(Field::deviceType, one(spirv::DeviceTypeKind, "device_type"));
+  if (options.has("device_id")) target.setNumber(Field::deviceId, options.number("device_id", 0));
+  attachTarget(root, options.text("module"), target.finish());
+}
 
 void attachNvvmTarget(OpRef root, const PassOptions& options) {
   attach<nvvm::TargetAttr>(root, options, nvvmFlags(root.context(), options));

@@ -6,6 +6,7 @@
 namespace skerry {
 
 void attachNvvmTarget(OpRef root, const PassOptions& options);
+void attachSpirvTarget(OpRef root, const PassOptions& options);
 void attachRocdlTarget(OpRef root, const PassOptions& options);
 
 } // namespace skerry

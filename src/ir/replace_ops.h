@@ -8,9 +8,9 @@ namespace skerry {
 /// Offers each op of the region that `isCandidate` to `replace(builder, op)`, with its operands resolved. That either
 /// returns false, having built nothing; or builds what stands for the op, calls Body::replace for its results and
 /// returns true. It may leave the builder in a new block, which then gets the rest of the op's. New ops are not
-/// offered.
+/// offered, and the body is not settled.
 template <class IsCandidate, class Replace>
-void replaceOps(RegionRef region, IsCandidate isCandidate, Replace replace) {
+void offerOps(RegionRef region, IsCandidate isCandidate, Replace replace) {
   Body& body = *region.body;
   for (size_t i = 0, count = region.blocks().size(); i < count; ++i) {
     const Block block = region.blocks()[i];
@@ -29,7 +29,13 @@ void replaceOps(RegionRef region, IsCandidate isCandidate, Replace replace) {
       builder.keep(id);
     }
   }
-  body.settle();
+}
+
+/// `offerOps`, and then settles the body.
+template <class IsCandidate, class Replace>
+void replaceOps(RegionRef region, IsCandidate isCandidate, Replace replace) {
+  offerOps(region, isCandidate, replace);
+  region.body->settle();
 }
 
 } // namespace skerry

@@ -71,10 +71,18 @@ WideOutcome threeWay(ICmpPredicate less, ArrayRef<APInt> x, unsigned width) {
   return {compare(less, x[0], x[1]) ? APInt::getAllOnes(width) : APInt(width, x[0] != x[1] ? 1 : 0)};
 }
 
+const meaning::Row* findMeaning(Opcode opcode) {
+  return llvm::find_if(meanings, [&](const meaning::Row& row) { return row.opcode == opcode; });
+}
+
 } // namespace
 
+ScalarOp ScalarOp::ofIntegers(Opcode opcode, unsigned width) {
+  return {.row = static_cast<unsigned>(findMeaning(opcode) - meanings), .width = width, .resultWidth = width};
+}
+
 std::optional<ScalarOp> ScalarOp::of(OpRef op, unsigned pointerWidth) {
-  const auto* row = llvm::find_if(meanings, [&](const meaning::Row& row) { return row.opcode == op.opcode(); });
+  const meaning::Row* row = findMeaning(op.opcode());
   if (row == std::end(meanings)) return std::nullopt;
   const auto describe = [&](Type type, unsigned& width, FloatKind& kind) {
     width = isPointer(type) ? pointerWidth : fitsInWord(type) ? bitWidth(type) : 0;

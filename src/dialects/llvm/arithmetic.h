@@ -21,6 +21,8 @@ struct ScalarOp {
   /// None unless the table has the op, and its types fit in words. A pointer counts as an integer of `pointerWidth`
   /// bits, unless that is 0.
   static std::optional<ScalarOp> of(OpRef op, unsigned pointerWidth = 0);
+  /// An op of the table on integers of `width` bits, without flags.
+  static ScalarOp ofIntegers(Opcode opcode, unsigned width);
 
   unsigned row = 0; ///< In `meanings`.
   /// Of the first operand, and of the result (of its first member, for an op that also reports overflow).

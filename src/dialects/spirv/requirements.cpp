@@ -140,7 +140,7 @@ Availability ofEightBits(uint32_t place) {
 }
 
 Availability ofScalar(Type type, uint32_t place) {
-  if (type == types::bf16) return anyOf<BFloat16TypeKHR>;
+  if (type == types::bf16) return ofSixteenBits<BFloat16TypeKHR>(place);
   switch (bitWidth(type)) {
   case 1:
   case 32: return {};
@@ -159,8 +159,16 @@ Availability ofVector(Type type) {
                                    : anyOf<VectorAnyINTEL, LongVectorEXT>;
 }
 
+/// The grammar names only the capability for sampling, which that for storage implies.
+Availability ofDimension(Dim dim) {
+  if (dim == Dim::Buffer) return anyOf<ImageBuffer, SampledBuffer>;
+  if (dim == Dim::Rect) return anyOf<ImageRect, SampledRect>;
+  return dim == Dim::Dim1D ? anyOf<Image1D, Sampled1D> : Availability();
+}
+
 /// Of the type itself, and not of those that it holds.
 void visitOwnNeeds(Type type, uint32_t place, const Visitor& visitor) {
+  if (type == types::bf16) visitor.need(availabilityOf(BFloat16TypeKHR), type);
   if (isInteger(type) || isFloat(type)) return visitor.need(ofScalar(type, place), type);
   if (isVector(type)) return visitor.need(ofVector(type), type);
   if (const Encoding* encoding = encodingOf(type.kind())) visitor.need(*encoding->availability, type);
@@ -172,7 +180,10 @@ void visitOwnNeeds(Type type, uint32_t place, const Visitor& visitor) {
   }
   if (type.is(TypeCooperativeMatrix) && elementType(type) == types::bf16)
     visitor.need(anyOf<BFloat16CooperativeMatrixKHR>, type);
-  for (const Attr parameter : type.children()) visitor.attribute(parameter, type);
+  for (const Attr parameter : type.children()) {
+    const Availability needs = parameter.is(DimKind) ? ofDimension(Dim(parameter.value())) : Availability();
+    isTrivial(needs) ? visitor.attribute(parameter, type) : visitor.need(needs, type);
+  }
 }
 
 /// Whether the op only moves or converts its values, or hands them to a library that may.
@@ -206,14 +217,18 @@ void forEachRequirement(OpRef op, RequirementVisitor visit) {
 
 void TypeRequirements::visitAt(Type root, uint32_t rootPlace, RequirementVisitor visit) {
   if (root == types::i32 || root == types::f32 || root == types::i1) return;
-  SmallVector<std::pair<Type, uint32_t>, 8> pending{{root, rootPlace}};
+  // A type's parts come before it, which is the order of MLIR's lists of capabilities.
+  SmallVector<std::tuple<Type, uint32_t, bool>, 8> pending{{root, rootPlace, false}};
   while (!pending.empty()) {
-    const auto [type, place] = pending.pop_back_val();
-    if (!seen.insert({type, place}).second) continue;
-    visitOwnNeeds(type, place, Visitor(nullptr, visit));
+    const auto [type, place, hasVisitedParts] = pending.pop_back_val();
+    if (hasVisitedParts) visitOwnNeeds(type, place, Visitor(nullptr, visit));
+    if (hasVisitedParts || !seen.insert({type, place}).second) continue;
+    pending.emplace_back(type, place, true);
+    // No capability for storage stands in for the type's own.
+    if (type == types::bf16) pending.insert(pending.begin(), {type, inArithmetic, false});
     const uint32_t inner = isPointer(type) ? static_cast<uint32_t>(storageClassOf(type)) : place;
     for (const Attr part : llvm::reverse(type.is(TypeStruct) ? asAttrs(structMembers(type)) : type.children()))
-      if (part.isType()) pending.emplace_back(part.asType(), inner);
+      if (part.isType()) pending.emplace_back(part.asType(), inner, false);
   }
 }
 

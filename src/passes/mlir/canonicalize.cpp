@@ -8,6 +8,7 @@
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"
 #include "passes/mlir/simplify_regions.h"
+#include "passes/spirv/fold.h"
 #include "passes/value_table.h"
 
 namespace skerry::mlir {
@@ -62,7 +63,10 @@ private:
 /// One pass over a body's ops, in their order.
 class Sweep {
 public:
-  Sweep(OpRef scope, Body& body, bool poolsConstants) : body(body), folder(body), poolsConstants(poolsConstants) {
+  Sweep(OpRef scope, Body& body, const CanonicalizeOptions& options, bool poolsConstants)
+      : body(body), folder(body),
+        spirvPattern(options.spirvPattern ? options.spirvPattern : spirv::applyCanonicalPattern),
+        poolsConstants(poolsConstants) {
     visitRegionsOf(scope, nullptr);
     body.settle();
   }
@@ -83,7 +87,7 @@ private:
   }
 
   void visit(Block block, ConstantPool& pool) {
-    // An op gives way to at most one other, so the block is refilled in place.
+    // The block is refilled in place. New ops are built at its end, and then moved.
     Builder builder(body, block);
     SmallVectorImpl<Op>& ops = body.data(block).ops;
     size_t kept = 0;
@@ -95,10 +99,19 @@ private:
       }
       pool.isAtStart = false;
       body.resolveOperands(op.id());
-      if (!rewrite(builder, op, pool))
+      if (!rewrite(builder, op, pool)) {
         ops[kept++] = op.id();
-      else if (ops.size() > count)
-        ops[kept++] = ops.pop_back_val();
+        continue;
+      }
+      const size_t added = ops.size() - count;
+      if (kept + added > i + 1) {
+        const size_t room = added + count - i;
+        ops.insert(ops.begin() + i, room, op.id());
+        i += room;
+        count += room;
+      }
+      std::copy(ops.begin() + count, ops.end(), ops.begin() + std::exchange(kept, kept + added));
+      ops.truncate(count);
     }
     ops.truncate(kept);
   }
@@ -108,8 +121,12 @@ private:
     if (op.is(func::CallIndirect)) return callDirectly(builder, op);
     if (op.is(cf::Assert)) return integerOf(body, op.operand(0)).value_or(APInt(1, 0)).isOne();
     hasCfBranches |= dialectOf(op.opcode()) == Dialect::cf;
-    if (op.regionCount() != 0 && !op.has(Isolated)) visitRegionsOf(op, &pool);
-    return folder.fold(builder, op);
+    if (op.regionCount() != 0 && !op.has(Isolated) && !isSealed(op)) visitRegionsOf(op, &pool);
+    if (folder.fold(builder, op)) return true;
+    builder.location = op.location();
+    if (!isSpirv(op) || !spirvPattern(builder, op)) return false;
+    body.erase(op.id());
+    return folder.changed = true;
   }
 
   bool callDirectly(Builder& builder, OpRef call) {
@@ -127,13 +144,14 @@ private:
 
   Body& body;
   Folder folder;
+  bool (*spirvPattern)(Builder&, OpRef);
   bool poolsConstants;
 };
 
 bool pruneBlocks(OpRef scope) {
   bool changed = false;
   forEachRegion(scope, [&](RegionRef region) {
-    if (region.blocks().size() == 1) return;
+    if (region.blocks().size() == 1 || isConstruct(region)) return;
     RegionState state(region);
     // A block whose address may be taken has to stay.
     const auto isTagged = [&](Block block) {
@@ -146,8 +164,9 @@ bool pruneBlocks(OpRef scope) {
 }
 
 /// Returns whether another iteration may find more to do.
-bool iterate(OpRef scope, Body& body, RegionSimplification regions) {
-  const Sweep first(scope, body, true);
+bool iterate(OpRef scope, Body& body, const CanonicalizeOptions& options) {
+  const RegionSimplification regions = options.regions;
+  const Sweep first(scope, body, options, true);
   bool changed = first.changed();
   pruneBlocks(scope);
   constexpr unsigned mostRounds = 16;
@@ -155,7 +174,7 @@ bool iterate(OpRef scope, Body& body, RegionSimplification regions) {
     removeDeadValues(scope, false);
     if (!simplifyBranches(scope)) break;
     changed = true;
-    const Sweep again(scope, body, false);
+    const Sweep again(scope, body, options, false);
   }
   const bool pruned = first.hasCfBranches && pruneBlocks(scope);
   const bool shrank = removeDeadValues(scope, regions != RegionSimplification::Disabled);
@@ -171,7 +190,7 @@ void canonicalize(OpRef root, const CanonicalizeOptions& options) {
   constexpr int64_t unlimited = 1000;
   forEachScope(root, [&](OpRef scope, Body& body) {
     for (int64_t left = options.maxIterations < 0 ? unlimited : options.maxIterations; left > 0; --left)
-      if (!iterate(scope, body, options.regions)) return;
+      if (!iterate(scope, body, options)) return;
     if (options.mustConverge) fail(scope, "still changes after {} iterations of canonicalize", options.maxIterations);
   });
 }

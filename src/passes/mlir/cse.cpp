@@ -31,8 +31,13 @@ private:
         dominatesHere[path.emplace_back(block)] = true;
         visit(block, table);
       };
-      if (region.blocks().size() == 1) enter(region.entry());
-      if (region.blocks().size() > 1) {
+      if (region.blocks().size() <= 1 || hasHiddenEdges(region)) {
+        // Only the entry is known to dominate.
+        for (const Block block : region.blocks()) {
+          enter(block);
+          climbTo(1);
+        }
+      } else {
         const DominatorTree dominators{Cfg(region)};
         for (const Block block : dominators.preorder()) {
           climbTo(dominators.depth(block) - dominators.depth(region.entry()));
@@ -55,7 +60,7 @@ private:
       if (op.is(pseudo::Unregistered) && op.regionCount() != 0) {
         ValueTable inner(body, 0);
         visitRegionsOf(op, inner);
-      } else if (!isBoundary(op)) {
+      } else if (!isBoundary(op) && !isSealed(op)) {
         visitRegionsOf(op, table);
       }
       ++epoch;

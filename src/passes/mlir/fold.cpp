@@ -4,6 +4,7 @@
 #include "dialects/llvm/arithmetic.h"
 #include "dialects/llvm/build.h"
 #include "passes/mlir/op_facts.h"
+#include "passes/spirv/fold.h"
 
 namespace skerry::mlir {
 namespace {
@@ -77,7 +78,7 @@ bool hasFolder(OpRef op) {
   case ll::AddrSpaceCast:
   case ll::ExtractValue:
   case ll::ShuffleVector: return true;
-  default: return false;
+  default: return isSpirv(op) && op.resultCount() == 1;
   }
 }
 
@@ -124,6 +125,12 @@ Value identityOf(OpRef op) {
   if (const auto shuffle = op.as<ll::ShuffleVectorOp>(); shuffle && !isScalable(op.resultType()))
     if (shuffle.mask().bytesAs<int32_t>() == ArrayRef<int32_t>(0)) return op.operand(0);
   return {};
+}
+
+Folded foldedResult(OpRef op, function_ref<Constant(Value)> operandAt) {
+  if (isSpirv(op)) return spirv::fold(op, operandAt);
+  const Value same = identityOf(op);
+  return same ? Folded{same} : Folded{.constant = evaluate(op, operandAt)};
 }
 
 std::optional<ArrayRef<Value>> undoneByCast(OpRef cast, unsigned longestChain) {
@@ -194,7 +201,7 @@ bool Folder::simplifyInPlace(OpRef op) {
     std::swap(operands[0], operands[1]);
     return true;
   }
-  if (!op.is(ll::Bitcast) && !op.is(ll::AddrSpaceCast)) return false;
+  if (!op.is(ll::Bitcast) && !op.is(ll::AddrSpaceCast)) return isSpirv(op) && spirv::skipInnerCast(op);
   const OpRef previous = body.definition(operands[0]);
   if (!previous.is(op.opcode()) || previous.operand(0) == operands[0]) return false;
   operands[0] = body.resolve(previous.operand(0));
@@ -205,8 +212,9 @@ Value Folder::foldToValue(Builder& builder, OpRef op) {
   // Unreachable code and graph regions may hold cycles.
   constexpr unsigned mostSteps = 32;
   for (unsigned step = 0; step < mostSteps; ++step) {
-    if (const Value same = identityOf(op)) return same == op.result() ? Value() : same;
-    if (const Constant constant = evaluate(op, [&](Value operand) { return constantOf(body, operand); })) {
+    const auto [same, constant] = foldedResult(op, [&](Value operand) { return constantOf(body, operand); });
+    if (same) return same == op.result() ? Value() : same;
+    if (constant) {
       builder.location = op.location();
       return materialize(builder, constant, op.resultType());
     }

@@ -35,6 +35,13 @@ Constant evaluate(OpRef op, function_ref<Constant(Value)> operandAt);
 Constant memberOf(Context& context, Constant container, Type type, ArrayRef<int64_t> position);
 /// The operand that the op's one result equals, for all its values; or none.
 Value identityOf(OpRef op);
+/// A value that exists, a constant, or neither.
+struct Folded {
+  Value same = {};
+  Constant constant = {};
+};
+/// `identityOf` or `evaluate`, or the spirv dialect's folders.
+Folded foldedResult(OpRef op, function_ref<Constant(Value)> operandAt);
 /// The values that an unrealized cast turns its inputs back into, at most `longestChain` casts up.
 std::optional<ArrayRef<Value>> undoneByCast(OpRef cast, unsigned longestChain);
 

@@ -1,10 +1,12 @@
 // inline: takes each symbol table's functions from callees to callers, optimises each, and inlines every call that can
 // be. Private functions that this leaves unused are removed.
+#include "analysis/functions.h"
 #include "analysis/symbol_graph.h"
 #include "dialects/func/ops.ops.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/spirv/structure.ops.h"
 #include "passes/inline_call.h"
 #include "passes/mlir/inline_body.h"
 #include "passes/mlir/op_facts.h"
@@ -19,9 +21,13 @@ constexpr size_t baseBudget = 1 << 21, budgetPerOp = 64;
 /// of a long chain would copy all the others.
 constexpr unsigned deepestEagerInlining = 16;
 
-bool isDefinition(OpRef op) { return (op.is(ll::Func) || op.is(func::Func)) && !op.region().empty(); }
+bool isDefinition(OpRef op) {
+  return (op.is(ll::Func) || op.is(func::Func) || op.is(spirv::Func)) && !op.region().empty();
+}
 
 bool canMove(OpRef op) {
+  // No branch can leave a construct for the code after the call; and a kill may not stand in a continue block.
+  if (isSpirv(op) && (op.is(spirv::Kill) || (isReturn(op) && !op.parent().has(FunctionLike)))) return false;
   return !op.is(pseudo::Unregistered) && !op.is(ll::BlockTag) && !op.is(ll::IntrVastart) && !op.has(Symbol);
 }
 
@@ -31,10 +37,19 @@ bool returnsFit(OpRef call, OpRef callee) {
   return llvm::all_of(callee.region().blocks(), [&](Block block) {
     const OpRef exit = body.terminator(block);
     if (!exit.has(ReturnLike)) return true;
-    return (exit.is(ll::Return) || exit.is(func::Return)) && exit.operands().size() == call.resultCount() &&
+    return isReturn(exit) && exit.operands().size() == call.resultCount() &&
            llvm::all_of(llvm::seq(call.resultCount()),
                         [&](unsigned i) { return exit.operandType(i) == call.resultType(i); });
   });
+}
+
+bool isSpirvHolder(OpRef op) { return op.is(spirv::Selection) || op.is(spirv::Loop); }
+
+/// The blocks of a construct cannot be split.
+bool suitsSpirv(OpRef call, OpRef callee) {
+  const auto control = static_cast<uint32_t>(spirv::FuncOp(callee).functionControl());
+  return (control & static_cast<uint32_t>(spirv::FunctionControl::DontInline)) == 0 &&
+         (!needsBlocks(callee) || !isConstruct({&call.body(), call.body().data(call.block()).region}));
 }
 
 size_t countAllOps(OpRef function) {
@@ -91,8 +106,8 @@ private:
   };
 
   OpRef calleeOf(OpRef op) const {
-    const Attr name = op.is(ll::Call) || op.is(func::Call) ? op.attr(Common::Callee) : Attr();
-    const OpRef callee = name ? symbols.find(leafName(name)) : OpRef();
+    const Attr name = calleeName(op);
+    const OpRef callee = name ? symbols.find(name) : OpRef();
     return callee && isDefinition(callee) ? callee : OpRef();
   }
 
@@ -103,6 +118,7 @@ private:
       options.optimize(function);
       inlinings.clear();
       inlineWithin(function.region());
+      while (!constructs.empty()) inlineWithin(constructs.pop_back_val());
       if (inlinings.empty()) break;
       function.region().body->insert(function.region().entry(), 0, entryOps);
       entryOps.clear();
@@ -114,6 +130,7 @@ private:
   bool isAllowed(OpRef call, OpRef callee) {
     if (call.attr("no_inline") || callee.attr("no_inline") || call.is(ll::Call) != callee.is(ll::Func)) return false;
     if (call.is(ll::Call) && (ll::FuncOp(callee).personality() || !allowsInlining(call, callee))) return false;
+    if (callee.is(spirv::Func) && !suitsSpirv(call, callee)) return false;
     std::optional<bool>& isMovable = functions[callee.id()].isMovable;
     if (!isMovable) {
       isMovable = true;
@@ -156,10 +173,10 @@ private:
 
   void inlineWithin(RegionRef region) {
     Body& body = *region.body;
-    if (options.threshold) callerSize = countAllOps(caller);
-    // MLIR inlines into the regions of no op that we know but a function's.
+    if (options.threshold && !isConstruct(region)) callerSize = countAllOps(caller);
+    // MLIR inlines into the regions of no op that we know but functions and SPIR-V's constructs.
     const auto hasCall = [&](Block block) {
-      return llvm::any_of(body.ops(block), [&](Op op) { return body[op].has(CallLike); });
+      return llvm::any_of(body.ops(block), [&](Op op) { return body[op].has(CallLike) || isSpirvHolder(body[op]); });
     };
     for (const Block block : std::exchange(body.data(region.id).blocks, {})) {
       body.appendBlock(region.id, block);
@@ -187,6 +204,7 @@ private:
       const OpRef op = body[next.op], callee = calleeOf(op);
       if (!callee || !shouldInline(op, callee, next.origin)) {
         builder.keep(next.op);
+        if (isSpirvHolder(op) && !next.origin) constructs.push_back(op.region());
         continue;
       }
       body.resolveOperands(next.op);
@@ -232,6 +250,7 @@ private:
   SmallVector<Inlining, 16> inlinings;
   SmallVector<Pending, 64> pending;
   SmallVector<Op, 16> entryOps;
+  SmallVector<RegionRef, 0> constructs;
 };
 
 } // namespace

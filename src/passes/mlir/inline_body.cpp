@@ -10,6 +10,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/metadata.ops.h"
+#include "dialects/spirv/structure.ops.h"
 #include "ir/clone.h"
 #include "ir/node_draft.h"
 #include "passes/edit.h"
@@ -20,8 +21,6 @@
 
 namespace skerry::mlir {
 namespace {
-
-bool isReturn(OpRef op) { return op.is(ll::Return) || op.is(func::Return); }
 
 /// In bits; 0 if the layout states none.
 uint64_t naturalStackAlignment(OpRef op) {
@@ -176,7 +175,7 @@ private:
     for (const Block block : blocks) {
       const OpRef exit = body.terminator(block);
       if (!isReturn(exit)) continue;
-      OpState branch(context, exit.is(ll::Return) ? ll::Br : cf::Br, exit.location());
+      OpState branch(context, exit.is(ll::Return) ? ll::Br : isSpirv(exit) ? spirv::Branch : cf::Br, exit.location());
       branch.addSuccessor(after, exit.operands());
       Builder builder = replaceTerminator(body, block);
       if (savedStack) Builder(body, block, call.location()).add(ll::IntrStackrestore, {}, {savedStack});
@@ -206,6 +205,10 @@ private:
 };
 
 } // namespace
+
+bool isReturn(OpRef op) {
+  return op.is(ll::Return) || op.is(func::Return) || op.is(spirv::Return) || op.is(spirv::ReturnValue);
+}
 
 bool needsBlocks(OpRef callee) {
   const RegionRef region = callee.region();

@@ -16,6 +16,7 @@ struct CallSite {
   const Symbols& symbols;
 };
 
+bool isReturn(OpRef op);
 /// Whether the callee's body needs blocks of its own in the caller.
 bool needsBlocks(OpRef callee);
 

@@ -5,6 +5,8 @@
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/interfaces.h"
 #include "dialects/llvm/types.h"
+#include "dialects/spirv/constructs.h"
+#include "dialects/spirv/structure.ops.h"
 #include "ir/symbol_table.h"
 
 namespace skerry::mlir {
@@ -49,13 +51,37 @@ void visitTable(OpRef table, bool isHidden, const DenseSet<Attr>& named, functio
 Behaviour behaviourOfImpure(OpRef op) {
   if (op.is(ll::Load)) return ll::isOrdered(op) ? Behaviour::Writes : Behaviour::Reads;
   if (op.is(ll::InlineAsm)) return behaviourOfAssembly(ll::InlineAsmOp(op));
-  if (op.has(Writes | Convergent | Terminator | Symbol) || op.is(pseudo::Unregistered) || op.regionCount() != 0)
+  // MLIR knows nothing of the effects of SPIR-V's loads and variables.
+  if (isSpirv(op) || op.has(Writes | Convergent | Terminator | Symbol) || op.is(pseudo::Unregistered) ||
+      op.regionCount() != 0)
     return Behaviour::Writes;
   return op.has(Allocates) ? Behaviour::Allocates : Behaviour::Reads;
 }
 
 bool commutes(OpRef op) {
   return dialectOf(op.opcode()) == Dialect::llvm ? op.is(ll::Add) || op.is(ll::Mul) : op.has(Commutative);
+}
+
+bool isSealed(OpRef op) { return op.is(spirv::SpecConstantOperation); }
+
+bool isConstruct(RegionRef region) {
+  const Op holder = region.body->data(region.id).parent;
+  return holder && ((*region.body)[holder].is(spirv::Selection) || (*region.body)[holder].is(spirv::Loop));
+}
+
+Block hiddenTargetOf(OpRef op) {
+  const bool leaves = op.is(spirv::LoopBreak) || op.is(spirv::LoopContinue) || op.is(spirv::SwitchBreak);
+  return leaves ? spirv::targetOf(op) : Block();
+}
+
+bool hasHiddenEdges(RegionRef region) {
+  bool found = false;
+  if (isConstruct(region))
+    forEachOpInScope((*region.body)[region.body->data(region.id).parent], [&](OpRef op) {
+      const Block target = hiddenTargetOf(op);
+      found |= target && region.body->data(target).region == region.id;
+    });
+  return found;
 }
 
 void forEachScope(OpRef root, function_ref<void(OpRef, Body&)> visit) {

@@ -26,6 +26,16 @@ inline bool isBranch(OpRef terminator) { return !terminator.is(pseudo::Unregiste
 /// Whether nothing may move into or out of the op's regions. Any unregistered op might be isolated.
 inline bool isBoundary(OpRef op) { return op.has(Isolated) || op.is(pseudo::Unregistered); }
 
+inline bool isSpirv(OpRef op) { return dialectOf(op.opcode()) == Dialect::spirv; }
+/// Whether the ops in its regions must stay as they are.
+bool isSealed(OpRef op);
+/// Whether the region is a selection's or a loop's, whose blocks mean something by their places.
+bool isConstruct(RegionRef region);
+/// The block of an outer region that a terminator goes to, though it is none of its successors; or none.
+Block hiddenTargetOf(OpRef op);
+/// Whether one of the region's blocks is such a target.
+bool hasHiddenEdges(RegionRef region);
+
 /// Calls `visit` on `root` and on each isolated op inside it, inner ones first, if it has regions. So each body is
 /// visited once.
 void forEachScope(OpRef root, function_ref<void(OpRef scope, Body& body)> visit);

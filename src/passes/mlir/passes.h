@@ -4,7 +4,7 @@
 
 #include "dialects/llvm/debug_info.ops.h"
 #include "dialects/llvm/enums.ops.h"
-#include "ir/op_ref.h"
+#include "ir/builder.h"
 
 namespace skerry::mlir {
 
@@ -16,6 +16,8 @@ struct CanonicalizeOptions {
   int64_t maxIterations = 10;
   /// Running out of iterations is an error.
   bool mustConverge = false;
+  /// For the spirv dialect's ops, in place of their canonical patterns. It does as `replaceOps` asks.
+  bool (*spirvPattern)(Builder&, OpRef) = nullptr;
 };
 void canonicalize(OpRef root, const CanonicalizeOptions& options = {});
 

@@ -3,9 +3,9 @@
 #include "analysis/functions.h"
 #include "analysis/symbol_graph.h"
 #include "dialects/cf/ops.ops.h"
-#include "dialects/func/ops.ops.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
+#include "dialects/spirv/structure.ops.h"
 #include "passes/edit.h"
 #include "passes/mlir/fold.h"
 #include "passes/mlir/op_facts.h"
@@ -49,7 +49,7 @@ struct Scope {
   bool hasUnknownCallers = true;
 };
 
-bool isDirectCall(OpRef op) { return (op.is(ll::Call) || op.is(func::Call)) && op.attr(Common::Callee); }
+bool isDirectCall(OpRef op) { return bool(calleeName(op)); }
 
 class Solver {
 public:
@@ -116,7 +116,11 @@ private:
     if (isDirectCall(op) && visitCall(scope, op)) return;
     if (!op.has(Isolated)) enterRegions(scope, op);
     if (!op.successors().empty()) visitBranch(scope, op);
-    if (op.has(ReturnLike) && op.parent() == scope.op) visitReturn(scope, op);
+    if (const Block target = hiddenTargetOf(op)) {
+      enter(scope, target);
+      for (const Value argument : scope.body->arguments(target)) join(scope, argument, anything);
+    }
+    if (op.has(ReturnLike) && (op.parent() == scope.op || op.is(spirv::ReturnValue))) visitReturn(scope, op);
     const bool isReady = llvm::all_of(op.operands(), [&](Value operand) { return scope.facts[operand].isKnown(); });
     if (!isReady && op.resultCount() == 1) return;
     const Fact fact = op.resultCount() == 1 ? evaluateIn(scope, op) : anything;
@@ -130,8 +134,10 @@ private:
       if (position.empty() || !scope.facts[holder].isKnown()) return scope.facts[holder];
       return exactly(memberOf(op.context(), scope.facts[holder].constant, op.body().type(holder), position));
     }
-    if (const Value same = identityOf(op)) return scope.facts[same];
-    return exactly(evaluate(op, [&](Value operand) { return scope.facts[operand].constant; }));
+    const auto [same, constant] = foldedResult(op, [&](Value operand) { return scope.facts[operand].constant; });
+    if (!same) return exactly(constant);
+    // Nothing would tell the op when the fact about a value further up changes.
+    return llvm::is_contained(op.operands(), same) ? scope.facts[same] : exactly(constantOf(op.body(), same));
   }
 
   void visitBranch(Scope& scope, OpRef branch) {
@@ -212,7 +218,7 @@ private:
       const OpRef op = (*scope.body)[id];
       bool isReplaced = op.resultCount() != 0;
       for (unsigned i = 0; i < op.resultCount(); ++i) isReplaced &= replace(scope, op.result(i), pool);
-      if (!op.has(Isolated)) rewriteRegions(scope, op, &pool);
+      if (!op.has(Isolated) && !isSealed(op)) rewriteRegions(scope, op, &pool);
       if (isReplaced && isRemovable(op)) scope.body->erase(id);
     }
     for (const Value argument : scope.body->arguments(block)) replace(scope, argument, pool);

@@ -66,6 +66,8 @@ private:
           passed.emplace_back(argument, op.argumentsOf(edge)[index]);
         else
           mark(argument);
+    if (const Block target = op.has(Terminator) ? hiddenTargetOf(op) : Block())
+      for (const Value argument : body.arguments(target)) mark(argument);
     if (op.regionCount() != 0 && !op.has(Isolated)) scan(op);
   }
 
@@ -237,7 +239,7 @@ bool mergeIdenticalBlocks(OpRef scope) {
   forEachRegion(scope, [&](RegionRef region) {
     const OpRef holder =
         region.body->data(region.id).parent ? (*region.body)[region.body->data(region.id).parent] : scope;
-    for (unsigned round = 0; round < mostRounds && region.blocks().size() > 2; ++round) {
+    for (unsigned round = 0; round < mostRounds && region.blocks().size() > 2 && !isConstruct(region); ++round) {
       if (!BlockMerger(holder, region).run()) break;
       changed = true;
     }
@@ -249,7 +251,7 @@ bool dropRedundantArguments(OpRef scope) {
   Body& body = *scope.region().body;
   bool changed = false;
   forEachRegion(scope, [&](RegionRef region) {
-    if (region.blocks().size() == 1) return;
+    if (region.blocks().size() == 1 || hasHiddenEdges(region)) return;
     const Cfg cfg(region);
     for (const Block block : cfg.order().drop_front()) {
       const ArrayRef<Edge> edges = cfg.predecessors(block);
