@@ -17,13 +17,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from seeded_buffers import BYTES, Bytes, Declarations, Offsets, differences, filled
 
 SKERRY = os.path.abspath(os.environ["SKERRY"]) if "SKERRY" in os.environ else "skerry"
-WORDS = 1 << 14
 SECONDS = 20
-FAULTS = r"race|out of bounds|uninitialised|poison|misaligned|by zero|undefined|null pointer|not reach|deadlock|timeout"
-Words = NDArray[np.uint32]
+FAULTS = r"race|out-of-bounds|uninitialised|poison|misaligned|by zero|undefined|not all of|deadlock|timeout"
+# A module does not say which integers are indices and counts, so several ranges are tried.
+FILLINGS = (range(1, 8), range(2), range(1, 2), range(1))
 
 
 class Outcome(Exception):
@@ -42,94 +42,67 @@ def call(*words: str | Path, folder: Path) -> tuple[int, str]:
     return done.returncode, done.stderr.decode(errors="replace").split("error: ", 1)[-1].strip()
 
 
-def seeded(filling: str, seed: int) -> Words:
-    """A module does not say what its buffers mean, so several fillings are tried."""
-    random = np.random.default_rng(seed)
-    if filling == "floats":
-        return random.uniform(0.25, 1, WORDS).astype(np.float32).view(np.uint32)
-    if filling == "small":
-        return random.integers(1, 8, WORDS, dtype=np.uint32)
-    if filling == "wide":
-        return random.integers(1, 8, WORDS // 2, dtype=np.uint64).view(np.uint32)
-    return np.zeros(WORDS, np.uint32)
-
-
-def agree(ours: Words, theirs: Words, tolerance: float) -> NDArray[np.bool_]:
-    """Words that are equal, or are normal floats, or parts of doubles, that are close."""
-    same: NDArray[np.bool_] = ours == theirs
-    with np.errstate(all="ignore"):
-        for kind, words in ((np.float32, 1), (np.float64, 2)):
-            a, b = ours.view(kind), theirs.view(kind)
-            plausible = ((np.abs(a) > 1e-30) | (a == 0)) & ((np.abs(b) > 1e-30) | (b == 0))
-            close = plausible & (np.abs(a - b) <= tolerance * np.maximum(np.abs(b), 0.01))
-            same |= np.repeat(close | (np.isnan(a) & np.isnan(b)), words)
-    return same
-
-
 @dataclass
 class Trial:
     folder: Path
     options: argparse.Namespace
-    parameters: list[str]
-    kernel: list[str]
-    has_floats: bool
+    kernel: str
+    # As `skerry run` describes each, and the scalars in it.
+    parameters: list[tuple[str, list[tuple[str, Offsets]]]]
 
-    def run(self, module: str, where: str, filling: str, *more: str) -> tuple[str, list[Words]]:
+    def inputs(self, filling: range) -> dict[int, Bytes]:
+        arrays = [(i, scalars) for i, (text, scalars) in enumerate(self.parameters) if re.search("buffer|a file", text)]
+        return {index: filled(scalars, filling, index) for index, scalars in arrays}
+
+    def run(self, module: str, where: str, filling: range, *more: str) -> tuple[str, dict[int, Bytes]]:
         """The error, or else the buffers."""
-        arguments, files = [], []
-        for index, parameter in enumerate(self.parameters):
-            if "buffer" in parameter or "a file of" in parameter:
-                files.append(self.folder / f"{index}.npy")
-                np.save(files[-1], seeded(filling, index))
-                arguments.append(f"inout:{files[-1]}")
-            elif parameter.endswith("local:BYTES"):
+        inputs, arguments = self.inputs(filling), []
+        for index, (text, _) in enumerate(self.parameters):
+            scalar = text.split()[-1]
+            if index in inputs:
+                np.save(self.folder / f"{index}.npy", inputs[index])
+                arguments.append(f"inout:{index}.npy")
+            elif scalar == "local:BYTES":
                 arguments.append("local:4096")
             else:
-                scalar = parameter.split()[-1]
-                arguments.append(f"{scalar}:{1 if scalar == 'i1' else 0.75 if 'f' in scalar else 4 + index}")
-        launch = ["--grid", str(self.options.grid), "--timeout", str(SECONDS), "--threads", "1", *self.kernel]
+                arguments.append(f"{scalar}:{1 if scalar == 'i1' else 0.75 if 'f' in scalar else filling[~index % len(filling)]}")
+        launch = ["--kernel", self.kernel, "--grid", str(self.options.grid), "--timeout", str(SECONDS), "--threads", "1"]
         status, error = call(SKERRY, "run", module, "--on", where, *launch, *arguments, *more, folder=self.folder)
         if status < 0 and where == "cpu":
             raise Outcome("failed", f"signal {-status}")
-        return (error.split("\n")[0] or f"exit {status}", []) if status else ("", [np.load(file) for file in files])
+        if status:
+            return error.split("\n")[0] or f"exit {status}", {}
+        return "", {index: np.load(self.folder / f"{index}.npy") for index in inputs}
 
-    @staticmethod
-    def expect_same(way: str, filling: str, ours: list[Words], theirs: list[Words], tolerance: float) -> None:
-        for index, (got, wanted) in enumerate(zip(ours, theirs, strict=True)):
-            wrong = np.flatnonzero(~agree(got, wanted, tolerance))
-            if wrong.size:
-                at = wrong[0]
-                values = " against ".join(f"{x[at]:#x} ({x.view(np.float32)[at]})" for x in (got, wanted))
-                raise Outcome("differs", f"{way}, on {filling}: {wrong.size} words; buffer {index}[{at}] is {values}")
+    def expect_same(self, way: str, ours: tuple[str, dict[int, Bytes]], theirs: dict[int, Bytes], tolerance: float) -> None:
+        if ours[0]:
+            raise Outcome("failed", f"{way}: {ours[0]}")
+        for index, wanted in theirs.items():
+            for difference in differences(self.parameters[index][1], ours[1][index], wanted, tolerance):
+                raise Outcome("differs", f"{way}, in argument {index + 1}: {difference}")
 
-    def compare_ptx(self, filling: str) -> None:
+    def compare_ptx(self, filling: range) -> None:
         """Against the executor, since a warp is wider than the driver's subgroup."""
         status, error = call(SKERRY, "compile", "given.spv", "--target", "sm_90", "-o", "given.ptx", folder=self.folder)
         if status:
             raise Outcome("failed", f"for sm_90: {error.splitlines()[0]}")
-        head = (self.folder / "given.ptx").read_text().split(f".entry {self.kernel[1]}(")[-1].split("{")[0]
+        head = (self.folder / "given.ptx").read_text().split(f".entry {self.kernel}(")[-1].split("{")[0]
         block = [f"--block={sizes.replace(' ', '')}" for sizes in re.findall(r"\.reqntid (.*)", head)]
-        sizes = [f"i64:{4 * WORDS}"] * (head.count(".param") - len(self.parameters))
-        error, compiled = self.run("given.ptx", "cpu", filling, *sizes, *block)
-        if error:
-            raise Outcome("failed", f"as PTX: {error}")
-        self.expect_same("PTX", filling, compiled, self.run("given.spv", "cpu", filling)[1], self.options.tolerance)
+        sizes = [f"i64:{BYTES}"] * (head.count(".param") - len(self.parameters))
+        compiled = self.run("given.ptx", "cpu", filling, *sizes, *block)
+        self.expect_same("as PTX", compiled, self.run("given.spv", "cpu", filling)[1], self.options.tolerance)
 
-    def compare(self, filling: str, ours: list[Words]) -> bool:
+    def compare(self, filling: range, ours: dict[int, Bytes]) -> bool:
         """Whether the module wrote anything."""
         device = "opencl" if self.options.opencl else "vulkan"
         error, theirs = self.run("given.spv", device, filling)
         if error:
             raise Outcome("the driver cannot run it", error)
-        error, again = self.run("again.spv", device, filling)
-        if error:
-            raise Outcome("failed", f"after the round trip: {error}")
-        self.expect_same("the CPU", filling, ours, theirs, self.options.tolerance)
-        self.expect_same("the round trip", filling, again, theirs, 0)
+        self.expect_same("on the CPU", ("", ours), theirs, self.options.tolerance)
+        self.expect_same("after the round trip", self.run("again.spv", device, filling), theirs, 0)
         if self.options.ptx:
             self.compare_ptx(filling)
-        arrays = [i for i, parameter in enumerate(self.parameters) if "buffer" in parameter or "a file of" in parameter]
-        return any((buffer != seeded(filling, index)).any() for index, buffer in zip(arrays, ours, strict=True))
+        return any((ours[index] != given).any() for index, given in self.inputs(filling).items())
 
 
 def prepare(path: Path, folder: Path, options: argparse.Namespace) -> Trial:
@@ -140,16 +113,14 @@ def prepare(path: Path, folder: Path, options: argparse.Namespace) -> Trial:
         environment = "vulkan1.3" if path.suffix == ".comp" else options.environments.get(path, "spv1.4")
         if (made := call(*tool, "--target-env", environment, path, "-o", "given.spv", folder=folder))[0]:
             raise Outcome("failed", f"{tool[0]}: {made[1]}")
-    if call("spirv-dis", "given.spv", "-o", "given.txt", folder=folder)[0]:
+    if call("spirv-dis", "--raw-id", "given.spv", "-o", "given.txt", folder=folder)[0]:
         raise Outcome("failed", "spirv-dis")
-    model = "Kernel" if options.opencl else "GLCompute"
     text = (folder / "given.txt").read_text("latin-1")
-    names = re.findall(rf'OpEntryPoint {model} \S+ "([^"]*)"', text)
-    if not names:
+    entry = re.search(rf'OpEntryPoint {"Kernel" if options.opencl else "GLCompute"} (\S+) "([^"]*)"', text)
+    if not entry:
         raise Outcome("other")
-    kernel = ["--kernel", names[0]]
     # With far too many arguments, the error lists the parameters.
-    error = call(SKERRY, "run", "given.spv", *kernel, *["null"] * 999, folder=folder)[1]
+    error = call(SKERRY, "run", "given.spv", "--kernel", entry[2], *["null"] * 999, folder=folder)[1]
     if "999 arguments" not in error:
         raise Outcome("it cannot be launched", error.split("\n")[0])
     for flags in (
@@ -158,17 +129,19 @@ def prepare(path: Path, folder: Path, options: argparse.Namespace) -> Trial:
     ):
         if (step := call(SKERRY, "translate", *flags, folder=folder))[0]:
             raise Outcome("failed", step[1].split("\n")[0])
-    return Trial(folder, options, re.findall(r"(?m)^  \d+\. (.*)$", error), kernel, "OpTypeFloat" in text)
+    declarations = Declarations(text)
+    scalars = declarations.kernel_parameters(entry[1]) if options.opencl else declarations.shader_parameters()
+    described = re.findall(r"(?m)^  \d+\. (.*)$", error)
+    return Trial(folder, options, entry[2], list(zip(described, scalars + [[]] * len(described), strict=False)))
 
 
 def judge(path: Path, options: argparse.Namespace) -> Outcome:
     try:
         with tempfile.TemporaryDirectory() as folder:
             trial = prepare(path, Path(folder), options)
-            wrote, error = [], ""
-            for filling in ("floats", "small", "wide", "zeros"):
-                # Small integers are subnormal floats, which a driver may flush.
-                if len(wrote) >= (1 if trial.has_floats and not options.opencl else 2):
+            wrote: list[bool] = []
+            for filling in FILLINGS:
+                if len(wrote) == 2:
                     break
                 error, ours = trial.run("given.spv", "cpu", filling, "--subgroup-size", str(options.subgroup_size))
                 if not error:
@@ -176,7 +149,7 @@ def judge(path: Path, options: argparse.Namespace) -> Outcome:
                 elif not re.search(FAULTS, error):
                     raise Outcome("the executor cannot run it", error)
             if not wrote:
-                raise Outcome("it has no one right result", error)
+                raise Outcome("the executor finds a fault in it", error)
             return Outcome("same" if any(wrote) else "same, but it wrote nothing")
     except Outcome as outcome:
         return outcome
@@ -192,6 +165,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=lambda text: Path(text).resolve(), help="with .spv, .spvasm and .comp files")
     parser.add_argument("--only", default="", help="only the files whose path matches this pattern")
+    parser.add_argument("--skip", default="^$", help="not those that match this one")
     parser.add_argument("--opencl", action="store_true")
     parser.add_argument("--grid", type=int, default=1)
     parser.add_argument("--ptx", action="store_true", help="also compile each for sm_90, and run that on the executor")
@@ -205,6 +179,7 @@ def main() -> int:
     options.environments = environments_in(options.folder)
     paths = sorted(path for path in options.folder.rglob("*") if path.suffix in (".spv", ".spvasm", ".comp"))
     paths = [path for path in paths if re.search(options.only, str(path.relative_to(options.folder)))]
+    paths = [path for path in paths if not re.search(options.skip, str(path))]
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         for path, outcome in zip(paths, pool.map(lambda path: judge(path, options), paths), strict=True):

@@ -39,8 +39,7 @@ constexpr BuiltInRow builtInRows[] = {
     {"SubgroupLtMask", "get_sub_group_lt_mask", BuiltInRow::Mask},
 };
 
-Term valueOfBuiltIn(const BodyConverter& body, GlobalVariableOp variable, Type type) {
-  llvm::StringRef name = variable.builtIn().bytes();
+Term valueOfBuiltIn(const BodyConverter& body, OpRef variable, llvm::StringRef name, Type type) {
   name.consume_back("KHR");
   // A shader's size does not shrink in a subgroup that is not full.
   if (name == "SubgroupSize" && !body.types.rules.isKernel) name = "SubgroupMaxSize";
@@ -58,6 +57,18 @@ Term valueOfBuiltIn(const BodyConverter& body, GlobalVariableOp variable, Type t
                            : row->shape == BuiltInRow::Size ? types::i64
                                                             : types::i32)
       .resize(width);
+}
+
+/// The variable is a built-in, or a struct of them.
+Term valueOfInput(const BodyConverter& body, GlobalVariableOp variable, Type held) {
+  const Type type = body.types.convert(held);
+  if (variable.builtIn()) return valueOfBuiltIn(body, variable, variable.builtIn().bytes(), type);
+  const ArrayRef<Attr> lists = held.is(TypeStruct) ? structParts(held).memberDecorations : ArrayRef<Attr>();
+  return makeComposite(body.builder, type, [&](unsigned n) {
+    const Attr which = lists.empty() ? Attr() : decorationIn(lists[n], Decoration::BuiltIn);
+    if (!which || which.children().empty()) fail(variable, "is an input that is no built-in, which a kernel cannot have");
+    return valueOfBuiltIn(body, variable, toString(static_cast<BuiltIn>(which.child(0).value())), ll::memberType(type, n));
+  });
 }
 
 StorageClass storageOf(OpRef variable) { return storageClassOf(GlobalVariableOp(variable).type()); }
@@ -316,10 +327,10 @@ Term BodyConverter::sizeOfBuffer(Term address) {
 
 Term BodyConverter::builtIn(GlobalVariableOp variable) {
   if (const auto known = builtIns.find(variable.id()); known != builtIns.end()) return known->second;
-  const Type type = types.convert(module.storedIn(variable).type);
+  const Stored stored = module.storedIn(variable);
   return builtIns[variable.id()] = atStart([&] {
-           const Term address = allocate(type);
-           opencl::store(valueOfBuiltIn(*this, variable, type), address);
+           const Term address = allocate(types.storageFor(stored));
+    store({address, stored, types.leastAlignment(stored)}, valueOfInput(*this, variable, stored.type));
            return address;
          });
 }

@@ -309,7 +309,7 @@ Place BodyConverter::placeOfVariable(GlobalVariableOp variable) {
                  types.leastAlignment(stored),
                  variable.attr("volatile") || variable.attr("coherent"),
                  module.buffersIn(variable).has_value()};
-  if (module.options.asKernels && variable.builtIn()) {
+  if (module.options.asKernels && (variable.builtIn() || storageClassOf(variable.type()) == StorageClass::Input)) {
     place.address = builtIn(variable);
   } else if (const auto found = module.slots.first.find(variable.id()); found != module.slots.first.end()) {
     if (!slots.value) fail(variable, "has no address that a constant could hold");

@@ -80,7 +80,7 @@ Type Types::convertStruct(Type type) {
 
 Stored Types::storedAt(Type pointer, Type type) const {
   const StorageClass storage = storageClassOf(pointer);
-  const bool isOwn = storage == StorageClass::Function || storage == StorageClass::Private ||
+  const bool isOwn = storage == StorageClass::Function || storage == StorageClass::Input || storage == StorageClass::Private ||
                      (storage == StorageClass::Workgroup && !rules.hasExplicitWorkgroups);
   return {type, rules.isKernel || !isOwn};
 }
