@@ -183,7 +183,9 @@ private:
   void readModes(uint32_t function) {
     for (const Words mode : modes) {
       if (at(mode, 0) != function) continue;
-      switch (static_cast<spirv::ExecutionMode>(at(mode, 1))) {
+      const auto which = static_cast<spirv::ExecutionMode>(at(mode, 1));
+      if (mode.size() == 3) entry.modes.emplace_back(which, mode[2]);
+      switch (which) {
       case spirv::ExecutionMode::LocalSize: entry.block = {at(mode, 2), at(mode, 3), at(mode, 4)}; break;
       case spirv::ExecutionMode::LocalSizeId: setBlockFromConstants(mode.drop_front(2)); break;
       case spirv::ExecutionMode::SubgroupSize: entry.subgroupSize = at(mode, 2); break;
@@ -247,7 +249,8 @@ private:
       fail(entry.user, "the resource at set {}, binding {} is not a buffer, and only buffers can be bound", set,
            binding);
     if (count == 0 || count > mostDescriptors)
-      fail(entry.user, "the array of buffers at set {}, binding {} must have a length of 1 to {}", set, binding, mostDescriptors);
+      fail(entry.user, "the array of buffers at set {}, binding {} must have a length of 1 to {}", set, binding,
+           mostDescriptors);
     for (uint32_t element = 0; element < count; ++element)
       descriptors.insert({{set, binding, element},
                           {.form = Form::Descriptor,

@@ -59,6 +59,8 @@ struct SpirvInterface {
   /// Zeros if any size will do.
   Dimensions block = {};
   std::array<std::optional<uint32_t>, 3> blockIds;
+  /// The execution modes that have one parameter, such as DenormPreserve and its width.
+  SmallVector<std::pair<spirv::ExecutionMode, uint32_t>> modes;
   /// 0 if any will do.
   uint32_t subgroupSize = 0;
 };

@@ -108,10 +108,32 @@ void Device::checkSubgroups(const SpirvInterface& entry, bool hasSizeControl) {
       fail(user, "the module needs the subgroup capability {}, which {} lacks", capability, properties.deviceName);
 }
 
+void Device::checkFloatModes(const SpirvInterface& entry) const {
+  using enum spirv::ExecutionMode;
+  const Device& device = *this;
+  VkPhysicalDeviceFloatControlsProperties has = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+  VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &has};
+  SKERRY_VULKAN(vkGetPhysicalDeviceProperties2)(physical, &all);
+#define BY_WIDTH(mode)                                                                                                 \
+  {                                                                                                                    \
+    mode, { has.shader##mode##Float16, has.shader##mode##Float32, has.shader##mode##Float64 }                          \
+  }
+  const std::pair<spirv::ExecutionMode, std::array<VkBool32, 3>> rows[] = {
+      BY_WIDTH(DenormPreserve), BY_WIDTH(DenormFlushToZero), BY_WIDTH(SignedZeroInfNanPreserve),
+      BY_WIDTH(RoundingModeRTE), BY_WIDTH(RoundingModeRTZ)};
+#undef BY_WIDTH
+  for (const auto& [mode, width] : entry.modes)
+    for (const auto& [known, flags] : rows)
+      if (known == mode && flags[std::min(width / 32, 2U)] == 0)
+        fail(user, "the module needs {} for floats of {} bits, which {} lacks", mode, width, properties.deviceName);
+}
+
 void Device::open(const SpirvInterface& entry) {
   const Device& device = *this;
   const Features features(device, entry);
   checkSubgroups(entry, features.has(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES));
+
+  checkFloatModes(entry);
 
   std::array<VkQueueFamilyProperties, 16> families = {};
   auto count = static_cast<uint32_t>(families.size());

@@ -61,6 +61,7 @@ public:
 private:
   void choose(std::string_view choice);
   void checkSubgroups(const SpirvInterface& entry, bool hasSizeControl);
+  void checkFloatModes(const SpirvInterface& entry) const;
   void open(const SpirvInterface& entry);
 };
 

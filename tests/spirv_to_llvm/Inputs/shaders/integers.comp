@@ -23,7 +23,7 @@ void main() {
   umulExtended(a, b, high, low); put(high); put(low);
   imulExtended(s, t, signedHigh, signedLow); put(signedHigh); put(signedLow);
   put(ivec4(i8vec4(s) * i8vec4(t))); put(uvec4(u16vec4(a) >> uint8_t(own & 15))); put(ivec4(i64vec4(s) * i64vec4(t) >> 29));
-  put(uvec4(unpack32(pack64(a.xy) + pack64(b.zw)), unpackDouble2x32(packDouble2x32(a.xy >> 2) * 2)));
+  put(uvec4(unpack32(pack64(a.xy) + pack64(b.zw)), unpackDouble2x32(packDouble2x32(a.xy >> 3 | 1u << 28) * 2)));
 
   bvec4 flags = lessThan(s, t);
   flags[own & 3] = !flags[own >> 2 & 3];
