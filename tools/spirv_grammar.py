@@ -22,17 +22,20 @@ class ExtendedSet(NamedTuple):
     file: str
     imported_as: str  # A `%` stands for the version.
     needs: str = ""
+    group: str = ""  # The class of the core grammar that all its instructions are like.
 
 
 NON_SEMANTIC = "v1.6 SPV_KHR_non_semantic_info"
 LIBRARIES = [
     ExtendedSet("Glsl", "GL", "glsl.std.450", "GLSL.std.450"),
     ExtendedSet("OpenCl", "CL", "opencl.std.100", "OpenCL.std"),
-    ExtendedSet("Tosa", "Tosa", "tosa.001000.1", "TOSA.001000.1", "GraphARM"),
+    ExtendedSet("Tosa", "Tosa", "tosa.001000.1", "TOSA.001000.1", "GraphARM", "Arithmetic"),
     ExtendedSet("ArmMotionEngine", "ARM", "arm.motion-engine.100", "Arm.MotionEngine.100", "GraphARM"),
     ExtendedSet("AmdGcnShader", "AMD", "spv-amd-gcn-shader", "SPV_AMD_gcn_shader"),
-    ExtendedSet("AmdShaderBallot", "AMD", "spv-amd-shader-ballot", "SPV_AMD_shader_ballot"),
-    ExtendedSet("AmdTrinaryMinMax", "AMD", "spv-amd-shader-trinary-minmax", "SPV_AMD_shader_trinary_minmax"),
+    ExtendedSet("AmdShaderBallot", "AMD", "spv-amd-shader-ballot", "SPV_AMD_shader_ballot", group="Group"),
+    ExtendedSet(
+        "AmdTrinaryMinMax", "AMD", "spv-amd-shader-trinary-minmax", "SPV_AMD_shader_trinary_minmax", group="Arithmetic"
+    ),
     ExtendedSet(
         "AmdVertexParameter",
         "AMD",
@@ -73,6 +76,7 @@ WORD_KINDS = {
 OP_NAMES = {"OpGroupNonUniformRotateKHR": "GroupNonUniformRotateKHR", "ARGMAX": "ArgMax"}
 MNEMONICS = {
     "FPFastMathMode": "fastmath_mode",
+    "FPEncoding": "f_p_encoding",
     "CooperativeMatrixLayout": "coop_matrix_layout_khr",
     "CooperativeMatrixUse": "coop_matrix_use_khr",
     "CooperativeMatrixOperands": "cooperative_matrix_operands_khr",
@@ -112,7 +116,7 @@ def needs_of(entry: Json, extra: str = "") -> list[str]:
     version = entry.get("version", "None" if entry.get("extensions") else "1.0")
     since = ["reserved"] if version == "None" else [f"v{version}"] * (version != "1.0")
     until = [f"until_v{entry['lastVersion']}"] if "lastVersion" in entry else []
-    return since + until + entry.get("capabilities", []) + entry.get("extensions", []) + extra.split()
+    return [*since, *until, *entry.get("capabilities", []), *entry.get("extensions", []), *extra.split()]
 
 
 class Grammar:
@@ -153,9 +157,10 @@ class Grammar:
         return words
 
     def instruction(self, name: str, entry: Json, extended: ExtendedSet | None = None) -> str:
+        group = extended.group if extended else entry["class"]
         columns = {
             "opcode": [entry["opname"], str(entry["opcode"])] + ([extended.cpp] if extended else []),
-            "class": [entry["class"]] if entry.get("class", "Reserved") not in ("Reserved", "@exclude") else [],
+            "class": [group] * (group not in ("", "Reserved", "@exclude")),
             "words": self.words(entry, not extended),
             "needs": needs_of(entry, extended.needs if extended else ""),
         }
@@ -168,6 +173,8 @@ class Grammar:
             match = VENDOR.fullmatch(bare := entry["opname"].removeprefix("Op"))
             name = OP_NAMES.get(entry["opname"], f"{match[2]}.{match[1]}" if match else bare)
             tables[table_of.get(match[2] if match else "", "vendors")].append(self.instruction(name, entry))
+        codes = [f"{entry['opname'][2:]}:{entry['opname']}={entry['opcode']}" for entry in self.core["instructions"]]
+        tables["core"].append("enum Code\n  attr    opcode\n" + wrapped("cases", codes))
         return tables
 
     def extended_rows(self, sets: list[ExtendedSet]) -> Iterator[str]:

@@ -164,7 +164,7 @@ def read_grammar(rows: list[Row]) -> Grammar:
     for row in rows:
         if row.kind == "instruction":
             grammar.instructions[row.name] = Instruction(row, read_words(row))
-        elif row.kind == "enum" and row.is_generated:
+        elif row.kind == "enum" and row.path.stem == "grammar_enums":
             grammar.enumerants[row.name] = take_enumerants(row)
     return grammar
 

@@ -133,10 +133,10 @@ class Writer:
 
     def header(self) -> str:
         enums = {name: self.model.enums["spirv", name] for name in self.grammar.enumerants}
-        codes = [f"{each.opname[2:]} = {each.number}" for each in self.instructions if each.set == "Core"]
         lines = [
-            f'{BANNER}#pragma once\n#include "dialects/spirv/grammar_enums.ops.h"\nnamespace skerry::spirv {{',
-            f"enum class Code : uint16_t {{ {', '.join(codes)} }};",
+            f"{BANNER}#pragma once",
+            *(f'#include "dialects/spirv/grammar_{table}.ops.h"' for table in ("core", "enums")),
+            "namespace skerry::spirv {",
             f"enum class InstructionSet : uint8_t {{ {', '.join(self.sets)} }};",
             f"inline constexpr Version latestVersion = Version::{enums['Version'].cases[-1].cpp};",
             f"inline constexpr size_t capabilityCount = {enums['Capability'].limit + 1};",

@@ -2,11 +2,13 @@
 #include "dialects/spirv/type_rules.h"
 
 #include "dialects/spirv/arithmetic.hooks.h"
+#include "dialects/spirv/grammar_khronos.ops.h"
 #include "dialects/spirv/graphics.hooks.h"
 #include "dialects/spirv/groups.hooks.h"
 #include "dialects/spirv/libraries.hooks.h"
 #include "dialects/spirv/memory.hooks.h"
 #include "dialects/spirv/structure.hooks.h"
+#include "dialects/spirv/types.hooks.h"
 
 namespace skerry::spirv {
 namespace {
@@ -60,6 +62,8 @@ bool isAnyFloatLikeOrMatrix(Type type) { return isLikeOrMatrix(type, isAnyFloatS
 bool isSquareMatrix(Type type) { return type.is(TypeMatrix) && arrayLength(type) == rowCount(type); }
 
 bool isCooperativeMatrix(Attr attr) { return attr.is(TypeCooperativeMatrix); }
+bool isSampledType(Attr attr) { return attr == types::none || isScalar(attr.asType()); }
+bool isRayQueryPointer(Type type) { return type.is(TypePointer) && pointeeOf(type).is(TypeRayQueryKHR); }
 bool isAnyPointer(Type type) { return isPointer(type); }
 bool isBits(Type type) { return isPointer(type) || isLikeOrMatrix(type, isScalar); }
 bool isSpirvType(Type type) { return dialectOf(type.kind()) == Dialect::spirv || isScalarOrVector(type); }

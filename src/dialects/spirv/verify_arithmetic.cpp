@@ -166,6 +166,7 @@ void verifyFromGeneric(OpRef op) { verifyGenericCast(op, op.operandType(0), op.r
 
 void verifyConstruct(OpRef op) {
   const Type result = op.resultType();
+  if (result.is(TypeRuntimeArray)) fail(op, "cannot make a runtime array");
   if (result.is(TypeTensor)) return;
   const bool joinsVectors = isVector(result) || (isCooperative(result) && memberCount(result));
   uint64_t count = 0;

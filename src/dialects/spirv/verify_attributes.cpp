@@ -15,7 +15,7 @@ void requireKind(OpRef op, std::string_view name, Attr value, Kind kind) {
 /// `type` is that of the argument or result.
 void verifyParameterAttribute(OpRef op, Type type, std::string_view name, Attr value) {
   if (name == "spirv.decoration") return requireKind(op, name, value, DecorationKind);
-  if (name == "spirv.name" || findDecoration(name.substr(name.find('.') + 1))) return;
+  if (findDecoration(name.substr(name.find('.') + 1))) return;
   if (name != "spirv.interface_var_abi") fail(op, "cannot have the attribute '{}' on an argument or result", name);
   requireKind(op, name, value, InterfaceVarAbi);
   if (InterfaceVarAbiAttr(value).hasStorageClass() && !isInteger(type) && !isFloat(type) && type != types::index)
@@ -33,7 +33,7 @@ Type signatureOf(OpRef function) {
 void verifyDiscardableAttribute(OpRef op, std::string_view name, Attr value) {
   if (name == "spirv.entry_point_abi") return requireKind(op, name, value, EntryPointAbi);
   if (name == "spirv.target_env") return requireKind(op, name, value, TargetEnv);
-  if (name != "spirv.name") fail(op, "has the attribute '{}', which the spirv dialect does not define", name);
+  fail(op, "has the attribute '{}', which the spirv dialect does not define", name);
 }
 
 void verifyArgumentAttribute(OpRef op, unsigned index, std::string_view name, Attr value) {

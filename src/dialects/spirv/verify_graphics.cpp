@@ -47,7 +47,9 @@ void verifyTexel(OpRef op, unsigned components) {
   if (components != 0 && laneCount(texel) != components)
     fail(op, "needs a texel of {} components, not {}", components, texel);
   const Type sampled = imageIn(op.operandType(0)).sampledType();
-  if (sampled != types::none && !equalButForSign(sampled, scalarType(texel)))
+  const auto isSigned = [](Type type) { return isInteger(type) && signedness(type) == Signedness::Signed; };
+  if (sampled != types::none &&
+      (!equalButForSign(sampled, scalarType(texel)) || isSigned(sampled) != isSigned(scalarType(texel))))
     fail(op, "needs a texel of the image's sampled type {}, not {}", sampled, texel);
 }
 

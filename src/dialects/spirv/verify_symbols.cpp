@@ -63,14 +63,16 @@ bool elementsFit(Attr value, Type type) {
   return type == elementType(own) && count == static_cast<uint64_t>(elementCount(own));
 }
 
-bool fits(Attr value, Type type) {
+/// Unless `isExact`, an array may have any number of values, as in MLIR. What lowers or writes it then refuses it.
+bool fits(Attr value, Type type, bool isExact = false) {
   if (value.is(NullValue) || value.is(UndefValue) || value.is(kind::SymbolRef)) return true;
   if (value.is(kind::Integer) || value.is(kind::Float)) return typeOf(value) == type;
   if (value.is(kind::DenseElements) || value.is(kind::SparseElements)) return elementsFit(value, type);
   if (!value.is(kind::Array) || !isComposite(type) || type.is(TypeRuntimeArray)) return false;
   const ArrayRef<Attr> members = value.children();
-  return memberCount(type).value_or(members.size()) == members.size() &&
-         llvm::all_of(llvm::seq(members.size()), [&](size_t i) { return fits(members[i], memberType(type, i)); });
+  if ((isExact || !type.is(TypeArray)) && memberCount(type).value_or(members.size()) != members.size()) return false;
+  return llvm::all_of(llvm::seq(members.size()),
+                      [&](size_t i) { return fits(members[i], memberType(type, i), isExact); });
 }
 
 void verifyValue(OpRef op, Attr value, Type type) {
@@ -190,15 +192,21 @@ void verifyReferenceSymbols(OpRef op, SymbolTables& symbols) {
 }
 
 void verifyConstant(OpRef op) { verifyValue(op, ConstantOp(op).value(), op.resultType()); }
-void verifyGlobalConstant(OpRef op) { verifyValue(op, GlobalConstantOp(op).value(), GlobalConstantOp(op).type()); }
+void verifyGlobalConstant(OpRef op) {
+  const GlobalConstantOp constant(op);
+  verifyValue(op, constant.value(), constant.type());
+  if (!fits(constant.value(), constant.type(), true))
+    fail(op, "needs one value for each member of {}", constant.type());
+}
 
 void verifyReplicate(OpRef op) {
   const Attr value = EXTConstantCompositeReplicateOp(op).value();
   // The value may also be that of a member's members.
   for (Type member : replicatedTypes(op, op.resultType())) {
-    while (!fits(value, member) && isComposite(member) && !replicatedTypes(op, member).empty() && !member.isNamed())
+    while (!fits(value, member, true) && isComposite(member) && !replicatedTypes(op, member).empty() &&
+           !member.isNamed())
       member = memberType(member, 0);
-    if (!fits(value, member)) fail(op, "has the type {}, whose members cannot be {}", op.resultType(), value);
+    if (!fits(value, member, true)) fail(op, "has the type {}, whose members cannot be {}", op.resultType(), value);
   }
 }
 

@@ -11,7 +11,7 @@ class Instruction {
 public:
   Instruction(const uint32_t* words, uint32_t origin) : words(words), size(words[0] >> 16), origin(origin) {}
 
-  Code code() const { return static_cast<Code>(words[0]); }
+  Code code() const { return static_cast<Code>(words[0] & 0xffff); }
   const Encoding& encoding() const { return encodingOf(code()); }
   Location location() const { return {origin, 0}; }
 

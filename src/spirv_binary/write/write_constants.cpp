@@ -88,6 +88,8 @@ uint32_t ModuleWriter::constantId(Attr value, Type type, bool isOwn) {
     uint64_t position = 0;
     id = denseId(value, type, position, isOwn);
   } else if (value.is(kind::Array)) {
+    if (const size_t count = value.children().size(); memberCount(type).value_or(count) != count)
+      fail(current, "has {} values for {}", count, type);
     Words members;
     for (const auto [index, member] : llvm::enumerate(value.children()))
       members.push_back(constantId(member, constituentType(context, type, index)));

@@ -32,6 +32,14 @@ void printFunctionType(OpPrinter& printer, OpRef op, ArrayRef<Value> operands) {
   op.resultType() ? printer(") -> ", op.resultType()) : printer(") -> ()");
 }
 
+/// One for each of the first groups.
+void parseOperands(OpParser& parser, unsigned count) {
+  for (unsigned group = 0; group < count; ++group) {
+    if (group != 0) parser.expect(',');
+    parser.operand(group);
+  }
+}
+
 void giveOperands(OpParser& parser, Type type) {
   for (unsigned i = 0, count = resultGroup(parser); i < count; ++i) parser.types(i).push_back(type);
 }
@@ -94,12 +102,6 @@ void parseAccessAndColon(OpParser& parser) {
   parser.expect(':');
 }
 
-void printAccessAndColon(OpPrinter& printer, OpRef op) {
-  printAccess(printer, op, accessField);
-  printer.attrDict(op, {.hidden = accessFields});
-  printer(" : ");
-}
-
 // Scopes and semantics, which are all the fields of their ops.
 
 constexpr unsigned scopeFields[] = {0, 1, 2};
@@ -143,6 +145,24 @@ void parseSameType(OpParser& parser) {
 
 void printSameType(OpPrinter& printer, OpRef op) {
   printTypes(printer, op, allHaveType(op, op.operands(), op.resultType()), op.resultType());
+}
+
+/// MLIR has a long form of its own for these, with the operands in parentheses.
+void parseClamp(OpParser& parser) {
+  const bool isLong = parser.consume('(');
+  parseOperands(parser, 3);
+  if (isLong) parser.expect(')');
+  parser.attrDict();
+  parser.expect(':');
+  parseSameType(parser);
+}
+
+void printClamp(OpPrinter& printer, OpRef op) {
+  const ArrayRef<Value> operands = op.operands();
+  allHaveType(op, operands, op.resultType()) ? printer(' ', operands) : printer('(', operands, ')');
+  printer.attrDict(op);
+  printer(" : ");
+  printSameType(printer, op);
 }
 
 void parseComparedType(OpParser& parser) {
@@ -213,7 +233,9 @@ void printLoad(OpPrinter& printer, OpRef op) {
   const bool isPlain = isPlainPointer(op.operandType(0), op.resultType());
   if (isPlain) printStorageClass(printer, op.operandType(0));
   printer(op.operand(0));
-  printAccessAndColon(printer, op);
+  printAccess(printer, op, accessField);
+  printer.attrDict(op, {.hidden = accessFields});
+  printer(" : ");
   if (!isPlain) printer(op.operandType(0), " -> ");
   printer(op.resultType());
 }
@@ -221,9 +243,7 @@ void printLoad(OpPrinter& printer, OpRef op) {
 void parseStore(OpParser& parser) {
   using Group = StoreOp::Group;
   const std::optional<StorageClass> storage = parseStorageClass(parser);
-  parser.operand(Group::ptr);
-  parser.expect(',');
-  parser.operand(Group::value);
+  parseOperands(parser, 2);
   parseAccessAndColon(parser);
   if (storage)
     return parser.types(Group::ptr).push_back(pointerType(parser.context(), parser.typeOf(Group::value), *storage));
@@ -236,7 +256,8 @@ void printStore(OpPrinter& printer, OpRef op) {
   const bool isPlain = isPlainPointer(op.operandType(0), op.operandType(1));
   if (isPlain) printStorageClass(printer, op.operandType(0));
   printer(op.operand(0), ", ", op.operand(1));
-  printAccessAndColon(printer, op);
+  printAccess(printer, op, accessField);
+  printer(" : ");
   if (!isPlain) printer(op.operandType(0), ", ");
   printer(op.operandType(1));
 }
@@ -296,9 +317,7 @@ void printCopyMemory(OpPrinter& printer, OpRef op) {
 /// MLIR reads a storage class but prints none. So that its form can be read back, the pointer may give its own type.
 void parseBlockWrite(OpParser& parser) {
   const std::optional<StorageClass> storage = parseStorageClass(parser);
-  parser.operand(0);
-  parser.expect(',');
-  parser.operand(1);
+  parseOperands(parser, 2);
   parser.attrDict();
   parser.expect(':');
   const Type value = parser.typeOf(1);
@@ -317,10 +336,7 @@ void printBlockWrite(OpPrinter& printer, OpRef op) {
 void parseAtomic(OpParser& parser) {
   parseScopes(parser);
   const unsigned count = resultGroup(parser) - 1;
-  for (unsigned group = 0; group < count; ++group) {
-    if (group != 0) parser.expect(',');
-    parser.operand(group);
-  }
+  parseOperands(parser, count);
   parser.attrDict();
   parser.expect(':');
   if (parseFunctionType(parser)) return;

@@ -57,19 +57,17 @@ void printBinding(OpPrinter& printer, OpRef op, SmallVector<unsigned, 6> hidden)
 }
 
 /// Numbers and vectors show the constant's type themselves.
-bool showsItsType(Attr value) { return typeOf(value) && !typeOf(value).is(kind::TensorType); }
-
 std::pair<Attr, Type> parseValueAndType(Parser& parser) {
   // Given no type, #spirv.null would take the constant's as its own, and drop it.
   const Attr value = parser.attribute(parser.at('#') ? types::none : Type());
-  if (showsItsType(value)) return {value, typeOf(value)};
+  if (const Type own = typeOf(value); own && !own.is(kind::TensorType) && !parser.at(':')) return {value, own};
   parser.expect(':');
   return {value, parser.type()};
 }
 
 void printValueAndType(Printer& printer, Attr value, Type type) {
   printer(value);
-  if (!showsItsType(value)) printer(" : ", type);
+  if (typeOf(value) != type) printer(" : ", type);
 }
 
 } // namespace

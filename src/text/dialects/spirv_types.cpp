@@ -90,7 +90,16 @@ Attr parseMemberBrackets(Parser& parser, SmallVectorImpl<uint32_t>& offsets) {
   return decorationList(parser.context(), decorations);
 }
 
-Type parseLiteralStruct(Parser& parser) {
+Attr sortedDecorations(Context& context, Attr list) {
+  if (decorationsIn(list).size() < 2) return list;
+  SmallVector<Attr, 4> decorations(list.children());
+  llvm::sort(decorations, [](Attr a, Attr b) { return std::pair(a.value(), a.id()) < std::pair(b.value(), b.id()); });
+  return decorationList(context, decorations);
+}
+
+/// MLIR sorts the decorations of a struct that has no name.
+Type parseLiteralStruct(Parser& parser, bool sorts) {
+  const auto arranged = [&](Attr list) { return sorts ? sortedDecorations(parser.context(), list) : list; };
   const Location location = parser.here();
   SmallVector<Type, 8> members;
   SmallVector<uint32_t, 8> offsets;
@@ -98,11 +107,11 @@ Type parseLiteralStruct(Parser& parser) {
   parser.list('(', ')', [&] {
     if (names.emplace_back(parser.at('"') ? parser.stringAttribute() : Attr())) parser.expect(':');
     members.push_back(parsePart(parser));
-    decorations.push_back(parseMemberBrackets(parser, offsets));
+    decorations.push_back(arranged(parseMemberBrackets(parser, offsets)));
   });
   if (!offsets.empty() && offsets.size() != members.size())
     fail(location, "either all of a struct's members have offsets, or none");
-  return structType(parser.context(), {members, offsets, decorations, names, parseMoreDecorations(parser)});
+  return structType(parser.context(), {members, offsets, decorations, names, arranged(parseMoreDecorations(parser))});
 }
 
 Type parseNamedStruct(Parser& parser) {
@@ -116,7 +125,7 @@ Type parseNamedStruct(Parser& parser) {
   if (isOpen) fail(location, "a struct cannot be defined again inside itself");
   parser.expect(',');
   parser.openNodes.push_back(named);
-  const Type body = parseLiteralStruct(parser);
+  const Type body = parseLiteralStruct(parser, false);
   parser.openNodes.pop_back();
   if (!named.child(0)) Context::complete(named, body);
   if (named.child(0) != body) fail(location, "the struct's name already stands for {}", named);
@@ -238,7 +247,7 @@ void printRuntimeArrayBody(Printer& printer, Attr attr) {
 
 Attr parseStructBody(Parser& parser) {
   parser.expect('<');
-  const Type type = parser.at('(') ? parseLiteralStruct(parser) : parseNamedStruct(parser);
+  const Type type = parser.at('(') ? parseLiteralStruct(parser, true) : parseNamedStruct(parser);
   parser.expect('>');
   return type;
 }
@@ -282,6 +291,8 @@ Attr parseCooperativeMatrixBody(Parser& parser) {
   const Type element = parsePart(parser);
   const Attr scope = parseCooperativeCase(parser, scopeDef),
              use = parseCooperativeCase(parser, cooperativeMatrixUseDef);
+  if (scope.is(kind::Integer) && Scope(scope.value()) != Scope::Workgroup && Scope(scope.value()) != Scope::Subgroup)
+    fail(parser.here(), "a cooperative matrix needs the scope Workgroup or Subgroup");
   parser.expect('>');
   return cooperativeMatrixType(parser.context(), element, {rows, columns, scope, use});
 }

@@ -14,8 +14,8 @@ from tablegen.model import load
 # How to mention a name of each sort, and what mlir-opt says when it does not know it.
 PROBES = {
     "op": ("{dialect}.{name}", "is unknown"),
-    "attribute": ("#alias = #{dialect}<{name}>", "unknown attribute|provides no attribute"),
-    "type": ("!alias = !{dialect}<{name}>", "unknown LLVM type|unknown +type|provides no type"),
+    "attribute": ("#alias = #{dialect}<{name}>", "unknown (?:SPIR-V )?attribute|provides no attribute"),
+    "type": ("!alias = !{dialect}<{name}>", "unknown (?:LLVM|SPIR-V) type|unknown +type|provides no type"),
 }
 
 
