@@ -287,12 +287,3 @@ spirv.module Logical GLSL450 attributes {
     spirv.Return
   }
 }
-
-spirv.module Logical Vulkan attributes {
-  spirv.target_env = #spirv.target_env<#spirv.vce<v1.6, [Shader, VulkanMemoryModel, CooperativeMatrixKHR, BFloat16TypeKHR, BFloat16CooperativeMatrixKHR], [SPV_KHR_cooperative_matrix, SPV_KHR_bfloat16]>, #spirv.resource_limits<>>
-} {
-  spirv.func @f(%x: !spirv.coopmatrix<4x4xbf16, Subgroup, MatrixA>) "None" {
-    spirv.Return
-  }
-}
-

@@ -59,6 +59,7 @@ private:
 
   void chooseExtension(const Availability& needs) {
     if (needs.extensions.empty()) return raiseVersion(needs.reserved ? Version::v1_0 : needs.since);
+    if (!needs.reserved && needs.since == Version::v1_0) return;
     if (llvm::any_of(needs.extensions, [&](Extension each) { return extensions.contains(each); })) return;
     const bool isInCore = !needs.reserved && needs.since <= allowed.version;
     const auto choice =
