@@ -9,6 +9,7 @@ amd      The same for an AMD GPU, for seeds without warp ops.
 passes   The IR after each single pass of `skerry opt`, in a random order.
 vulkan   Skerry's SPIR-V, which spirv-val must accept, on a Vulkan device. Only when asked for.
 opencl   The same on an OpenCL device.
+r600     Skerry's objects for two R600-family chips, on the simulator. Only when asked for: it narrows the kernels.
 """
 
 import argparse
@@ -27,7 +28,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import statements
 from function import AREA_BYTES
-from program import RESULT_BYTES, THREADS, Case, device_module, for_amd, host_module, make_case, random_memory
+from program import RESULT_BYTES, THREADS, Case, device_module, for_amd, for_r600, host_module, make_case, random_memory
 
 ROUTES = ["lli", "llc", "O0", "O1", "O2", "O3", "ptxas", "export", "amd", "passes"]
 SPIRV_ROUTES = {"vulkan": "vulkan1.2", "opencl": "spv1.6"}
@@ -47,6 +48,7 @@ MLIR_PASSES = "--canonicalize --cse --inline --llvm-legalize-for-export --mem2re
 MLIR_PASSES += ["--canonicalize=region-simplify=aggressive"]
 CHIPS = ["sm_90", "sm_80", "sm_75"]
 PEER_CHIP = "sm_90"
+VLIW5_CHIPS = ["cypress", "cedar", "barts"]
 
 
 class Failure(Exception):
@@ -83,11 +85,11 @@ class Trial:
         np.save(folder / "inputs.npy", np.frombuffer(self.inputs, np.uint8))
         self.written.write_text(device_module(cases))
 
-    def execute(self, module: Path, where: str = "cpu") -> bytes:
+    def execute(self, module: Path, where: str = "cpu", *flags: str) -> bytes:
         results = self.folder / "results.npy"
         np.save(results, np.frombuffer(self.results, np.uint8))
         launch = "--kernel", "cases", "--grid", "1", "--block", str(THREADS), "--timeout", "100", "--on", where
-        run("skerry", "run", module, *launch, f"in:{self.folder / 'inputs.npy'}", f"inout:{results}")
+        run("skerry", "run", module, *launch, *flags, f"in:{self.folder / 'inputs.npy'}", f"inout:{results}")
         return bytes(np.load(results))
 
     def by_lli(self) -> bytes:
@@ -118,6 +120,11 @@ class Trial:
         run("skerry", "compile", source, "--target", chip, "--verify-each", "--emit", "llvm", "-o", exported)
         return self.execute(exported)
 
+    def by_simulator(self, source: Path, chip: str) -> bytes:
+        code = self.folder / f"{chip}.o"
+        run("skerry", "compile", source, "--target", chip, f"-O{1 + self.seed // 3 % 3}", "--verify-each", "-o", code)
+        return self.execute(code, "r600", "--keep-denormals")
+
     def after_pass(self, before: Path, name: str, after: Path) -> bytes:
         if not before.exists():
             run("skerry", "translate", "--import-llvm", self.source, "-o", before)
@@ -140,6 +147,10 @@ class Trial:
         if "amd" in wanted and not uses_warp(self.seed):
             (source := self.folder / "amd.ll").write_text(for_amd(self.written.read_text()))
             yield "amd", partial(self.by_export, source, "gfx942")
+        if "r600" in wanted:
+            (source := self.folder / "r600.ll").write_text(for_r600(self.written.read_text()))
+            for chip in VLIW5_CHIPS[self.seed % len(VLIW5_CHIPS)], "cayman":
+                yield "r600", partial(self.by_simulator, source, chip)
         if "passes" in wanted:
             before = self.folder / "source.mlir"
             # By itself, the legaliser refuses a target's intrinsics.
@@ -196,7 +207,7 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=sys.maxsize, help="how many; by default, until the time is up")
     parser.add_argument("--seconds", type=float, default=60, help="start no seed after so long")
     parser.add_argument("--cases", type=int, default=8, help="in each seed's module")
-    parser.add_argument("--routes", nargs="+", choices=[*ROUTES, *SPIRV_ROUTES], default=ROUTES, metavar="ROUTE")
+    parser.add_argument("--routes", nargs="+", choices=[*ROUTES, *SPIRV_ROUTES, "r600"], default=ROUTES, metavar="ROUTE")
     parser.add_argument("--keep", type=Path, default=Path("failures"), help="the folder for the files of failures")
     parser.add_argument("--gotos", action="store_true", help="make half of the loops jumps at random")
     options = parser.parse_args()
@@ -205,10 +216,12 @@ def main() -> int:
     for seed in range(options.seed, min(options.seed + options.seeds, sys.maxsize)):
         if time.monotonic() > deadline:
             break
-        cases = [make_case(seed, index, uses_warp=uses_warp(seed)) for index in range(options.cases)]
+        is_for_r600 = "r600" in options.routes
+        has_warp = uses_warp(seed) and not is_for_r600
+        cases = [make_case(seed, index, uses_warp=has_warp, is_for_r600=is_for_r600) for index in range(options.cases)]
         if SPIRV_ROUTES.keys() & options.routes:
             cases = [case for case in cases if not BEYOND_SPIRV.search(case.text)]
-        elif seed % 2 == 0:  # So that half of the modules suit llc.
+        elif seed % 2 == 0 and not is_for_r600:  # So that half of the modules suit llc.
             cases = [case for case in cases if not BEYOND_LLC.search(case.text)] or cases
         counts["cases"] += len(cases)
         with TemporaryDirectory() as scratch:

@@ -33,7 +33,7 @@ INTEGER_PREDICATES = "eq ne eq ne slt sle sgt sge ult ule ugt uge".split()
 def value(f: Function, type_: Type, depth: int = 2) -> Value:
     if depth <= 0 or f.chance(0.1):
         return leaf(f, type_)
-    result = f.rng.choice(rules_for(type_))(f, type_, depth - 1)
+    result = f.attempt(lambda: f.rng.choice(rules_for(type_))(f, type_, depth - 1)) or leaf(f, type_)
     f.values.append(result)
     return result
 

@@ -1,15 +1,18 @@
 """A function being written: its lines, and what its next instruction may use."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random
 from typing import TypeVar
 
-from values import I1, I8, I64, POINTER, Type, Value, constant, listed, random_type
+from values import FLOAT, FRACTION_BITS, I1, I8, I64, POINTER, Type, Value, constant, listed, random_type
 
 T = TypeVar("T")
 AREA_BYTES, AREA_ALIGNMENT = 64, 16
+# The last is a slot whose size depends on that of a pointer.
+BEYOND_R600 = re.compile(r"double|bfloat|(atomicrmw|cmpxchg) .*, i64 |alloca \[8 x ptr")
 
 
 def alignment_at(offset: int) -> int:
@@ -46,6 +49,7 @@ class Function:
     rng: Random
     helpers: Sequence[Helper] = ()
     is_for_nvidia: bool = False
+    is_for_r600: bool = False
     # Whether the whole warp is here together, and may say so by a warp op.
     is_converged: bool = False
     loop_depth: int = 0
@@ -60,9 +64,30 @@ class Function:
 
     def __post_init__(self) -> None:
         # Few types in one function, so that its values meet.
-        self.types = [random_type(self.rng) for _ in range(self.rng.randint(1, 4))]
+        self.types = [self.random_type() for _ in range(self.rng.randint(1, 4))]
         self.hash = Variable(I64, self.slot(I64))
         self.write(self.hash, constant(I64, 1))
+
+    def random_type(self) -> Type:
+        type_ = random_type(self.rng)
+        return self.random_type() if self.is_for_r600 and BEYOND_R600.search(type_.name) else type_
+
+    def attempt(self, write: Callable[[], T]) -> T | None:
+        """What `write` gives; but if the target lacks what it wrote, that is taken back."""
+        lines, saved = len(self.lines), (self.values[:], self.areas[:], self.variables[:], self.slots[:])
+        result = write()
+        if not self.is_for_r600 or not BEYOND_R600.search("\n".join(self.lines[lines:] + self.slots[len(saved[3]) :])):
+            return result
+        del self.lines[lines:]
+        self.values, self.areas, self.variables, self.slots = saved
+        return None
+
+    def flushed(self, x: Value) -> Value:
+        """On R600, division and square root take a subnormal number for zero, whatever the mode."""
+        if not self.is_for_r600 or x.type.scalar != FLOAT:
+            return x
+        is_tiny = self.binary("fcmp olt", self.intrinsic("fabs", x.type, x), 1 << FRACTION_BITS["float"])
+        return self.select(is_tiny, self.intrinsic("copysign", x.type, constant(x.type, 0), x), x)
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -85,7 +110,10 @@ class Function:
     def binary(self, op: str, a: Value, b: Value | int) -> Value:
         """`op` may have flags or a predicate."""
         result = a.type.of(I1) if "cmp" in op else a.type
-        return self.emit(result, f"{op} {a}, {(constant(a.type, b) if isinstance(b, int) else b).name}")
+        b = constant(a.type, b) if isinstance(b, int) else b
+        if op.startswith("fdiv"):
+            return self.flushed(self.emit(result, f"{op} {self.flushed(a)}, {self.flushed(b).name}"))
+        return self.emit(result, f"{op} {a}, {b.name}")
 
     def cast(self, op: str, value: Value, to: Type) -> Value:
         return value if value.type == to else self.emit(to, f"{op} {value} to {to}")
@@ -103,6 +131,8 @@ class Function:
         return self.emit(aggregate.type.members[index], f"extractvalue {aggregate}, {index}")
 
     def intrinsic(self, name: str, result: Type, *arguments: Value, flags: str = "") -> Value:
+        if name == "sqrt":
+            arguments = (self.flushed(*arguments),)
         return self.emit(result, f"call {flags} {result} @llvm.{name}({listed(*arguments)})")
 
     def advance(self, base: Value, index: Value | int, element: Type = I8, flags: str = "") -> Value:

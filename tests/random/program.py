@@ -6,7 +6,7 @@ from random import Random
 
 import memory
 from expressions import leaf, observe, value
-from function import AREA_ALIGNMENT, AREA_BYTES, Area, Function, Helper
+from function import AREA_ALIGNMENT, AREA_BYTES, BEYOND_R600, Area, Function, Helper
 from statements import statements
 from values import (
     DOUBLE,
@@ -74,8 +74,8 @@ def write_body(f: Function, size: int) -> None:
         memory.observe_area(f, area)
 
 
-def helper_text(rng: Random, helper: Helper, name: str, callable_: list[Helper]) -> str:
-    f, depth = Function(rng, callable_), Value(I32, "%depth")
+def helper_text(rng: Random, helper: Helper, name: str, callable_: list[Helper], *, is_for_r600: bool) -> str:
+    f, depth = Function(rng, callable_, is_for_r600=is_for_r600), Value(I32, "%depth")
     scalars = [Value(type_, f"%scalar{i}") for i, type_ in enumerate(helper.scalars)]
     f.types += [helper.result, *helper.scalars]
     f.values += [depth, *scalars]
@@ -87,7 +87,7 @@ def helper_text(rng: Random, helper: Helper, name: str, callable_: list[Helper])
         f.pick(memory.same_place, memory.same_place, memory.neighbours)(f)
     else:
         write_body(f, rng.randint(0, 4))
-    if f.chance(0.25):
+    if f.chance(0.25) and not is_for_r600:
         f.branch(f.binary("icmp eq", depth, 0), "return", "recurse")
         f.start("recurse")
         with f.scope():
@@ -107,27 +107,36 @@ def passable_type(rng: Random) -> Type:
     return I32 if type_.members and " x i1>" in type_.name else type_
 
 
-def make_case(seed: int, index: int, *, uses_warp: bool) -> Case:
-    rng, name = Random(f"{seed}.{index}"), f"@case{index}"
+def make_case(seed: int, index: int, *, uses_warp: bool, is_for_r600: bool) -> Case:
+    rng = Random(f"{seed}.{index}")
+    while True:
+        case = draw_case(rng, f"@case{index}", uses_warp=uses_warp, is_for_r600=is_for_r600)
+        if not is_for_r600 or not BEYOND_R600.search(case.text):
+            return case
+
+
+def draw_case(rng: Random, name: str, *, uses_warp: bool, is_for_r600: bool) -> Case:
     element = rng.choice([I8, I32, I64, FLOAT])
     table = edge_constant(rng, array(AREA_BYTES * 8 // element.bits, element))
-    space = rng.choice([0, 1, 4])
+    space = 4 if is_for_r600 else rng.choice([0, 1, 4])
     texts = [f"{name}.table = internal addrspace({space}) constant {table}, align {AREA_ALIGNMENT}\n"]
     helpers: list[Helper] = []
     for number in range(rng.choice([0, 0, 0, 1, 1, 2])):
-        names = tuple(f"{name}.helper{number}{letter}" for letter in rng.choice(["a", "a", "a", "ab"]))
+        names = tuple(
+            f"{name}.helper{number}{letter}" for letter in rng.choice(["a", "a", "a", "a" if is_for_r600 else "ab"])
+        )
         scalars = tuple(passable_type(rng) for _ in range(rng.randint(0, 3)))
         ways = tuple(rng.sample(["", rng.choice(["", BY_VALUE, READ_ONLY, READ_ONLY])], rng.choice([0, 1, 2, 2])))
         helper = Helper(names, rng.choice([I64, passable_type(rng)]), scalars, ways)
-        texts += [helper_text(rng, helper, own, helpers[:]) for own in names]
+        texts += [helper_text(rng, helper, own, helpers[:], is_for_r600=is_for_r600) for own in names]
         helpers.append(helper)
 
-    f = Function(rng, helpers, is_for_nvidia=uses_warp, is_converged=uses_warp)
+    f = Function(rng, helpers, is_for_nvidia=uses_warp, is_for_r600=is_for_r600, is_converged=uses_warp)
     given, result, thread = Value(POINTER, "%given"), Value(POINTER, "%result"), Value(I32, "%thread")
     f.areas = [Area(given, is_writable=False), Area(result, takes_atomics=True)]
     f.values.append(thread)
     for _ in range(4):
-        type_ = f.pick(I16, I32, I32, I64, I64, FLOAT, DOUBLE)
+        type_ = f.pick(I16, I32, I32, I64, I64, FLOAT, FLOAT if is_for_r600 else DOUBLE)
         memory.load_from(f, type_, f.advance(given, 8 * rng.randrange(AREA_BYTES // 8)), 8)
     if f.chance(0.3):
         f.areas.append(Area(Value(pointer(space), f"{name}.table"), is_writable=False))
@@ -190,6 +199,11 @@ def for_amd(module: str) -> str:
     module = re.sub(r"(lifetime\.\w+\(ptr) (%slot\d+)", r"\1 addrspace(5) \2.own", module)
     module = module.replace("nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa").replace("ptx_kernel", "amdgpu_kernel")
     return module.replace("nvvm.read.ptx.sreg.tid.x", "amdgcn.workitem.id.x")
+
+
+def for_r600(module: str) -> str:
+    """The same where all pointers have 32 bits."""
+    return for_amd(module).replace('"amdgcn-amd-amdhsa"', '"r600"')
 
 
 def host_module(cases: list[Case], inputs: bytes, results: bytes) -> str:

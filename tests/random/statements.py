@@ -1,6 +1,7 @@
 """Random statements and control flow. Every loop ends."""
 
 from collections.abc import Callable
+from functools import partial
 
 import memory
 from expressions import leaf, loaded, observe, operand, value
@@ -31,10 +32,12 @@ def statements(f: Function, size: int) -> None:
     while size > 0:
         share = f.rng.randint(1, size)
         if share > 1 and f.chance(0.5):
-            f.rng.choice(BRANCHES + LOOPS * (f.loop_depth < 2))(f, share - 1)
+            f.attempt(partial(f.rng.choice(BRANCHES + LOOPS * (f.loop_depth < 2)), f, share - 1))
             size -= share
         else:
-            f.rng.choice(SIMPLE + [warp_op] * 6 * f.is_converged + [assembly] * 2 * f.is_for_nvidia)(f)
+            f.attempt(
+                partial(f.rng.choice(SIMPLE + [warp_op] * 6 * f.is_converged + [assembly] * 2 * f.is_for_nvidia), f)
+            )
             size -= 1
 
 

@@ -82,8 +82,9 @@ Operand MachineBuilder::combineSum(Operand a, Operand b) {
   if (b.is(0)) return a;
   if (b.isLiteral()) {
     if (a.kind == Operand::Kind::Table) return {a.value + b.value, a.kind};
-    if (const Definition sum = definitionOf(a); sum.op == ADD_INT && sum.b.isLiteral())
-      return alu(ADD_INT, sum.a, literal(sum.b.value + b.value));
+    const Definition sum = definitionOf(a);
+    if (sum.op == ADD_INT && (sum.b.isLiteral() || sum.b.kind == Operand::Kind::Table))
+      return alu(ADD_INT, sum.a, alu(ADD_INT, sum.b, b));
   }
   return eitherWay(a, b, [&](Operand first, Operand addend) -> Operand {
     const Definition term = definitionOf(first);

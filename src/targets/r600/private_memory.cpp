@@ -14,46 +14,39 @@ using enum AluOp;
 /// An array in one channel is quicker to index, and takes four times the registers.
 constexpr uint64_t longestInOneChannel = 64;
 
-bool isIn(Type type, unsigned space) { return ll::isPointer(type) && ll::addressSpace(type) == space; }
-
-} // namespace
-
 IdMap<Value, uint32_t> findOrigins(const Cfg& cfg) {
   Body& body = *cfg.region().body;
-  return propagateLabels(cfg, [&](Value source) -> uint32_t {
-    const Value object = underlyingObject(body, source);
-    const OpRef op = body.definition(object);
-    if (op.is(ll::Alloca)) return origin::FirstSlot + object.index;
-    if (op.is(ll::AddressOf)) return origin::Table;
-    if (op.is(ll::Zero) || op.is(ll::Undef) || op.is(ll::Poison)) return label::any;
-    if (isIn(body.type(object), space::Parameters)) return origin::Parameters;
-    const bool isArgument = op.is(ll::Load) && isIn(op.operandType(0), space::Parameters);
-    return isArgument || isIn(body.type(object), space::Global) ? origin::Argument : label::mixed;
+  return propagateLabels(cfg, [&](Value source) {
+    const OpRef op = body.definition(underlyingObject(body, source));
+    if (op.is(ll::Alloca)) return op.id().index;
+    return op.is(ll::Zero) || op.is(ll::Undef) || op.is(ll::Poison) ? label::any : label::mixed;
   });
 }
+
+} // namespace
 
 /// Each slot has addresses of its own from 0, unless something could tell, or a pointer could be to several.
 bool PrivateMemory::needsOneArea(RegionRef region) const {
   bool isNeeded = false;
   forEachOp(region, [&](OpRef op) {
     for (const Value operand : op.ordinaryOperands()) {
-      const bool isSlot = origins[operand] >= origin::FirstSlot && origins[operand] < label::mixed;
-      isNeeded |= origins[operand] == label::mixed && isIn(op.body().type(operand), space::Private);
-      isNeeded |=
-          isSlot && (op.is(ll::PtrToInt) || (op.is(ll::ICmp) && origins[op.operand(0)] != origins[op.operand(1)]));
+      const bool isSlot = origins[operand] < label::mixed;
+      isNeeded |= origins[operand] == label::mixed && ll::addressSpace(op.body().type(operand)) == space::Private;
+      isNeeded |= isSlot && (op.is(ll::PtrToInt) || (op.is(ll::Store) && operand == op.operand(0)) ||
+                             (op.is(ll::ICmp) && origins[op.operand(0)] != origins[op.operand(1)]));
     }
   });
   return isNeeded;
 }
 
-PrivateMemory::PrivateMemory(MachineBuilder& builder, RegionRef region, const ll::DataLayout& layout,
-                             const IdMap<Value, uint32_t>& origins)
-    : builder(builder), origins(origins) {
+PrivateMemory::PrivateMemory(MachineBuilder& builder, const Cfg& cfg, const ll::DataLayout& layout) : builder(builder) {
   SmallVector<OpRef, 4> slots;
-  forEachOp(region, [&](OpRef op) {
+  forEachOp(cfg.region(), [&](OpRef op) {
     if (op.is(ll::Alloca)) slots.push_back(op);
   });
-  const bool isShared = !slots.empty() && needsOneArea(region);
+  if (slots.empty()) return;
+  origins = findOrigins(cfg);
+  const bool isShared = needsOneArea(cfg.region());
   for (const OpRef slot : slots) {
     const std::optional<uint64_t> size = slotSize(slot, layout);
     if (!size)
@@ -63,7 +56,7 @@ PrivateMemory::PrivateMemory(MachineBuilder& builder, RegionRef region, const ll
     const uint64_t address = llvm::alignTo(areas.back().bytes, alignmentOf(slot, layout));
     areas.back().bytes = std::min<uint64_t>(llvm::SaturatingAdd(address, *size), UINT32_MAX);
     addresses[slot.result()] = address;
-    areaByOrigin[origin::FirstSlot + slot.result().index] = areas.size() - 1;
+    areaByOrigin[slot.id().index] = areas.size() - 1;
   }
   rowsTaken.fill(builder.function.inputRegisters);
   for (Area& area : areas) placeInRegisters(area);
@@ -89,7 +82,7 @@ void PrivateMemory::placeInRegisters(Area& area) {
 
 /// Null if the pointer can only be a bad one.
 const PrivateMemory::Area* PrivateMemory::areaOf(Value pointer) const {
-  if (origins[pointer] == label::any || areas.empty()) return nullptr;
+  if (areas.empty() || origins[pointer] == label::any) return nullptr;
   return &areas[areaByOrigin.lookup(origins[pointer])];
 }
 

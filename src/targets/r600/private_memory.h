@@ -7,14 +7,6 @@
 
 namespace skerry::r600::codegen {
 
-/// What a pointer to constant or private memory points into. The slot `%n` is `FirstSlot + n`.
-namespace origin {
-enum : uint32_t { Table, Argument, Parameters, FirstSlot };
-} // namespace origin
-
-/// An origin for each pointer, or label::mixed.
-IdMap<Value, uint32_t> findOrigins(const Cfg& cfg);
-
 /// A number that is known at run time, which may be none, plus one that is known now.
 struct Place {
   Operand base = {};
@@ -23,8 +15,7 @@ struct Place {
 
 class PrivateMemory {
 public:
-  PrivateMemory(MachineBuilder& builder, RegionRef region, const ll::DataLayout& layout,
-                const IdMap<Value, uint32_t>& origins);
+  PrivateMemory(MachineBuilder& builder, const Cfg& cfg, const ll::DataLayout& layout);
 
   uint32_t addressOf(OpRef alloca) const { return addresses.lookup(alloca.result()); }
   // `word` is the pointer, counted in words.
@@ -45,7 +36,8 @@ private:
   Operand access(unsigned array, Place row, std::optional<Operand> written);
 
   MachineBuilder& builder;
-  const IdMap<Value, uint32_t>& origins;
+  /// For each pointer, the index of the slot that it points into, or a label.
+  IdMap<Value, uint32_t> origins;
   SmallVector<Area, 2> areas;
   DenseMap<uint32_t, unsigned> areaByOrigin;
   DenseMap<Value, uint32_t> addresses;

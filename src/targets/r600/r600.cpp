@@ -12,6 +12,7 @@
 #include "targets/r600/encode.h"
 #include "targets/r600/images.h"
 #include "targets/r600/passes.h"
+#include "targets/r600/pointers.h"
 #include "targets/r600/select.h"
 #include "text/print.h"
 
@@ -79,6 +80,7 @@ private:
     legalize(function.op, shared.target);
     function.controlFlowChanged();
     if (function.body.nodeCount() != before) simplify(function);
+    resolvePointers(function);
     eliminateDeadCode(function);
     if (function.body.nodeCount() == before) return;
     hoistInvariants(function);

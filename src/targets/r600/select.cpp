@@ -19,9 +19,24 @@ bool isLoneBranch(Body& body, const Sequence& arm) {
   return arm.size() == 1 && ops.size() == 1 && body.operands(ops.front()).empty();
 }
 
-Operand literalOf(const APInt& bits, unsigned word) {
-  if (bits.getBitWidth() == 1) return Operand::literal(bits.isOne() ? ~0U : 0);
-  return Operand::literal(bits.extractBitsAsZExtValue(std::min(32U, bits.getBitWidth() - 32 * word), 32 * word));
+void appendLiterals(const APInt& bits, Words& words) {
+  const unsigned width = bits.getBitWidth();
+  for (unsigned bit = 0; bit < width; bit += 32)
+    words.push_back(Operand::literal(width == 1 ? bits.getSExtValue()
+                                                : bits.extractBitsAsZExtValue(std::min(32U, width - bit), bit)));
+}
+
+/// Of the value of that type that starts at `bit` of the image.
+void appendLiterals(const ll::ConstantImage& image, uint64_t bit, Type type, const ll::DataLayout& layout,
+                    Words& words) {
+  if (ll::isAggregate(type)) {
+    for (uint64_t i = 0; i < std::min(ll::memberCount(type), mostWords); ++i)
+      appendLiterals(image, bit + 8 * layout.offsetOf(type, i), ll::memberType(type, i), layout, words);
+    return;
+  }
+  const uint64_t width = layout.bits(scalarType(type));
+  for (unsigned lane = 0; lane < laneCount(type); ++lane)
+    appendLiterals(image.bitsAt(bit + lane * width, width), words);
 }
 
 } // namespace
@@ -30,9 +45,7 @@ InstructionSelector::InstructionSelector(const Shared& module, OpRef function, M
                                          uint32_t implicitArguments)
     : module(module), layout(module.target.layout), chip(machine.chip), function(function),
       body(*function.region().body), cfg(function.region()), implicitArguments(implicitArguments), builder(machine),
-      origins(findOrigins(cfg)), useCounts(countUses(function.region())),
-      privateMemory(builder, function.region(), layout, origins), marksTables(mixesConstantMemory()),
-      ranges(body.nodeCount()) {}
+      useCounts(countUses(function.region())), privateMemory(builder, cfg, layout), ranges(body.nodeCount()) {}
 
 void InstructionSelector::run(const Sequence& statements) {
   defineInputs();
@@ -153,15 +166,13 @@ void InstructionSelector::selectOp(OpRef op) {
 }
 
 Words InstructionSelector::selectConstant(OpRef op) {
-  const Type type = op.resultType();
-  Words result(wordCount(type, op.location()), op.is(ll::Zero) ? Operand::literal(0) : Operand());
-  if (!op.is(ll::Constant)) return result;
-  if (ll::isAggregate(type)) module.target.reject(op);
-  const unsigned perLane = result.size() / laneCount(type), width = layout.bits(scalarType(type));
-  const std::optional<APInt> scalar = ll::constantBits(body, op.result());
-  const ll::ConstantImage image = scalar ? ll::ConstantImage() : ll::imageOf(op, layout);
-  for (const auto [i, each] : llvm::enumerate(result))
-    each = literalOf(scalar ? *scalar : image.bitsAt(i / perLane * width, width), i % perLane);
+  const unsigned count = wordCount(op.resultType(), op.location());
+  if (!op.is(ll::Constant)) return Words(count, op.is(ll::Zero) ? Operand::literal(0) : Operand());
+  Words result;
+  if (const std::optional<APInt> scalar = ll::constantBits(body, op.result()))
+    appendLiterals(*scalar, result);
+  else
+    appendLiterals(ll::imageOf(op, layout), 0, op.resultType(), layout, result);
   return result;
 }
 
@@ -197,8 +208,8 @@ Words InstructionSelector::selectValue(OpRef op) {
   case ll::InsertElement:
   case ll::ExtractValue:
   case ll::InsertValue: return selectMember(op);
-  case ll::Bitcast:
-  case ll::AddrSpaceCast: return words(op.operand(0));
+  case ll::Bitcast: return words(op.operand(0));
+  case ll::AddrSpaceCast: return {castSpace(operand(op, 0), ll::addressSpace(op.operandType(0)), op.resultType())};
   case ll::Freeze:
   case ll::Select: {
     Words result = words(op.operands().back());
@@ -221,7 +232,7 @@ Words InstructionSelector::selectValue(OpRef op) {
     return result;
   }
   case ll::AddressOf: return {addressOfGlobal(op)};
-  case ll::Alloca: return {Operand::literal(privateMemory.addressOf(op))};
+  case ll::Alloca: return {castSpace(Operand::literal(privateMemory.addressOf(op)), space::Private, op.resultType())};
   case ll::Gep: return {sum(addIndices(split(operand(op, 0)), op, 1))};
   case ll::Load: return selectLoad(op);
   case ll::AtomicRmw:

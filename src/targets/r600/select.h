@@ -71,7 +71,7 @@ private:
 
   // select_memory.cpp
 
-  bool mixesConstantMemory() const;
+  Operand castSpace(Operand address, unsigned from, Type to);
   Operand addressOfGlobal(OpRef op);
   Operand sum(Place place) { return alu(AluOp::ADD_INT, place.base, place.offset); }
   Place split(Operand address) const;
@@ -82,7 +82,7 @@ private:
   unsigned spaceOf(Value pointer, OpRef user) const;
   Words fetch(unsigned resource, Place place, unsigned bytes, Instruction::Effect effect);
   Words readConstantBuffer(OpRef load, unsigned buffer, unsigned bytes);
-  Words readConstant(OpRef load, unsigned bytes);
+
   Words readMemory(OpRef load, unsigned bytes);
   Words selectLoad(OpRef op);
   Operand accessLocal(AluOp op, Instruction::Effect effect, ArrayRef<Operand> sources);
@@ -121,9 +121,9 @@ private:
   const Cfg cfg;
   const uint32_t implicitArguments;
   MachineBuilder builder;
-  const IdMap<Value, uint32_t> origins, useCounts;
+  const IdMap<Value, uint32_t> useCounts;
   PrivateMemory privateMemory;
-  const bool marksTables;
+
   IdMap<Value, Range> ranges;
   /// It starts with an undefined word.
   std::vector<Operand> pool = {Operand()};

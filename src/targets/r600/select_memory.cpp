@@ -1,9 +1,8 @@
 // Addresses, loads, stores and atomics. Each address space is reached in a way of its own.
 #include "analysis/addresses.h"
 #include "analysis/effects.h"
-#include "analysis/pointer_flow.h"
 #include "dialects/llvm/globals.ops.h"
-#include "ir/walk.h"
+#include "targets/r600/pointers.h"
 #include "targets/r600/select.h"
 
 namespace skerry::r600::codegen {
@@ -46,29 +45,15 @@ const AtomicOps* findAtomic(AtomicBinOp operation) {
 
 // Addresses.
 
-bool InstructionSelector::mixesConstantMemory() const {
-  bool hasTables = false, isMixed = false, passesStructs = false;
-  forEachOp(function.region(), [&](OpRef op) {
-    const bool givesConstant =
-        op.resultType() && ll::isPointer(op.resultType()) && ll::addressSpace(op.resultType()) == space::Constant;
-    hasTables |= givesConstant && op.is(ll::AddressOf);
-    passesStructs |= givesConstant && origins[op.result()] == origin::Parameters;
-    if (!op.is(ll::Load) || ll::addressSpace(op.operandType(0)) != space::Constant ||
-        origins[op.operand(0)] != label::mixed)
-      return;
-    isMixed = true;
-    if (passesStructs)
-      fail(op, "could read a struct that is passed by value, or other constant memory; on {} it must be plain which",
-           chip.name);
-  });
-  return hasTables && isMixed;
+Operand InstructionSelector::castSpace(Operand address, unsigned from, Type to) {
+  return alu(ADD_INT, address, tagOf(from) - tagOf(ll::addressSpace(to)));
 }
 
 Operand InstructionSelector::addressOfGlobal(OpRef op) {
   const OpRef symbol = module.symbols.find(leafName(ll::AddressOfOp(op).globalName()));
   const auto global = symbol.as<ll::GlobalOp>();
   if (!global || global.addrSpace() != space::Local)
-    return {module.tables.offsetOf(symbol) + (marksTables ? tableMark : 0), Operand::Kind::Table};
+    return {module.tables.offsetOf(symbol) + tagOf(space::Tables), Operand::Kind::Table};
   const auto [known, isNew] = localAddresses.try_emplace(symbol.id());
   if (!isNew) return Operand::literal(known->second);
   const uint64_t size = layout.size(global.globalType());
@@ -133,11 +118,8 @@ Place InstructionSelector::wordPlace(Value pointer, Block user) {
 
 unsigned InstructionSelector::spaceOf(Value pointer, OpRef user) const {
   const unsigned space = ll::addressSpace(body.type(pointer));
-  if (space == space::Generic)
-    fail(user, "uses a generic pointer whose address space is not known; {} has no such pointers", chip.name);
-  const bool needsCompute = space == space::Global || space == space::Local || space == space::Constant;
-  const bool isReadOnly =
-      space == space::Constant || (space >= space::Parameters && space <= space::LastConstantBuffer);
+  const bool needsCompute = space == space::Global || space == space::Local || space == space::Tables;
+  const bool isReadOnly = space >= space::Parameters && space <= space::Tables;
   if (needsCompute && (builder.function.stage != Stage::Kernel))
     fail(user, "reaches address space {}, which only a kernel has", space);
   if (isReadOnly ? !user.is(ll::Load) : !needsCompute && space != space::Private)
@@ -174,29 +156,6 @@ Words InstructionSelector::readConstantBuffer(OpRef load, unsigned buffer, unsig
   return result;
 }
 
-Words InstructionSelector::readConstant(OpRef load, unsigned bytes) {
-  const uint32_t known = origins[load.operand(0)];
-  if (known == origin::Parameters) return readConstantBuffer(load, 0, bytes);
-  const Place place = bytePlace(load.operand(0));
-  const auto fromTable = [&] {
-    return fetch(resource::Code, moved(place, marksTables ? tableMark : 0), bytes, Effect::None);
-  };
-  const auto fromArgument = [&] { return fetch(resource::Global, place, bytes, Effect::None); };
-  if (known == origin::Table) return fromTable();
-  if (known != label::mixed || !marksTables) return fromArgument();
-
-  Words result;
-  while (4 * result.size() < bytes) result.push_back(builder.newVariable());
-  const auto assign = [&](const Words& fetched, MachineBlock::End end) {
-    for (const auto [variable, value] : llvm::zip(result, fetched)) builder.assign(variable, value);
-    builder.endBlock(end);
-  };
-  builder.branchOn(alu(SETGT_INT, Operand::literal(0), word(load.operand(0))), true);
-  assign(fromTable(), MachineBlock::End::Else);
-  assign(fromArgument(), MachineBlock::End::EndIf);
-  return result;
-}
-
 Operand InstructionSelector::accessLocal(AluOp op, Effect effect, ArrayRef<Operand> sources) {
   const unsigned bits = op == LDS_UBYTE_READ_RET ? 8 : op == LDS_USHORT_READ_RET ? 16 : 32;
   const Operand result = info(op).has(AluInfo::Queues) ? builder.newVariable(bits) : Operand();
@@ -211,7 +170,7 @@ Words InstructionSelector::readMemory(OpRef load, unsigned bytes) {
   const Value pointer = load.operand(0);
   switch (const unsigned space = spaceOf(pointer, load)) {
   case space::Global: return fetch(resource::Global, bytePlace(pointer), bytes, effectOfLoad(load));
-  case space::Constant: return readConstant(load, bytes);
+  case space::Tables: return fetch(resource::Code, bytePlace(pointer), bytes, Effect::None);
   case space::Local: {
     const AluOp op = bytes == 1 ? LDS_UBYTE_READ_RET : bytes == 2 ? LDS_USHORT_READ_RET : LDS_READ_RET;
     return {accessLocal(op, std::max(effectOfLoad(load), Effect::Reads), {word(pointer)})};

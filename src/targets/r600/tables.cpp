@@ -2,6 +2,7 @@
 
 #include "dialects/llvm/constant_image.h"
 #include "dialects/llvm/globals.ops.h"
+#include "targets/r600/pointers.h"
 #include "targets/r600/target.h"
 
 #include <llvm/Support/Endian.h>
@@ -43,7 +44,7 @@ void ConstantTables::fill(OpRef global) {
   bytes.replace(start, image.bytes.size(), image.bytes);
   for (const auto& [offset, relocation] : image.relocations) {
     if (relocation.size != 4) fail(global, "holds an address in {} bytes, not 4", relocation.size);
-    const uint32_t address = reserve(symbols.find(relocation.symbol)) + relocation.addend + tableMark;
+    const uint32_t address = reserve(symbols.find(relocation.symbol)) + relocation.addend + tagOf(space::Tables);
     llvm::support::endian::write32le(&bytes[start + offset], address);
     addresses.push_back(start + offset);
   }

@@ -6,10 +6,6 @@
 
 namespace skerry::r600::codegen {
 
-/// Kernel arguments in constant memory are in another buffer than the tables. Where a pointer could be to either, this
-/// bit marks the address of a table. One that is stored in a table always has it.
-inline constexpr uint32_t tableMark = 1U << 31;
-
 class ConstantTables {
 public:
   ConstantTables(const ll::DataLayout& layout, const Symbols& symbols) : layout(layout), symbols(symbols) {}

@@ -18,6 +18,8 @@ enum : unsigned {
   Parameters = 7,
   FirstConstantBuffer = 8,
   LastConstantBuffer = 23,
+  /// The back end's own: the constant tables, where a Constant pointer may also point to Global or Parameters.
+  Tables,
 };
 } // namespace space
 
