@@ -188,12 +188,24 @@ private:
             sourceSwizzle(write.sources, pickNothing)};
   }
 
+  /// A bit for each of the four sources that is written.
+  static uint32_t channelsOf(const Instruction& write) {
+    uint32_t channels = 0;
+    for (unsigned channel = 0; channel < channelCount; ++channel)
+      channels |= bit(bool(write.sources[channel]), channel);
+    return channels;
+  }
+
+  Slot encodeStreamWrite(const Instruction& write) const {
+    constexpr uint32_t largestArray = 0xFFF;
+    return {write.transfer.offset | registerOf(write.sources) << 15, largestArray | channelsOf(write) << 12};
+  }
+
   Slot encodeRatWrite(const Instruction& write, bool isRaw) const {
     constexpr uint32_t indexed = 1, indexedAndAcknowledged = 3, mark = 1U << 30;
     const Transfer& transfer = write.transfer;
     const ArrayRef<Operand> data = ArrayRef(write.sources).take_front(channelCount);
-    uint32_t channels = 0;
-    for (const auto [channel, lane] : llvm::enumerate(data)) channels |= bit(lane || !isRaw, channel);
+    const uint32_t channels = isRaw ? channelsOf(write) : 0xF;
     return {transfer.resource | (numberOf(transfer.write) + (transfer.returns ? ratReturns : 0)) << 4 |
                 (transfer.returns ? indexedAndAcknowledged : indexed) << 13 | registerOf(data) << 15 |
                 registerOf(ArrayRef(write.sources).drop_front(channelCount)) << 23,
@@ -206,6 +218,7 @@ private:
     if (format == CfFormat::Alu) slot = encodeAluClause(*control.clause);
     if (format == CfFormat::Fetch) slot = encodeFetchClause(*control.clause);
     if (format == CfFormat::Export) slot = encodeExport(control.clause->instructions.front());
+    if (format == CfFormat::Stream) slot = encodeStreamWrite(control.clause->instructions.front());
     if (format == CfFormat::Rat)
       slot = encodeRatWrite(control.clause->instructions.front(), control.op == CfOp::MEM_RAT_CACHELESS);
     slot.second |= numberOf(control.op) << (format == CfFormat::Alu ? 26 : chip.hasCompute() ? 22 : 23);
