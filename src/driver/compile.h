@@ -35,6 +35,8 @@ struct CompileOptions {
   std::string features;
   /// For SPIR-V: the text of a #spirv.vce or a #spirv.target_env, which the output stays within.
   std::string targetEnv;
+  /// Whether spirv-val must accept the output too.
+  bool validate = false;
   /// Bitcode files whose functions the module calls, beside those that its target attribute names.
   std::vector<std::string> libraries;
   CudaPaths cuda;

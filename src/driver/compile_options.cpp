@@ -49,6 +49,7 @@ constexpr NamedOption table[] = {
     {"spec", "ID=VALUE,...", "The values of a SPIR-V module's specialisation constants", setSpecializations},
     {"target-env", "ATTR", "The SPIR-V that may be used: #spirv.vce<v1.5, [Shader, ...], [SPV_...]>",
      setText<&CompileOptions::targetEnv>},
+    {"validate", "", "Also have spirv-val check a SPIR-V binary", setFlag<&CompileOptions::validate>},
     {"reflect", "", "Write how to launch the SPIR-V kernels, as JSON, in place of them; the same as --emit json",
      [](CompileOptions& options, Text value) {
        options.output = flagValue(value) ? OutputKind::Json : options.output;

@@ -3,6 +3,7 @@
 
 #include "driver/back_end.h"
 #include "driver/libclc.h"
+#include "driver/spirv_val.h"
 #include "ir/verifier.h"
 #include "llvm_bridge/device_library.h"
 #include "spirv_binary/binary.h"
@@ -45,9 +46,9 @@ const NamedTarget& targetOf(const CompileJob& job) {
 }
 
 /// From the option, or else from the module.
-std::optional<spirv::Features> limitsOf(const CompileJob& job) {
+std::optional<spirv::Features> limitsOf(const CompileJob& job, OpRef module) {
   const std::string& text = job.options.targetEnv;
-  const Attr given = text.empty() ? spirv::findTargetEnv(job.module) : parseAttribute(job.module.context(), text);
+  const Attr given = text.empty() ? spirv::findTargetEnv(module) : parseAttribute(job.module.context(), text);
   if (!given) return std::nullopt;
   if (!given.is(spirv::Vce) && !given.is(spirv::TargetEnv))
     fail(Location(), "--target-env takes a #spirv.vce or a #spirv.target_env, not {}", given);
@@ -56,7 +57,7 @@ std::optional<spirv::Features> limitsOf(const CompileJob& job) {
 
 spirv::Options optionsOf(const CompileJob& job) {
   const NamedTarget& target = targetOf(job);
-  spirv::Options options{target.api, target.version, limitsOf(job)};
+  spirv::Options options{target.api, target.version, limitsOf(job, job.module)};
   if (options.limits) options.version = options.limits->version = std::min(options.limits->version, target.latest);
   return options;
 }
@@ -81,11 +82,21 @@ void prepare(const CompileJob& job) {
   if (job.options.verifyEach) verify(made);
 }
 
-std::string generate(const CompileJob& job) {
-  const OpRef module = spirv::findModule(job.module);
+std::string writeChecked(const CompileJob& job, OpRef module) {
+  const NamedTarget& target = targetOf(job);
+  const spirv::Environment environment{target.api == Api::Vulkan ? spirv::ClientAPI::Vulkan : spirv::ClientAPI::OpenCL,
+                                       target.latest, limitsOf(job, module)};
   const StageTimer timer(module.context().timings, "write SPIR-V");
+  spirv::checkModule(module, environment);
   using Lines = spirv::WriteOptions::Lines;
   std::string binary = spirv::writeBinary(module, {job.options.lineInfo ? Lines::Given : Lines::None});
+  if (job.options.validate) validateSpirv(binary, environment, module.location());
+  return binary;
+}
+
+std::string generate(const CompileJob& job) {
+  const OpRef module = spirv::findModule(job.module);
+  std::string binary = writeChecked(job, module);
   if (job.output == OutputKind::Spv) return binary;
   const std::optional<spirv::Interface> interface = spirv::readInterface(binary);
   if (!interface) fail(module, "was not compiled from kernels by Skerry, so it has no description of them");

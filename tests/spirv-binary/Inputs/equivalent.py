@@ -56,6 +56,10 @@ def disassemble(binary: bytes) -> list[Instruction]:
             continue
         result, (op, *operands) = (words[0], words[2:]) if words[0].startswith("%") else ("", words)
         words = []
+        if op.startswith("OpCopyMemory") and (first := 2 + op.endswith("Sized")) < len(operands):
+            middle = (first + len(operands)) // 2
+            if operands[first:middle] == operands[middle:]:
+                del operands[middle:]  # One memory operand serves both pointers.
         if op == "OpString":
             strings[result] = operands[0]
         if op in ("OpLine", "OpNoLine", "OpLabel"):
@@ -68,11 +72,11 @@ def disassemble(binary: bytes) -> list[Instruction]:
 class Function:
     """Its blocks, with arguments in place of phis."""
 
-    def __init__(self, code: list[Instruction]) -> None:
+    def __init__(self, code: list[Instruction], same: dict[str, str]) -> None:
         self.head: list[Instruction] = []
         self.blocks: dict[str, Block] = {}
         self.controls: list[str] = []
-        self.same: dict[str, str] = {}
+        self.same = dict(same)
         block = None
         for each in code:
             if each.op == "OpLabel":
@@ -170,7 +174,10 @@ class Module:
         self.said: dict[str, list[list[str]]] = defaultdict(list)
         for each in self.code:
             if each.op.startswith(("OpDecorate", "OpMemberDecorate")) or (debug and each.op.endswith("Name")):
-                self.said[each.operands[0]].append(each.operands[1:])
+                said, words = self.said[each.operands[0]], each.operands[1:]
+                if each.op.endswith("Name"):  # The last one counts.
+                    said[:] = [old for old in said if old[:-1] != words[:-1] or not old[-1].startswith('"')]
+                said.append(words)
             elif each.op == "OpGroupDecorate":
                 for target in each.operands[1:]:
                     self.said[target] += self.said[each.operands[0]]
@@ -241,9 +248,12 @@ class Module:
 
     def lines(self) -> list[str]:
         items, functions, body = set[str](), list[str](), list[Instruction]()
+        constants = [each for each in self.code if each.op.startswith("OpConstant") or each.op == "OpUndef"]
+        first = {self.spell(each.result): each.result for each in reversed(constants)}
+        twins = {each.result: twin for each in constants if (twin := first[self.spell(each.result)]) != each.result}
         for each in self.code:
             if each.op in ("OpFunctionEnd", "OpGraphEndARM"):
-                functions.append(self.show_function(Function(body)))
+                functions.append(self.show_function(Function(body, twins)))
                 body = []
             elif body or each.op in ("OpFunction", "OpGraphARM"):
                 body.append(each)
