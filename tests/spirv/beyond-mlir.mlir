@@ -12,6 +12,7 @@ spirv.module Physical64 OpenCL requires #spirv.vce<v1.6, [Kernel, RayQueryKHR], 
   spirv.GlobalVariable @heap {data_type = i32} : !spirv.untyped_ptr<CrossWorkgroup, stride=4>
   spirv.func @types(%arg0: !spirv.sampler, %arg1: !spirv.pipe<ReadOnly>, %arg2: !spirv.opaque<"handle">, %arg3: !spirv.image<none, Dim1D, NoDepth, NonArrayed, SingleSampled, SamplerUnknown, Unknown, WriteOnly>, %arg4: !spirv.coopmatrix<@n x 8xbf16, Subgroup, MatrixA>, %arg5: !spirv.ptr<(i32) -> i32, CodeSectionINTEL>, %arg6: !spirv.struct<"a name", (i32 [UserSemantic="COLOR", LinkageAttributes=["x", 1]])>) "None" {
     %cst = spirv.Constant #spirv.null : !spirv.event
+    %0 = spirv.Undef : vector<5xi13>
     spirv.Return
   }
   spirv.func @signs(%arg0: i32, %arg1: si32) "None" {

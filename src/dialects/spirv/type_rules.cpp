@@ -18,10 +18,12 @@ using Test = bool (*)(Type);
 bool isBoolScalar(Type type) { return type == types::i1; }
 bool isScalar(Type type) { return isBoolScalar(type) || isIntScalar(type) || isAnyFloatScalar(type); }
 
+/// Lengths and widths beyond the usual ones need capabilities, which is a matter of availability.
 bool isVectorOf(Type type, Test isElement) {
-  return isVector(type) && shape(type).size() == 1 && !isScalable(type) &&
-         llvm::is_contained({2, 3, 4, 8, 16}, shape(type)[0]) && isElement(elementType(type));
+  return isVector(type) && shape(type).size() == 1 && !isScalable(type) && shape(type)[0] <= INT32_MAX &&
+         isElement(elementType(type));
 }
+bool hasUsualLength(Type type) { return !isVector(type) || llvm::is_contained({2U, 3U, 4U, 8U, 16U}, laneCount(type)); }
 bool isLike(Type type, Test isElement) { return isElement(type) || isVectorOf(type, isElement); }
 bool isLikeOrMatrix(Type type, Test isElement) {
   return isLike(type, isElement) || (isCooperative(type) && isElement(elementType(type)));
@@ -29,7 +31,7 @@ bool isLikeOrMatrix(Type type, Test isElement) {
 
 } // namespace
 
-bool isIntScalar(Type type) { return isInteger(type) && bitWidth(type) > 1 && bitWidth(type) <= 64; }
+bool isIntScalar(Type type) { return isInteger(type) && bitWidth(type) > 1; }
 bool isInt32Scalar(Type type) { return isInteger(type) && bitWidth(type) == 32; }
 bool isUnsignedScalar(Type type) { return isIntScalar(type) && signedness(type) != Signedness::Signed; }
 bool isUnsigned32(Type type) { return isInt32Scalar(type) && isUnsignedScalar(type); }
@@ -53,7 +55,9 @@ bool isInt16Like(Type type) { return isIntLike(type) && bitWidth(scalarType(type
 bool isInt32Like(Type type) { return isLike(type, isInt32Scalar); }
 bool isFloatLike(Type type) { return isLike(type, isFloatScalar); }
 bool isFloat32Like(Type type) { return isFloatLike(type) && scalarType(type) == types::f32; }
-bool isNarrowFloatLike(Type type) { return isFloatLike(type) && scalarType(type) != types::f64; }
+bool isLibraryInts(Type type) { return isIntLike(type) && hasUsualLength(type); }
+bool isLibraryFloats(Type type) { return isFloatLike(type) && hasUsualLength(type); }
+bool isNarrowFloatLike(Type type) { return isLibraryFloats(type) && scalarType(type) != types::f64; }
 bool isAnyFloatLike(Type type) { return isLike(type, isAnyFloatScalar); }
 
 bool isIntLikeOrMatrix(Type type) { return isLikeOrMatrix(type, isIntScalar); }

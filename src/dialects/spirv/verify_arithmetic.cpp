@@ -141,7 +141,7 @@ void verifyResize(OpRef op) {
 void verifyBitcast(OpRef op) {
   const Type from = op.operandType(0), to = op.resultType();
   const auto isAddress = [](Type type) { return isPointer(type) || isIntLike(type); };
-  const auto bitsIn = [](Type type) { return bitWidth(componentType(type)) * laneCount(type); };
+  const auto bitsIn = [](Type type) { return uint64_t(bitWidth(componentType(type))) * laneCount(type); };
   if (isPointer(from) || isPointer(to)) {
     if (!isAddress(from) || !isAddress(to)) fail(op, "can turn a pointer only into a pointer or integers, and back");
     return;

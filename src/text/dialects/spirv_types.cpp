@@ -18,8 +18,7 @@ uint32_t parsePositive(Parser& parser, std::string_view what) {
 Type parsePart(Parser& parser, bool isPointee = false) {
   const Location location = parser.here();
   const Type type = parser.type();
-  const bool isVectorOfScalars = isVector(type) && shape(type).size() == 1 && isSpirvType(elementType(type));
-  if (!isSpirvType(type) && !isVectorOfScalars && !(isPointee && (type.is(kind::FunctionType) || type == types::none)))
+  if (!isSpirvType(type) && !(isPointee && (type.is(kind::FunctionType) || type == types::none)))
     fail(location, "a SPIR-V type cannot hold {}", type);
   return type;
 }
@@ -120,6 +119,8 @@ Type parseNamedStruct(Parser& parser) {
   const bool isOpen = llvm::is_contained(parser.openNodes, named);
   if (parser.at('>')) {
     if (!isOpen) fail(location, "a struct may be written without its members only inside itself");
+    if (std::find(llvm::find(parser.openNodes, named), parser.openNodes.end(), Attr()) == parser.openNodes.end())
+      fail(location, "a struct can hold itself only through a pointer");
     return named;
   }
   if (isOpen) fail(location, "a struct cannot be defined again inside itself");
@@ -196,7 +197,11 @@ void printAppliedDecoration(Printer& printer, Attr attr) {
 
 Attr parsePointerBody(Parser& parser) {
   parser.expect('<');
+  // Among the open structs, null marks a pointer.
+  const bool isInStruct = !parser.openNodes.empty();
+  if (isInStruct) parser.openNodes.emplace_back();
   const Type pointee = parsePart(parser, true);
+  if (isInStruct) parser.openNodes.pop_back();
   parser.expect(',');
   return parsePointerEnd(parser, pointee);
 }
