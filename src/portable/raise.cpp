@@ -194,9 +194,6 @@ Term Raising::pointerAt(Term address, unsigned space) const {
 }
 
 KernelPlatform platformOf(OpRef module) {
-  // Triton marks a kernel as NVIDIA's on every target.
-  if (const Attr target = module.attr("ttg.target"); target.is(kind::String) && target.bytes().starts_with("hip:"))
-    return KernelPlatform::Amd;
   KernelPlatform platform = KernelPlatform::None;
   forEachOp(module.region(), [&](OpRef op) {
     if (platform == KernelPlatform::None && op.is(ll::Func)) platform = ll::kernelPlatformOf(op);

@@ -91,8 +91,9 @@ void parseTopLevel(OpParser& parser, RegionRef region) {
       else if (parser.peek() == '{' && parser.consume("{-#"))
         parseMetadata(parser);
       else
-        region.body->append(block, parseOp(parser));
+        parser.state().blockOps.push_back(parseOp(parser));
     }
+    region.body->insert(block, 0, parser.state().blockOps);
   });
   parser.state().scopes.finish();
   resolveAwaitedLocations(parser);

@@ -1,4 +1,6 @@
 // Reads an op, attribute or type by the steps of its row (text/syntax.h).
+#include "dialects/llvm/instructions.ops.h"
+#include "text/dialects/rocdl_syntax.h"
 #include "text/parser_state.h"
 #include "text/syntax.h"
 
@@ -232,7 +234,7 @@ public:
 
   /// The few actions that make up most ops, apart from the rest so that they are inlined.
   [[gnu::always_inline]] bool runCommonAction(const Step& step) {
-    if (step.action == Action::Operand)
+    if (step.action == Action::Operand && parser.at('%'))
       draft.groups[step.field].operands.push_back(parser.state().scopes.readValueUse());
     else if (step.action == Action::Type)
       draft.groups[step.field].types.push_back(parser.type());
@@ -243,6 +245,7 @@ public:
 
   [[gnu::noinline]] void runAction(const Step& step) {
     switch (step.action) {
+    case Action::Operand: return readOperandOrImmediate(step.field);
     case Action::Operands: return readOperands(step.field);
     case Action::Types: return readTypes(syntax::list(step.first));
     case Action::BareType: return opParser.types(step.field).push_back(parser.stripped(Kind(step.first)).asType());
@@ -274,7 +277,21 @@ public:
   }
 
 private:
+  void readOperandOrImmediate(unsigned group) {
+    const Location location = parser.here();
+    const std::optional<int64_t> number = rocdl::takesImmediates(def) ? rocdl::optionalImmediate(parser) : std::nullopt;
+    if (!number) return opParser.operand(group);
+    size_t place = draft.immediates.size();
+    for (unsigned earlier = 0; earlier <= group; ++earlier) place += draft.groups[earlier].operands.size();
+    const Op constant = parser.state().scopes.body().create(ll::Constant, types::i32, {}, location,
+                                                            {integerAttr(parser.context(), types::i32, *number)});
+    parser.state().blockOps.push_back(constant);
+    draft.immediates.emplace_back(place, Value(constant.index));
+  }
+
   void readOperands(unsigned group) {
+    if (dialectOf(draft.state.opcode) == Dialect::rocdl && parser.at('%') && rocdl::takesImmediates(def))
+      return parser.commaSeparated([&] { readOperandOrImmediate(group); });
     if (def.operands[group].arity == Arity::Variadic)
       opParser.operandList(group);
     else if (parser.at('%'))

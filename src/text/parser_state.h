@@ -23,6 +23,8 @@ struct OpDraft {
   /// At least as many as the row has.
   SmallVector<GroupDraft, 4> groups;
   SmallVector<Value, 4> successorArguments;
+  /// The constants for operands that were written as literals, each with its place among all the operands.
+  SmallVector<std::pair<size_t, Value>, 0> immediates;
   std::unique_ptr<OpDraft> inner;
 };
 

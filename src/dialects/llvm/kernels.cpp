@@ -5,7 +5,19 @@
 
 namespace skerry::ll {
 
+namespace {
+
+/// Triton marks such a kernel as NVIDIA's or, in later versions, not at all.
+bool isTritonsForAmd(FuncOp function) {
+  const Attr target = function.parent() ? lookup(function.parent().discardableAttrs(), "ttg.target") : Attr();
+  return target.is(kind::String) && target.bytes().starts_with("hip:") && !function.region().empty() &&
+         function.linkage() == Linkage::external;
+}
+
+} // namespace
+
 KernelPlatform kernelPlatformOf(OpRef function) {
+  if (isTritonsForAmd(FuncOp(function))) return KernelPlatform::Amd;
   const CConv convention = FuncOp(function).cConv();
   const Attr marks = function.discardableAttrs();
   if (convention == CConv::ptx_kernelcc || lookup(marks, "nvvm.kernel")) return KernelPlatform::Nvidia;

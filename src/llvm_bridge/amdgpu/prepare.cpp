@@ -3,6 +3,7 @@
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/named_intrinsics.h"
 #include "dialects/rocdl/wave.ops.h"
 #include "ir/node_draft.h"
@@ -15,17 +16,17 @@ namespace {
 
 constexpr unsigned constantSpace = 4, privateSpace = 5;
 
-/// Triton marks a kernel as NVIDIA's on every target, with a size in warps of 32.
+/// Triton leaves the marks of a kernel to a later step of its own.
 void adoptTritonKernel(OpRef function, unsigned waveSize) {
-  constexpr int64_t warpSize = 32;
-  if (!function.attr("nvvm.kernel")) return;
+  const OpRef module = function.parent();
+  const Attr waves = module.attr(module.attr("ttg.total-num-warps") ? "ttg.total-num-warps" : "ttg.num-warps");
+  if (!module.attr("ttg.target") || ll::kernelPlatformOf(function) != ll::KernelPlatform::Amd) return;
   function.setAttr("nvvm.kernel", {});
-  function.setAttr("rocdl.kernel", unitAttr);
-  const Attr sizes = function.attr("nvvm.reqntid");
-  if (!sizes.is(kind::DenseArray) || sizes.bytesAs<int32_t>().size() != 1) return;
-  const int64_t threads = sizes.bytesAs<int32_t>().front() / warpSize * waveSize;
   function.setAttr("nvvm.reqntid", {});
-  function.setAttr("rocdl.flat_work_group_size", stringAttr(function.context(), format("1,{}", threads)));
+  function.setAttr("rocdl.kernel", unitAttr);
+  if (waves.is(kind::Integer) && !function.attr("rocdl.flat_work_group_size"))
+    function.setAttr("rocdl.flat_work_group_size",
+                     stringAttr(function.context(), format("1,{}", waves.value() * waveSize)));
 }
 
 /// A field of the arguments that follow a kernel's own, from code object version 5 on.
@@ -125,15 +126,13 @@ void addAbiFlag(OpRef module, unsigned abi) {
 } // namespace
 
 void prepare(OpRef module, const Target& target) {
-  const Attr tritonTarget = module.attr("ttg.target");
-  const bool isTritons = tritonTarget.is(kind::String) && tritonTarget.bytes().starts_with("hip:");
   if (!target.hasAbiFlag && !module.region().empty()) addAbiFlag(module, target.abi);
   ll::raiseNamedIntrinsics(module);
   forEachOp(module.region(), [&](OpRef op) {
     protectIfLocal(op.as<ll::GlobalOp>());
     protectIfLocal(op.as<ll::FuncOp>());
     if (!op.is(ll::Func)) return;
-    if (isTritons) adoptTritonKernel(op, target.waveSize);
+    adoptTritonKernel(op, target.waveSize);
     rewriteBody(op, target);
   });
 }

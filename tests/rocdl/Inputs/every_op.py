@@ -61,7 +61,7 @@ def wrong_traits(op: Op, module: str) -> bool:
     return "writes" not in op.traits and not re.search(r"memory\((none|(argmem: )?read)\)", attributes)
 
 
-ops = [op for op in load(root / "src/dialects").ops if op.row.dialect == "rocdl"]
+ops = [op for op in load(root / "src/dialects").ops if op.row.dialect == "rocdl" and "internal" not in op.traits]
 custom = same_output("opt", [], "".join(map(example, ops)))
 assert '"rocdl.' not in custom, "mlir-opt does not know an op"
 same_output("opt", ["--mlir-print-op-generic"], custom)
