@@ -1,19 +1,32 @@
 cmake_minimum_required(VERSION 3.25)
+include(cmake/DefaultCompiler.cmake)
 project(Skerry VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SKERRY_TESTS "Build the unit tests" ON)
+option(SKERRY_PYTHON "Build Python's package, with the nanobind that Python_EXECUTABLE has" OFF)
+option(SKERRY_LLVM_BACK_ENDS "Link LLVM's back ends, which write AMDGCN, RISC-V and the host's code" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Llvm.cmake)
 include(cmake/OpTables.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+set(api_sources ${sources})
+list(FILTER api_sources INCLUDE REGEX /src/api/[^/]*$)
+list(REMOVE_ITEM sources ${api_sources})
+if(SKERRY_LLVM_BACK_ENDS)
+  list(FILTER sources EXCLUDE REGEX /machine/absent.cpp$)
+else()
+  list(FILTER sources EXCLUDE REGEX "/machine/(assemble|back_end|blame|link|start).cpp$")
+endif()
+
 add_library(skerry_core STATIC ${sources} ${generated_sources})
 add_dependencies(skerry_core skerry_tables)
 target_include_directories(skerry_core PUBLIC src ${generated_folder})
@@ -22,6 +35,10 @@ target_precompile_headers(skerry_core PRIVATE src/support/adt.h src/support/form
 set_source_files_properties(src/support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(tools)
+include(cmake/Library.cmake)
+if(SKERRY_PYTHON)
+  add_subdirectory(python)
+endif()
 if(SKERRY_TESTS)
   add_subdirectory(tests)
 endif()

@@ -8,3 +8,7 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-switch -Wno-missing-field-initializers -ffunction-sections -fdata-sections
                     -ffp-contract=off)
 add_link_options(-Wl,--gc-sections)
+
+# The program and the shared library are linked from the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)

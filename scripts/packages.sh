@@ -13,10 +13,9 @@ install_packages() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Leaves the program at build/bin/skerry.
-build_skerry() {
+# Installs what the build needs, and prepares build/ with these options for CMake.
+configure_skerry() {
   install_packages clang-22 g++ cmake ninja-build lld-22 python3 llvm-22-dev liblld-22-dev libcli11-dev libfmt-dev \
     zlib1g-dev libzstd-dev libxml2-dev libgtest-dev librapidcheck-dev libvulkan-dev opencl-c-headers
-  cmake --preset release --log-level=WARNING >/dev/null
-  cmake --build --preset release "$@"
+  cmake --preset release --log-level=WARNING "$@" >/dev/null
 }

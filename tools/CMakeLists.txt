@@ -1,9 +1,16 @@
-file(GLOB tool_sources CONFIGURE_DEPENDS skerry/*.cpp)
-add_executable(skerry ${tool_sources})
-target_link_libraries(skerry PRIVATE skerry_core)
+file(GLOB command_sources CONFIGURE_DEPENDS skerry/*.cpp)
+list(FILTER command_sources EXCLUDE REGEX "/(main|library_entry).cpp$")
+add_library(skerry_commands STATIC ${command_sources})
+target_link_libraries(skerry_commands PUBLIC skerry_core)
+target_compile_definitions(skerry_commands PUBLIC SKERRY_VERSION="${PROJECT_VERSION}")
+if(SKBUILD)
+  return() # A wheel's command calls the shared library.
+endif()
+
+add_executable(skerry skerry/main.cpp)
+target_link_libraries(skerry PRIVATE skerry_commands)
 # Start-up is most of a small compile: nothing to relocate, and no shared library to load but C's, which dlopen needs.
 target_link_options(skerry PRIVATE -no-pie -static-libstdc++ -static-libgcc LINKER:-z,norelro)
-target_compile_definitions(skerry PRIVATE SKERRY_VERSION="${PROJECT_VERSION}")
 install(TARGETS skerry)
 
 foreach(command opt translate)

@@ -3,6 +3,7 @@
 #include "dialects/builtin/ops.ops.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/verify.h"
+#include "driver/amd_assembly.h"
 #include "driver/back_end.h"
 #include "driver/device_module.h"
 #include "driver/input.h"
@@ -158,6 +159,7 @@ Compiled compile(OpRef root, const CompileOptions& options) {
 }
 
 Compiled compileSource(Context& context, Source source, const CompileOptions& options) {
+  if (isAmdAssembly(source)) return assembleForAmd(context, std::move(source), options);
   if (isR600Object(source)) return listR600Object(source, options);
   auto module = std::make_unique<Module>(
       readModule(context, std::move(source), {.llvm = {.forCompiling = true, .leak = options.leak}}));

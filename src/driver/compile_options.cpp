@@ -34,10 +34,10 @@ void setSpecializations(CompileOptions& options, Text list) {
   spirv::addSpecializations(options.specializations, list);
 }
 
-constexpr NamedOption table[] = {
+constexpr CompileOption table[] = {
     {"target", "T",
-     "sm_50 ... sm_121, gfx900 ... gfx1251, vulkan[1.x], opencl, riscv64 or host; by default, the one that the module "
-     "names",
+     "sm_50 ... sm_121, gfx900 ... gfx1251, vulkan[1.x], opencl, an R600 chip, riscv64 or host; by default, the "
+     "one that the module names",
      setText<&CompileOptions::target>},
     {"emit", "KIND", "ptx, cubin, fatbin, hsaco, spv, obj, asm, llvm, bitcode, mlir, dot or json; by default, from OUT",
      [](CompileOptions& options, Text name) { options.output = outputKindNamed(name); }},
@@ -68,11 +68,11 @@ constexpr NamedOption table[] = {
 
 } // namespace
 
-ArrayRef<NamedOption> compileOptions() { return table; }
+ArrayRef<CompileOption> compileOptions() { return table; }
 
-const NamedOption& compileOption(std::string_view name) {
+const CompileOption& compileOption(std::string_view name) {
   SmallVector<std::string_view, std::size(table)> known;
-  for (const NamedOption& option : table)
+  for (const CompileOption& option : table)
     if (known.emplace_back(option.name) == name) return option;
   fail(Location(), "unknown option '{}'{}", name, didYouMean(name, known));
 }

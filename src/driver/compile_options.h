@@ -1,23 +1,16 @@
-// The options of a compile, by the names that the command line, C and Python all give them.
+// The options of a compile, by name.
 #pragma once
 
 #include "driver/compile.h"
+#include "driver/named_option.h"
 
 namespace skerry {
 
-struct NamedOption {
-  /// Without dashes in front.
-  std::string_view name;
-  /// Empty for a flag, whose value is "true" or "false".
-  std::string_view valueName;
-  std::string_view help;
-  /// Throws if the value is wrong.
-  void (*set)(CompileOptions&, const std::string& value);
-};
+using CompileOption = NamedOption<CompileOptions>;
 
-ArrayRef<NamedOption> compileOptions();
+ArrayRef<CompileOption> compileOptions();
 /// These throw if there is no such option.
-const NamedOption& compileOption(std::string_view name);
+const CompileOption& compileOption(std::string_view name);
 void setCompileOption(CompileOptions& options, std::string_view name, const std::string& value);
 
 /// Throws unless it is "true" or "false".

@@ -18,14 +18,15 @@ void linkWhatIsNotProvided(OpRef module, bool (*isProvided)(std::string_view), s
     return unknown;
   };
   constexpr unsigned reflectedChip = 90;
-  const LinkOptions forNvidia{.reflection = nvvmReflection(module, reflectedChip), .isProvided = isProvided};
-  resolveReflection(module, forNvidia);
+  LinkOptions link{.reflection = nvvmReflection(module, reflectedChip), .isProvided = isProvided};
+  if (findUnknown(amdgpu::isLibraryName))
+    link.constants = amdTargetOf(module, amdChip, options.features).libraryConstants();
+  resolveReflection(module, link);
+  if (!options.libraries.empty()) linkDeviceLibraries(module, options.libraries, link);
   if (const OpRef unknown = findUnknown([](std::string_view name) { return name.starts_with("__nv_"); }))
-    linkDeviceLibraries(module, {findLibdevice(options.cuda, unknown.location())}, forNvidia);
+    linkDeviceLibraries(module, {findLibdevice(options.cuda, unknown.location())}, link);
   if (const OpRef unknown = findUnknown(amdgpu::isLibraryName))
-    linkDeviceLibraries(
-        module, findRocmLibraries(options.rocmPath, unknown.location()),
-        {.constants = amdTargetOf(module, amdChip, options.features).libraryConstants(), .isProvided = isProvided});
+    linkDeviceLibraries(module, findRocmLibraries(options.rocmPath, unknown.location()), link);
 }
 
 amdgpu::Target amdTargetOf(OpRef module, std::string_view chip, std::string_view features) {

@@ -6,8 +6,8 @@
 
 namespace skerry {
 
-/// Gives a body to each function of libdevice and of ROCm's libraries that the module calls, unless it `isProvided`. So
-/// most kernels need neither to be installed. `amdChip` may be any text if the module is not AMD's.
+/// Gives a body to each function of the options' libraries, libdevice and ROCm's that the module calls, unless it
+/// `isProvided`. So most kernels need neither to be installed. `amdChip` may be any text if the module is not AMD's.
 void linkWhatIsNotProvided(OpRef module, bool (*isProvided)(std::string_view), std::string_view amdChip,
                            const CompileOptions& options);
 

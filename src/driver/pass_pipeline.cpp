@@ -138,6 +138,14 @@ Pipeline Pipeline::parse(std::string_view text) {
   return pipeline;
 }
 
+Pipeline Pipeline::parseListOrNested(std::string_view text) {
+  StringRef rest = text;
+  Pipeline pipeline;
+  pipeline.steps = parseSteps(rest, 0);
+  const bool isList = rest.trim().empty() && llvm::all_of(pipeline.steps, [](const Step& step) { return step.pass; });
+  return isList ? pipeline : parse(text);
+}
+
 void Pipeline::runSteps(ArrayRef<Step> steps, OpRef op, Wrapper wrapper) {
   for (const Step& step : steps) {
     if (!step.pass) {

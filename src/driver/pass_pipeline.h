@@ -12,6 +12,8 @@ public:
 
   /// `builtin.module(llvm.func(cse, canonicalize{top-down}))`. Throws an Error if the text or a name is wrong.
   static Pipeline parse(std::string_view text);
+  /// The same, or a list of passes as `addPass` takes them: `cse, canonicalize{top-down}`.
+  static Pipeline parseListOrNested(std::string_view text);
   /// A pass for the top-level op or, if it runs on another kind of op, for those directly inside.
   void addPass(std::string_view name, std::string_view options);
   bool empty() const { return steps.empty(); }

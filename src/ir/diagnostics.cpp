@@ -8,9 +8,7 @@ namespace {
 constexpr size_t excerptReach = 120; // Generated lines can be megabytes long.
 constexpr unsigned mostCallers = 8;
 
-std::string placeOf(Attr fileLoc) {
-  return format("{}:{}:{}", fileLoc.child(0).bytes(), lineOf(fileLoc), columnOf(fileLoc));
-}
+Place placeOf(Attr fileLoc) { return {std::string(fileLoc.child(0).bytes()), lineOf(fileLoc), columnOf(fileLoc)}; }
 
 /// The line around `column`, and a caret under it.
 std::string excerpt(std::string_view line, unsigned column) {
@@ -57,27 +55,41 @@ void warn(Context& context, Location location, std::string message) {
   context.warnings.push_back({Severity::Warning, location, std::move(message)});
 }
 
-std::string render(const Context& context, const Diagnostic& diagnostic) {
+Place placeOf(const Context& context, const Diagnostic& diagnostic) {
   const Source* source = context.sourceAt(diagnostic.location.origin);
-  const LineColumn position = source ? source->position(diagnostic.location.origin) : LineColumn();
+  if (const LineColumn position = source ? source->position(diagnostic.location.origin) : LineColumn();
+      position.line != 0)
+    return {source->name(), position.line, position.column};
+  if (const Attr frontEnd = firstFileLoc(context.attr(diagnostic.location.attr))) return placeOf(frontEnd);
+  return {source ? source->name() : diagnostic.place};
+}
+
+std::vector<Diagnostic> withItsNotes(const Context& context, const Diagnostic& diagnostic) {
+  std::vector<Diagnostic> all{{diagnostic.severity, diagnostic.location, diagnostic.message, {}, diagnostic.place}};
   const Attr given = context.attr(diagnostic.location.attr);
-  const Attr frontEnd = firstFileLoc(given);
-
-  std::string place = diagnostic.place;
-  if (position.line != 0)
-    place = format("{}:{}:{}", source->name(), position.line, position.column);
-  else if (frontEnd)
-    place = placeOf(frontEnd);
-  else if (source)
-    place = source->name();
-
-  std::string text = format("{}: {}: {}\n", place.empty() ? "skerry" : place, diagnostic.severity, diagnostic.message);
-  if (position.line != 0) text += excerpt(source->lineText(position.line), position.column);
-  if (frontEnd && placeOf(frontEnd) != place) text += format("{}: note: generated from here\n", placeOf(frontEnd));
+  if (const Attr frontEnd = firstFileLoc(given); frontEnd && placeOf(frontEnd) != placeOf(context, diagnostic))
+    all.push_back({Severity::Note, Location().with(frontEnd), "generated from here"});
   Attr caller = callerOf(given);
   for (unsigned i = 0; caller && i < mostCallers; ++i, caller = callerOf(caller))
-    if (const Attr file = firstFileLoc(caller)) text += format("{}: note: called from here\n", placeOf(file));
-  for (const Diagnostic& note : diagnostic.notes) text += render(context, note);
+    if (const Attr file = firstFileLoc(caller))
+      all.push_back({Severity::Note, Location().with(file), "called from here"});
+  for (const Diagnostic& note : diagnostic.notes) llvm::append_range(all, withItsNotes(context, note));
+  return all;
+}
+
+std::string render(const Context& context, const Diagnostic& diagnostic) {
+  std::string text;
+  for (const Diagnostic& each : withItsNotes(context, diagnostic)) {
+    const Place place = placeOf(context, each);
+    const bool hasLine = place.line != 0 || firstFileLoc(context.attr(each.location.attr));
+    text += hasLine              ? format("{}:{}:{}", place.file, place.line, place.column)
+            : place.file.empty() ? "skerry"
+                                 : place.file;
+    text += format(": {}: {}\n", each.severity, each.message);
+    if (const Source* source = context.sourceAt(each.location.origin);
+        source && source->position(each.location.origin).line != 0)
+      text += excerpt(source->lineText(place.line), place.column);
+  }
   return text;
 }
 

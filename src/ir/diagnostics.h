@@ -45,6 +45,16 @@ template <class... Args>
 
 void warn(Context& context, Location location, std::string message);
 
+struct Place {
+  /// Empty if there is none.
+  std::string file;
+  unsigned line = 0, column = 0;
+  bool operator==(const Place&) const = default;
+};
+Place placeOf(const Context& context, const Diagnostic& diagnostic);
+/// The diagnostic, a note for each place that the front end named, and its own notes. None of them has notes.
+std::vector<Diagnostic> withItsNotes(const Context& context, const Diagnostic& diagnostic);
+
 /// `FILE:LINE:COL: error: …`, the source line, a caret, and a note for each place that the front end named.
 std::string render(const Context& context, const Diagnostic& diagnostic);
 

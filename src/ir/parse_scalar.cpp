@@ -31,4 +31,20 @@ Attr parseScalar(Context& context, Type type, llvm::StringRef text) {
   return integerAttr(context, type, isNegative ? -bits : bits);
 }
 
+Attr convertScalar(Context& context, Attr number, Type type) {
+  const bool isWhole = number.is(kind::Integer);
+  if (isWhole && (isInteger(type) || type == types::index)) {
+    const APInt bits = typeOf(number) == types::i1 ? bitsOf(number).zext(2) : bitsOf(number);
+    const unsigned needed = bits.isNegative() ? bits.getSignificantBits() : bits.getActiveBits();
+    return needed <= bitWidth(type) ? integerAttr(context, type, bits.sextOrTrunc(bitWidth(type))) : Attr();
+  }
+  if (!isFloat(type) || (!isWhole && !number.is(kind::Float))) return {};
+  constexpr auto nearest = APFloat::rmNearestTiesToEven;
+  bool isInexact = false;
+  APFloat value = isWhole ? APFloat(floatSemantics(type)) : floatOf(number);
+  const APFloat::opStatus status = isWhole ? value.convertFromAPInt(bitsOf(number), /*IsSigned=*/true, nearest)
+                                           : value.convert(floatSemantics(type), nearest, &isInexact);
+  return (status & APFloat::opOverflow) == 0 ? floatAttr(context, type, value) : Attr();
+}
+
 } // namespace skerry

@@ -93,7 +93,7 @@ void checkWithLlvm(const ModuleExporter& exporter) {
 /// Calls `use` on the verified module, where LLVM may recurse as deeply as it needs.
 llvm::Module& build(OpRef root, llvm::LLVMContext& llvmContext, const TargetDefaults& defaults,
                     function_ref<void(ModuleExporter&)> use) {
-  startLlvm(LlvmPart::Analyses);
+  startLlvmAnalyses();
   Timings* timings = root.context().timings;
   auto& target = *new llvm::Module("LLVMDialectModule", llvmContext);
   target.setTargetTriple(llvm::Triple(std::string(defaults.triple)));

@@ -3,8 +3,10 @@
 #include "analysis/functions.h"
 #include "dialects/llvm/data_layout.h"
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/types.h"
 #include "dialects/ptx/mnemonic.h"
+#include "ir/parse_scalar.h"
 #include "ir/symbol_table.h"
 #include "ir/walk.h"
 
@@ -39,6 +41,16 @@ bool suits(const KernelArgument& argument, Type type, bool isUntyped) {
   }
   const Type given = typeOf(argument.scalar);
   return given == type || (isUntyped && isInteger(type) && bitWidth(type) == llvm::alignTo(bitWidth(given), 8));
+}
+
+/// PTX's parameters are only so many bits, so there a real number takes the float type of that size.
+void giveTypes(MutableArrayRef<KernelArgument> arguments, ll::FuncOp kernel) {
+  for (auto [argument, type] : llvm::zip(arguments, ll::parameterTypes(kernel.functionType()))) {
+    const bool isOfBits = kernel.attr(ptx::untypedParameters) && argument.untyped.is(kind::Float);
+    const Type wanted = !isOfBits ? type : type == types::i64 ? types::f64 : type == types::i32 ? types::f32 : type;
+    if (argument.untyped)
+      if (const Attr converted = convertScalar(kernel.context(), argument.untyped, wanted)) argument.scalar = converted;
+  }
 }
 
 void checkArguments(ll::FuncOp kernel, const Launch& launch) {
@@ -114,8 +126,8 @@ std::string Deadline::reasonToStop() const {
 
 bool isForAmd(OpRef kernel) {
   const Attr triple = kernel.parent().attr("llvm.target_triple");
-  bool isAmd = ll::FuncOp(kernel).cConv() == ll::CConv::amdgpu_kernelcc || kernel.attr("rocdl.kernel") ||
-               (triple && triple.bytes().starts_with("amdgcn"));
+  bool isAmd =
+      ll::kernelPlatformOf(kernel) == ll::KernelPlatform::Amd || (triple && triple.bytes().starts_with("amdgcn"));
   walk(kernel.parent(), [&](OpRef op) { isAmd |= dialectOf(op.opcode()) == Dialect::rocdl; });
   return isAmd;
 }
@@ -127,8 +139,9 @@ Type copiedType(OpRef function, unsigned index) {
   return (byValue ? byValue : isKernel(function) ? lookup(own, "llvm.byref") : Attr()).asType();
 }
 
-OpRef findKernel(OpRef module, const Launch& launch, bool hasClusters) {
+OpRef findKernel(OpRef module, Launch& launch, bool hasClusters) {
   const ll::FuncOp kernel = chooseKernel(module, launch.kernel);
+  giveTypes(launch.arguments, kernel);
   checkArguments(kernel, launch);
   checkBlock(kernel, launch.block, hasClusters);
   return kernel;

@@ -33,6 +33,8 @@ struct KernelArgument {
   MutableArrayRef<char> data;
   /// A Scalar's integer or float attribute.
   Attr scalar;
+  /// The number that a Scalar was given as, if it had no type. `findKernel` then gives it its parameter's.
+  Attr untyped;
   /// The size of LocalMemory.
   uint32_t bytes = 0;
 
@@ -95,7 +97,7 @@ inline unsigned dimensionsOf(const Launch& launch) {
 
 /// The kernel that the launch names, or the module's only one if it names none. Throws if there is none, or if the
 /// arguments or the block do not suit it; the message then shows its signature.
-OpRef findKernel(OpRef module, const Launch& launch, bool hasClusters);
+OpRef findKernel(OpRef module, Launch& launch, bool hasClusters);
 
 /// Throws, with the module's kernels, unless `name` was found, or is empty and there is only one.
 void checkKernelChoice(std::string_view name, bool isFound, ArrayRef<std::string_view> kernels, Location module);

@@ -1,7 +1,6 @@
 #include "command_line.h"
 
 #include "commands.h"
-#include "driver/compile_options.h"
 #include "support/format.h"
 #include "support/suggest.h"
 
@@ -65,15 +64,14 @@ void CommandLine::option(const std::string& names, const std::string& valueName,
   option(names, valueName, [&target](const std::string& value) { target = value; }, help);
 }
 
-void CommandLine::option(const NamedOption& row, CompileOptions& target) {
-  const std::string names = (row.name.size() == 1 ? "-" : "--") + std::string(row.name);
-  if (!row.valueName.empty())
-    option(
-        names, std::string(row.valueName), [&](const std::string& value) { row.set(target, value); },
-        std::string(row.help));
+void CommandLine::namedOption(std::string_view name, std::string_view valueName, std::string_view help,
+                              std::function<void(const std::string&)> take) {
+  const std::string names = (name.size() == 1 ? "-" : "--") + std::string(name);
+  if (!valueName.empty())
+    option(names, std::string(valueName), std::move(take), std::string(help));
   else if (mayBeGiven(names))
     app->add_flag_function(
-        names, [&](int64_t count) { row.set(target, count > 0 ? "true" : "false"); }, std::string(row.help));
+        names, [take = std::move(take)](int64_t count) { take(count > 0 ? "true" : "false"); }, std::string(help));
 }
 
 void CommandLine::number(const std::string& names, std::function<void(int64_t)> take, const std::string& help) {
@@ -141,6 +139,8 @@ bool CommandLine::parse() {
     show(format("{}\n", versionText));
     return false;
   } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  } catch (const Error& error) {
     throw UsageError(error.what());
   }
   for (const std::string& extra : app->remaining())

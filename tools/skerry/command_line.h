@@ -1,7 +1,7 @@
 // Declaring and reading a command's options. Only command_line.cpp compiles CLI11.
 #pragma once
 
-#include "support/adt.h"
+#include "driver/named_option.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -13,9 +13,6 @@ class App;
 }
 
 namespace skerry {
-
-struct CompileOptions;
-struct NamedOption;
 
 using Arguments = std::vector<std::string>;
 
@@ -37,7 +34,11 @@ public:
   void option(const std::string& names, const std::string& valueName, std::function<void(const std::string&)> take,
               const std::string& help);
   void option(const std::string& names, const std::string& valueName, std::string& target, const std::string& help);
-  void option(const NamedOption& option, CompileOptions& target);
+  template <class Settings>
+  void option(const NamedOption<Settings>& row, Settings& target) {
+    namedOption(row.name, row.valueName, row.help,
+                [&row, &target](const std::string& value) { row.set(target, value); });
+  }
   void number(const std::string& names, std::function<void(int64_t)> take, const std::string& help);
   /// All the positional arguments that are left.
   void rest(const std::string& name, Arguments& target, const std::string& help);
@@ -48,7 +49,8 @@ public:
   /// More names to suggest for an unknown option, without their dashes.
   void alsoSuggest(std::string_view name) { suggestions.emplace_back(name); }
 
-  /// Returns false if the arguments asked for the help, which has then been printed. Throws UsageError.
+  /// Returns false if the arguments asked for the help, which has then been printed. Throws UsageError, also in place
+  /// of an Error from an option.
   bool parse();
 
   /// As the only argument, it makes `parse` print the names of the options.
@@ -58,6 +60,8 @@ public:
   Arguments arguments;
 
 private:
+  void namedOption(std::string_view name, std::string_view valueName, std::string_view help,
+                   std::function<void(const std::string&)> take);
   bool mayBeGiven(llvm::StringRef names);
   [[noreturn]] void rejectUnknown(const std::string& argument);
 

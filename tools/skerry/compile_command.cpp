@@ -42,7 +42,7 @@ void declareOptions(CommandLine& commandLine, CompileCall& call) {
   commandLine.rest("FILE", call.inputs, "The .mlir, .mlirbc, .ll, .bc or .spv files, or - for standard input");
   commandLine.option("-o", "OUT", call.output,
                      "The output; standard output by default. For several files, a folder; each one's own by default");
-  for (const NamedOption& option : compileOptions()) commandLine.option(option, call.options);
+  for (const CompileOption& option : compileOptions()) commandLine.option(option, call.options);
   const auto setJobs = [&](int64_t count) {
     if (count < 1 || count > 1024) throw UsageError("-j takes 1 to 1024");
     call.jobs = static_cast<unsigned>(count);

@@ -1,7 +1,6 @@
 // `skerry run`: one launch of a kernel, on arrays in .npy files.
 #include "commands.h"
-#include "driver/compile_options.h"
-#include "driver/run.h"
+#include "driver/run_options.h"
 #include "kernel_arguments.h"
 #include "progress_line.h"
 #include "support/timing.h"
@@ -23,73 +22,29 @@ local:BYTES or null. --on r600 also takes images, samplers and what shaders need
 
 std::atomic<bool> interrupted = false;
 
-struct RunCall {
-  std::string inputPath, executor, compared;
+struct RunCall : RunRequest {
+  std::string inputPath, compared;
   Arguments words;
-  Launch launch = {.block = {0, 1, 1}}; ///< Until --block is read.
-  RunOptions options;
   double relative = 0, absolute = 0;
-  bool unchecked = false, timed = false;
+  bool timed = false;
 };
 
-void declareDimensions(CommandLine& commandLine, const std::string& name, Dimensions& target, const std::string& help) {
-  commandLine.option(
-      name, "X[,Y,Z]",
-      [name, &target](const std::string& text) {
-        size_t axis = 0;
-        for (const llvm::StringRef part : llvm::split(text, ','))
-          if (axis == 3 || part.getAsInteger(10, target[axis]) || target[axis++] == 0)
-            throw UsageError(format("{} needs one to three positive numbers, not '{}'", name, text));
-      },
-      help);
-}
-
-void declareCount(CommandLine& commandLine, const std::string& name, uint32_t& target, int64_t least,
-                  const std::string& help) {
-  commandLine.number(
-      name,
-      [name, least, &target](int64_t value) {
-        if (value < least || value > INT32_MAX) throw UsageError(format("{} cannot be {}", name, value));
-        target = static_cast<uint32_t>(value);
-      },
-      help);
-}
-
-void declareReal(CommandLine& commandLine, const std::string& name, double& target, const std::string& help) {
-  commandLine.option(
-      name, "X",
-      [name, &target](const std::string& text) {
-        if (llvm::StringRef(text).getAsDouble(target) || !(target >= 0))
-          throw UsageError(format("{} cannot be '{}'", name, text));
-      },
-      help);
-}
-
 void declareOptions(CommandLine& commandLine, RunCall& call) {
-  CompileOptions& compile = call.options.compile;
+  using Text = const std::string&;
   commandLine.option("FILE", "", call.inputPath,
                      "A .mlir, .mlirbc, .ll, .bc, .spv or .ptx file, or - for standard input");
   commandLine.rest("ARG", call.words, "The kernel's arguments");
-  commandLine.option("--kernel", "NAME", call.launch.kernel, "The kernel; by default, the only one");
-  declareDimensions(commandLine, "--grid", call.launch.grid, "The work-groups");
-  declareDimensions(commandLine, "--block", call.launch.block, "The threads of each; a SPIR-V module may state that");
-  declareCount(commandLine, "--shared-bytes", call.launch.sharedBytes, 0, "Dynamic shared memory");
-  commandLine.option(compileOption("spec"), call.options.compile);
-  commandLine.option("--on", "WHERE", call.executor, "cpu (the default), cuda, vulkan, opencl or r600");
-  commandLine.option("--device", "D", call.options.device, "A Vulkan or OpenCL device's number, or a part of its name");
+  for (const NamedOption<RunRequest>& option : runOptions()) commandLine.option<RunRequest>(option, call);
   commandLine.option("--compare", "WHERE", call.compared, "Run there too, and report the first difference");
-  declareReal(commandLine, "--rtol", call.relative, "The relative difference that --compare allows in floats");
-  declareReal(commandLine, "--atol", call.absolute, "The absolute one");
-  commandLine.flag("--no-check", call.unchecked, "Do not look for races, uninitialised values and the like");
-  commandLine.flag("--keep-denormals", call.options.keepsDenormals, "On r600, do not take denormal floats for zero");
-  declareReal(commandLine, "--timeout", call.options.cpu.stop.seconds, "Stop the kernel after so many seconds");
-  declareCount(commandLine, "--threads", call.options.cpu.threads, 0, "Host threads; by default, one for each core");
-  declareCount(commandLine, "--subgroup-size", call.options.subGroupSize, 1, "Of OpenCL kernels and shaders on the CPU; 32 by default");
-  declareCount(commandLine, "--repeat", call.options.repeat, 1, "Launch so often on a GPU, and print the times");
-  commandLine.option("--target", "T", compile.target, "The chip, if not the module's or the GPU's own");
-  commandLine.option("--module", "NAME", compile.gpuModule, "The gpu.module, if there are several");
-  commandLine.option("--rocm-path", "FOLDER", compile.rocmPath, "ROCm, or its device libraries, in place of searching");
-  commandLine.option("--libdevice", "FILE", compile.cuda.libdevice, "CUDA's libdevice, in place of searching for it");
+  commandLine.option(
+      "--rtol", "X", [&](Text text) { call.relative = realValue("rtol", text); },
+      "The relative difference that --compare allows in floats");
+  commandLine.option("--atol", "X", [&](Text text) { call.absolute = realValue("atol", text); }, "The absolute one");
+  commandLine.option(
+      "--repeat", "N", [&](Text text) { call.options.repeat = countValue("repeat", text, 1); },
+      "Launch so often on a GPU, and print the times");
+  for (const char* name : {"target", "spec", "module", "link", "rocm-path", "libdevice"})
+    commandLine.option(compileOption(name), call.options.compile);
   commandLine.flag("--time-passes", call.timed, "Print the time of each stage on standard error");
 }
 
@@ -111,8 +66,8 @@ void runOn(Context& context, const Source& source, const RunCall& call, Executor
 SmallVector<Executor, 2> executorsOf(const RunCall& call) {
   SmallVector<llvm::StringRef, 2> names;
   llvm::StringRef(call.compared).split(names, ',', -1, false);
-  if (!call.executor.empty() || names.size() < 2)
-    names.insert(names.begin(), call.executor.empty() ? "cpu" : llvm::StringRef(call.executor));
+  if (call.options.executor != Executor::Cpu || names.size() < 2)
+    names.insert(names.begin(), toString(call.options.executor));
   if (names.size() > 2) throw UsageError("--compare compares two places");
   try {
     return llvm::to_vector<2>(llvm::map_range(names, executorNamed));
@@ -138,9 +93,6 @@ int runCommand(Arguments arguments) {
     throw UsageError("--repeat needs --on cuda, vulkan or opencl");
   if (!call.options.device.empty() && !isOnAny({Executor::Vulkan, Executor::OpenCl}))
     throw UsageError("--device needs --on vulkan or opencl");
-  call.launch.isBlockDefault = call.launch.block[0] == 0;
-  if (call.launch.isBlockDefault) call.launch.block[0] = 1;
-  call.options.cpu.checks = !call.unchecked;
   call.options.cpu.print = show;
   call.options.cpu.stop.interrupt = &interrupted;
 

@@ -99,18 +99,6 @@ void checkFeatures(const Machine& machine, Location user) {
       fail(user, "{} has no feature '{}'{}", machine.triple, name, didYouMean(name, known));
 }
 
-std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Machine& machine, unsigned level, Location user) {
-  const llvm::Triple triple(machine.triple);
-  llvm::TargetOptions options;
-  options.UseInitArray = true;
-  options.MCOptions.ABIName = machine.abi;
-  options.MCOptions.AsmVerbose = true;
-  return std::unique_ptr<llvm::TargetMachine>(
-      findTarget(machine, user)
-          .createTargetMachine(triple, machine.cpu, llvm::join(machine.features, ","), options, llvm::Reloc::PIC_,
-                               std::nullopt, static_cast<llvm::CodeGenOptLevel>(level)));
-}
-
 void runPasses(llvm::Module& llvmModule, llvm::TargetMachine& machine, const CodeOptions& options) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
@@ -166,6 +154,18 @@ void markInlineAssembly(const InstructionOrigins& origins) {
 
 } // namespace
 
+std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Machine& machine, unsigned level, Location user) {
+  const llvm::Triple triple(machine.triple);
+  llvm::TargetOptions options;
+  options.UseInitArray = true;
+  options.MCOptions.ABIName = machine.abi;
+  options.MCOptions.AsmVerbose = true;
+  return std::unique_ptr<llvm::TargetMachine>(
+      findTarget(machine, user)
+          .createTargetMachine(triple, machine.cpu, llvm::join(machine.features, ","), options, llvm::Reloc::PIC_,
+                               std::nullopt, static_cast<llvm::CodeGenOptLevel>(level)));
+}
+
 std::string runBackEnd(llvm::Module& llvmModule, OpRef module, const Machine& machine, const CodeOptions& options) {
   Timings* timings = module.context().timings;
   auto* reports = new Reports(module);
@@ -191,7 +191,7 @@ std::string runBackEnd(llvm::Module& llvmModule, OpRef module, const Machine& ma
 std::string generateCode(OpRef module, const Machine& machine, const CodeOptions& options) {
   {
     const StageTimer timer(module.context().timings, "llvm-start");
-    startLlvm(LlvmPart::BackEnds);
+    startLlvmBackEnds();
   }
   checkFeatures(machine, module.location());
   auto* llvmContext = new llvm::LLVMContext; // After an error it is in no state to be freed.
@@ -223,7 +223,7 @@ static std::vector<std::string> enabledFeatures(const Machine& machine, Location
     llvm::sort(names);
     return names;
   }
-  startLlvm(LlvmPart::BackEnds);
+  startLlvmBackEnds();
   checkFeatures(machine, user);
   const auto subtarget = [&](llvm::StringRef cpu, llvm::StringRef features) {
     return std::unique_ptr<llvm::MCSubtargetInfo>(

@@ -6,9 +6,12 @@
 
 namespace llvm {
 class Module;
-}
+class TargetMachine;
+} // namespace llvm
 
 namespace skerry {
+
+std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Machine& machine, unsigned level, Location user);
 
 /// Runs the passes and the back end on `llvmModule`, whose symbols are those of `module`, and throws LLVM's first
 /// error. Its context must be leaked then.

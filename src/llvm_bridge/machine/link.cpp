@@ -27,7 +27,7 @@ void writeFile(int descriptor, std::string_view bytes, Location user) {
 }
 
 void runLld(ArrayRef<const char*> arguments, Location user) {
-  startLlvm(LlvmPart::BackEnds);
+  startLlvmBackEnds();
   static std::mutex oneAtATime; // LLD's context is the process's.
   const std::scoped_lock lock(oneAtATime);
   std::string report;

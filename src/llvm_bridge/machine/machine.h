@@ -46,6 +46,9 @@ struct CodeOptions {
 /// it, or else at its function or the module.
 std::string generateCode(OpRef module, const Machine& machine, const CodeOptions& options);
 
+/// To an object file. `source` is in a context.
+std::string assemble(const Source& source, const Machine& machine);
+
 /// Links one ELF object, which must leave nothing undefined.
 std::string linkSharedObject(std::string_view object, Location user);
 
