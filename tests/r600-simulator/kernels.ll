@@ -18,6 +18,10 @@
 ; REDEFINE: %{chip} = cedar
 ; RUN: %{all}
 
+; A module is compiled first, and says which parameters are passed by value.
+; RUN: skerry run %s --on r600 --kernel arguments out:%t.y.npy:i32:4 i8:-2 i16:300 i64:0x500000000 in:%t.v.npy
+; RUN: %npy is %t.y.npy "[298, 5, 4, 1]"
+
 ; The listing, and how objects are refused.
 ; RUN: %llc -mcpu=cypress %s -o %t.o
 ; RUN: skerry compile %t.o --emit asm | FileCheck %s
