@@ -20,7 +20,7 @@ import numpy as np
 from seeded_buffers import BYTES, Bytes, Declarations, Offsets, differences, filled
 
 SKERRY = os.path.abspath(os.environ["SKERRY"]) if "SKERRY" in os.environ else "skerry"
-SECONDS = 20
+SECONDS = 5
 FAULTS = r"race|out-of-bounds|uninitialised|poison|misaligned|by zero|undefined|not all of|deadlock|timeout"
 # A module does not say which integers are indices and counts, so several ranges are tried.
 FILLINGS = (range(1, 8), range(2), range(1, 2), range(1))
@@ -65,8 +65,19 @@ class Trial:
             elif scalar == "local:BYTES":
                 arguments.append("local:4096")
             else:
-                arguments.append(f"{scalar}:{1 if scalar == 'i1' else 0.75 if 'f' in scalar else filling[~index % len(filling)]}")
-        launch = ["--kernel", self.kernel, "--grid", str(self.options.grid), "--timeout", str(SECONDS), "--threads", "1"]
+                arguments.append(
+                    f"{scalar}:{1 if scalar == 'i1' else 0.75 if 'f' in scalar else filling[~index % len(filling)]}"
+                )
+        launch = [
+            "--kernel",
+            self.kernel,
+            "--grid",
+            str(self.options.grid),
+            "--timeout",
+            str(SECONDS),
+            "--threads",
+            "1",
+        ]
         status, error = call(SKERRY, "run", module, "--on", where, *launch, *arguments, *more, folder=self.folder)
         if status < 0 and where == "cpu":
             raise Outcome("failed", f"signal {-status}")
@@ -74,7 +85,9 @@ class Trial:
             return error.split("\n")[0] or f"exit {status}", {}
         return "", {index: np.load(self.folder / f"{index}.npy") for index in inputs}
 
-    def expect_same(self, way: str, ours: tuple[str, dict[int, Bytes]], theirs: dict[int, Bytes], tolerance: float) -> None:
+    def expect_same(
+        self, way: str, ours: tuple[str, dict[int, Bytes]], theirs: dict[int, Bytes], tolerance: float
+    ) -> None:
         if ours[0]:
             raise Outcome("failed", f"{way}: {ours[0]}")
         for index, wanted in theirs.items():

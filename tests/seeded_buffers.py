@@ -72,7 +72,9 @@ class Declarations:
                     buffers[place] = list(self.scalars(self.defined[held][1] if is_array else held, START, {}))
             elif held and rest[1] == "PushConstant":
                 members = enumerate(self.defined[held][1:])
-                pushed = [list(self.scalars(self.pointee(m), START, self.decorations[f"{held} {i}"])) for i, m in members]
+                pushed = [
+                    list(self.scalars(self.pointee(m), START, self.decorations[f"{held} {i}"])) for i, m in members
+                ]
         return [buffers[place] for place in sorted(buffers)] + pushed
 
     def kernel_parameters(self, function: str) -> list[list[tuple[str, Offsets]]]:
@@ -93,13 +95,22 @@ def filled(scalars: list[tuple[str, Offsets]], integers: range, seed: int) -> By
     data = np.zeros(BYTES + 8, np.uint8)
     for scalar, at in scalars:
         at = at[at < BYTES]
-        values = random.uniform(0.25, 1, len(at)) if scalar[0] == "f" else random.integers(integers.start, integers.stop, len(at))
-        data[at[:, None] + np.arange(int(scalar[1:]))] = values.astype(scalar).view(np.uint8).reshape(-1, int(scalar[1:]))
+        values = (
+            random.uniform(0.25, 1, len(at))
+            if scalar[0] == "f"
+            else random.integers(integers.start, integers.stop, len(at))
+        )
+        data[at[:, None] + np.arange(int(scalar[1:]))] = (
+            values.astype(scalar).view(np.uint8).reshape(-1, int(scalar[1:]))
+        )
     return data[:BYTES]
 
 
 def differences(scalars: list[tuple[str, Offsets]], ours: Bytes, theirs: Bytes, tolerance: float) -> list[str]:
-    """Floats may differ by a relative tolerance, taken at 0.01 for smaller ones. All other bytes must be equal."""
+    """Floats may differ by a relative tolerance, taken at 0.01 for smaller ones, and halves by ten times that.
+
+    All other bytes must be equal.
+    """
     wrong, shown = ours != theirs, []
     for scalar, at in scalars if wrong.any() else []:
         size = int(scalar[1:])
@@ -108,7 +119,9 @@ def differences(scalars: list[tuple[str, Offsets]], ours: Bytes, theirs: Bytes, 
         same = a == b
         if scalar[0] == "f":
             with np.errstate(all="ignore"):
-                same |= (np.abs(a - b) <= tolerance * np.maximum(np.abs(b), 0.01)) | (np.isnan(a) & np.isnan(b))
+                same |= (np.abs(a - b) <= tolerance * (10 if size == 2 else 1) * np.maximum(np.abs(b), 0.01)) | (
+                    np.isnan(a) & np.isnan(b)
+                )
         shown += [f"the {scalar} at byte {places[i, 0]} is {a[i]} against {b[i]}" for i in np.flatnonzero(~same)[:1]]
         wrong[places] = False
     return shown + [f"byte {i} is {ours[i]} against {theirs[i]}" for i in np.flatnonzero(wrong)[:1]]

@@ -9,10 +9,37 @@
 #include "support/timing.h"
 
 namespace skerry {
+namespace {
+
+Type typeOfParameter(Context& context, const spirv::KernelParameter& parameter) {
+  using Kind = spirv::KernelParameter::Kind;
+  if (parameter.kind == Kind::Buffer) return ll::pointerType(context, 1);
+  if (parameter.kind == Kind::Local) return types::i32;
+  const Type scalar = parameter.kind == Kind::Scalar ? scalarTypeNamed(context, parameter.type) : Type();
+  return scalar ? scalar : spirv::typeOfBytes(context, parameter.size);
+}
+
+/// A shader that Skerry compiled has only words as its push constants, and describes its source's parameters apart.
+void addSourceParameters(OpRef module, spirv::LlvmOptions& options) {
+  if (!module.attr("source_extensions")) return;
+  const std::optional<spirv::Interface> described = spirv::readInterface(spirv::writeBinary(module));
+  if (!described || described->api != spirv::Api::Vulkan) return;
+  for (const spirv::KernelInterface& kernel : described->kernels) {
+    if (kernel.hasArgumentBuffer || kernel.dataOffset)
+      fail(module.location(), "{} needs a buffer that only a Vulkan host makes; use its source here", kernel.name);
+    std::vector<spirv::PushedParameter>& parameters = options.pushedParameters[kernel.name];
+    for (const spirv::KernelParameter& parameter : kernel.parameters)
+      parameters.push_back({parameter.offset, typeOfParameter(module.context(), parameter)});
+  }
+}
+
+} // namespace
 
 void convertSpirvToKernels(OpRef module, const spirv::Specializations& specializations) {
   const StageTimer timer(module.context().timings, "convert");
-  spirv::convertToLlvm(module, {.asKernels = true, .specializations = specializations});
+  spirv::LlvmOptions options = {.asKernels = true, .specializations = specializations};
+  addSourceParameters(module, options);
+  spirv::convertToLlvm(module, options);
   verify(module);
 }
 
@@ -26,8 +53,6 @@ void convertForeignSpirv(OpRef root, const CompileOptions& options) {
 
 Launch launchOfConverted(const SpirvInterface& entry, Launch launch, OpRef kernel) {
   using enum KernelArgument::Form;
-  if (entry.compiled.hasArgumentBuffer || entry.compiled.dataOffset)
-    fail(entry.user, "{} needs a buffer that only --on vulkan makes; run its source here", entry.name);
   if (entry.isKernel && entry.compiled.hasDynamicShared)
     launch.arguments.push_back({.form = LocalMemory, .name = "--shared-bytes", .bytes = launch.sharedBytes});
   const Attr sized = kernel.attr(spirv::bufferSizesMark);

@@ -6,6 +6,16 @@
 
 namespace skerry::spirv {
 
+/// A kernel's parameter, and where it goes among the push constants.
+struct PushedParameter {
+  uint64_t offset;
+  /// Of the llvm dialect.
+  Type type;
+};
+
+/// The type as which a vector or an aggregate of that size is passed.
+Type typeOfBytes(Context& context, uint64_t size);
+
 struct LlvmOptions {
   /// Makes an OpenCL module for spir64, with a kernel for each compute entry point, and only what those use.
   /// Otherwise the result is MLIR's: resources and built-ins are global variables.
@@ -13,6 +23,8 @@ struct LlvmOptions {
   /// Numbers the address spaces as OpenCL does, where otherwise all are 0. Implied by `asKernels`.
   bool hasOpenClSpaces = false;
   Specializations specializations = {};
+  /// For the entry points of these names, in the place of one for each member of the block.
+  std::map<std::string, std::vector<PushedParameter>, std::less<>> pushedParameters = {};
 };
 
 /// Each spirv.module, which `root` may be, becomes a builtin.module. Functions outside one are converted too.

@@ -67,3 +67,15 @@ spirv.module @outer Logical GLSL450 {
 spirv.module Logical GLSL450 {
   spirv.GlobalVariable @packed : !spirv.ptr<!spirv.struct<(i8, !spirv.array<2 x f64>)>, Private>
 }
+
+// -----
+
+func.func private @make() -> !spirv.array<2 x f32>
+func.func @mixed(%pair: !spirv.array<2 x f32>, %flag: i1) -> !spirv.array<2 x f32> {
+  %0 = spirv.CompositeExtract %pair[1 : i32] : !spirv.array<2 x f32>
+  cf.cond_br %flag, ^next(%0 : f32), ^next(%0 : f32)
+^next(%x: f32):
+  %1 = func.call @make() : () -> !spirv.array<2 x f32>
+  %2 = spirv.CompositeInsert %x, %1[0 : i32] : f32 into !spirv.array<2 x f32>
+  return %2 : !spirv.array<2 x f32>
+}

@@ -25,6 +25,8 @@ spirv.func @main() -> i32 "None" {
   spirv.FunctionCall @show(%3) : (vector<4xi32>) -> ()
   %4 = spirv.FunctionCall @specialised() : () -> vector<4xi32>
   spirv.FunctionCall @show(%4) : (vector<4xi32>) -> ()
+  %5 = spirv.FunctionCall @ofThree() : () -> vector<4xi32>
+  spirv.FunctionCall @show(%5) : (vector<4xi32>) -> ()
   %zero = spirv.Constant 0 : i32
   spirv.ReturnValue %zero : i32
 }
@@ -83,5 +85,18 @@ spirv.SpecConstantComposite @both (@given, @kept, @given, @kept) : vector<4xi32>
 spirv.func @specialised() -> vector<4xi32> "None" {
   %0 = spirv.mlir.referenceof @both : vector<4xi32>
   spirv.ReturnValue %0 : vector<4xi32>
+}
+
+// CHECK-NEXT: -8 3 5 -8
+spirv.func @ofThree() -> vector<4xi32> "None" {
+  %x = spirv.Constant 5 : i32
+  %y = spirv.Constant -8 : i32
+  %z = spirv.Constant 3 : i32
+  %0 = "spirv.AMD.SMin3"(%x, %y, %z) : (i32, i32, i32) -> i32
+  %1 = "spirv.AMD.SMid3"(%x, %y, %z) : (i32, i32, i32) -> i32
+  %2 = "spirv.AMD.UMid3"(%x, %y, %z) : (i32, i32, i32) -> i32
+  %3 = "spirv.AMD.UMax3"(%x, %y, %z) : (i32, i32, i32) -> i32
+  %4 = spirv.CompositeConstruct %0, %1, %2, %3 : (i32, i32, i32, i32) -> vector<4xi32>
+  spirv.ReturnValue %4 : vector<4xi32>
 }
 }

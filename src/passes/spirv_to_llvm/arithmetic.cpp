@@ -148,6 +148,12 @@ Term reinterpret(const Instruction& i) {
 
 Term changeSpace(const Instruction& i) { return i[0].cast(ll::AddrSpaceCast, i.result()); }
 
+/// Null unless the pointer is of that storage class, which only a run time can tell.
+Term changeSpaceIfRight(const Instruction& i) {
+  if (i.isInKernel()) fail(i.op, "has no counterpart in the llvm dialect");
+  return i.callRuntime(i.result(), {i[0], i.body.word(static_cast<int64_t>(storageClassOf(i.op.resultType())))});
+}
+
 /// To the nearest, with ties to even, in a float of 10 bits of fraction.
 Term roundToTf32(const Instruction& i) {
   const Term bits = i.real(0).bits(), isOdd = bits >> 13 & 1;
@@ -261,6 +267,7 @@ constexpr Rule rules[] = {
     {ConvertUToPtr, [](const Instruction& i) { return toPointer(i, i[0]); }},
     {PtrCastToGeneric, changeSpace},
     {GenericCastToPtr, changeSpace},
+    {GenericCastToPtrExplicit, changeSpaceIfRight},
     {ALTERAPtrCastToCrossWorkgroup, changeSpace},
     {ALTERACrossWorkgroupCastToPtr, changeSpace},
 };

@@ -143,6 +143,8 @@ Term BodyConverter::compute(GlobalInstructionOp instruction) {
   Context& context = builder.context();
   const std::optional<Opcode> opcode = findOp(instruction.instruction().bytes());
   if (!opcode || opDef(*opcode).has(Terminator)) fail(instruction, "has no value");
+  if (opcode == INTELConstantFunctionPointer && instruction.arguments().children().size() == 1)
+    return constant(instruction.arguments().child(0), instruction.type());
   Body scratch(context);
   BodyConverter inner(module, scratch, builder);
   OpState state(context, *opcode, instruction.location());

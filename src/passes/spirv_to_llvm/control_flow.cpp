@@ -1,4 +1,5 @@
 // Function bodies: their values, branches and calls. The blocks of a construct take its place, in their order.
+#include "dialects/builtin/ops.ops.h"
 #include "dialects/llvm/symbols.h"
 #include "dialects/spirv/constructs.h"
 #include "dialects/spirv/encoding.h"
@@ -17,6 +18,8 @@ SmallVector<Value, 4> plainValues(ArrayRef<Term> terms) {
 
 /// Debug information has such values, and nothing else uses them.
 bool isDescription(Type type) { return type == types::none || type.is(TypeString); }
+
+Term retyped(Term value, Type type) { return value.cast(builtin::UnrealizedConversionCast, type); }
 
 Term resultOf(Builder& builder, OpRef call) { return {builder, call.resultCount() == 0 ? Value() : call.result()}; }
 
@@ -211,7 +214,7 @@ void BodyConverter::convertFunction(OpRef function) {
   const Block entry = builder.block;
   const SmallVector<Value, 8> parameters(builder.body.arguments(entry));
   for (const auto [original, parameter] : llvm::zip(source.arguments(function.region().entry()), parameters))
-    define(original, {builder, parameter});
+    define(original, retyped({builder, parameter}, types.convert(source.type(original))));
   if (module.slots.count != 0) slots = {builder, parameters.back()};
   prologue = builder.body.createBlock();
   convertRegion(function.region());
@@ -266,6 +269,22 @@ void BodyConverter::branch(OpRef op, Opcode opcode) {
   builder.add(state);
 }
 
+/// An op of another dialect keeps its types, but for the arguments that it gives to blocks.
+void BodyConverter::copyForeign(OpRef op) {
+  if (op.regionCount() != 0) fail(op, "has regions, so it cannot stand among the ops that are converted");
+  OpState state = builder.state(op.opcode());
+  state.attrs = AttrDraft(op.context(), op.opcode(), op.attrs());
+  state.groupSizes.assign(op.groupSizes());
+  for (const Value operand : op.ordinaryOperands())
+    state.operands.push_back(retyped(valueOf(operand), source.type(operand)).value);
+  for (const Successor& edge : op.successors())
+    state.addSuccessor(blockFor(edge.block), valuesOf(op.argumentsOf(edge)));
+  for (unsigned i = 0; i < op.resultCount(); ++i) state.resultTypes.push_back(op.resultType(i));
+  const OpRef copy = builder.add(state);
+  for (unsigned i = 0; i < op.resultCount(); ++i)
+    define(op.result(i), retyped({builder, copy.result(i)}, types.convert(op.resultType(i))));
+}
+
 void BodyConverter::convert(OpRef op) {
   builder.location = types.user = op.location();
   switch (op.opcode()) {
@@ -283,7 +302,7 @@ void BodyConverter::convert(OpRef op) {
   case KHRAbort: builder.add(ll::IntrTrap, {}); [[fallthrough]];
   case Unreachable: builder.add(ll::Unreachable, {}); return;
   }
-  if (dialectOf(op.opcode()) != Dialect::spirv) fail(op, "cannot be converted inside a spirv.func");
+  if (dialectOf(op.opcode()) != Dialect::spirv) return copyForeign(op);
   if (op.operands().empty() && op.resultCount() == 1 && isDescription(op.resultType())) return;
   const Rule* rule = module.ruleFor(op.opcode());
   const Term result = rule ? rule->build({*this, op, rule->name}) : convertByEncoding({*this, op, {}});

@@ -113,6 +113,7 @@ private:
   OpRef declareVariable(GlobalVariableOp source);
   std::string nameOfVariable(GlobalVariableOp source) const;
   void initialise(GlobalVariableOp source, ll::GlobalOp global);
+  void convertForeignFunction(OpRef source);
   void recordMode(OpRef mode);
   void expandBuiltIns();
 
@@ -175,6 +176,7 @@ private:
   void convertRegion(RegionRef region);
   void convertConstruct(OpRef op);
   void branch(OpRef op, Opcode opcode);
+  void copyForeign(OpRef op);
   Block blockFor(Block original);
   SmallVector<Value, 4> valuesOf(ArrayRef<Value> values);
   /// Runs `build` with the builder at the start of the function.

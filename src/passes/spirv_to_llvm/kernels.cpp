@@ -66,8 +66,10 @@ Term valueOfInput(const BodyConverter& body, GlobalVariableOp variable, Type hel
   const ArrayRef<Attr> lists = held.is(TypeStruct) ? structParts(held).memberDecorations : ArrayRef<Attr>();
   return makeComposite(body.builder, type, [&](unsigned n) {
     const Attr which = lists.empty() ? Attr() : decorationIn(lists[n], Decoration::BuiltIn);
-    if (!which || which.children().empty()) fail(variable, "is an input that is no built-in, which a kernel cannot have");
-    return valueOfBuiltIn(body, variable, toString(static_cast<BuiltIn>(which.child(0).value())), ll::memberType(type, n));
+    if (!which || which.children().empty())
+      fail(variable, "is an input that is no built-in, which a kernel cannot have");
+    return valueOfBuiltIn(body, variable, toString(static_cast<BuiltIn>(which.child(0).value())),
+                          ll::memberType(type, n));
   });
 }
 
@@ -109,6 +111,14 @@ uint64_t extentOf(Types& types, Stored stored) {
   return end;
 }
 
+void clear(Term address, uint64_t size) {
+  Builder& builder = address.builder();
+  const Term zero = legal::integer(builder, 8, 0), count = legal::integer(builder, 64, static_cast<int64_t>(size));
+  AttrDraft attrs(builder.context(), ll::IntrMemset);
+  attrs.setNumber(ll::IntrMemsetOp::Field::isVolatile, 0);
+  builder.add(ll::IntrMemset, {}, {address.value, zero.value, count.value}, attrs.finish());
+}
+
 /// What the module says of one function as an entry point.
 struct EntryFacts {
   SmallVector<OpRef, 2> modes;
@@ -130,8 +140,8 @@ public:
       if (op.is(GlobalVariable) && (!facts.hasOnlyListed || listed.contains(symbolName(op))))
         variables.emplace_back(op);
     for (const Type type : functionInputs(FuncOp(source).functionType())) parameters.push_back(types.convert(type));
-    findResources();
     const Attr name = entry.attr("name").is(kind::String) ? entry.attr("name") : leafName(entry.fn());
+    findResources(name.bytes());
     if (module.calls.symbols.find(name)) fail(entry, "has the name of another entry point");
     kernel =
         module.addFunction(name.bytes(), ll::functionType(module.context, ll::voidType(module.context), parameters),
@@ -170,7 +180,7 @@ private:
             element};
   }
 
-  void findResources() {
+  void findResources(std::string_view name) {
     firstBuffer = parameters.size();
     for (const GlobalVariableOp variable : variables) {
       for (uint64_t n = 0; isBuffer(variable) && n < module.buffersIn(variable).value_or(1); ++n)
@@ -186,15 +196,22 @@ private:
       parameter = parameters.size();
       parameters.push_back(module.pointerType(StorageClass::StorageBuffer));
     }
+    const auto given = module.options.pushedParameters.find(name);
+    pushedParameters = given == module.options.pushedParameters.end() ? membersOfPushed() : given->second;
+    for (const PushedParameter& parameter : pushedParameters) parameters.push_back(parameter.type);
+    if (module.slots.hasSizes) parameters.append(buffers.size(), types::i64);
+  }
+
+  std::vector<PushedParameter> membersOfPushed() const {
+    std::vector<PushedParameter> members;
     const Stored block = pushed ? module.storedIn(pushed) : Stored();
     for (uint64_t n = 0; pushed && n < types.countOf(block.type); ++n) {
       const Stored part = types.memberOf(block, n);
-      const uint64_t size = extentOf(types, part), unit = llvm::MinAlign(size, 4);
-      parameters.push_back(isComposite(part.type)
-                               ? ll::arrayType(module.context, size / unit, integerType(module.context, 8 * unit))
-                               : types.convert(part.type));
+      members.push_back({types.offsetIn(block, n), isComposite(part.type)
+                                                       ? typeOfBytes(module.context, extentOf(types, part))
+                                                       : types.convert(part.type)});
     }
-    if (module.slots.hasSizes) parameters.append(buffers.size(), types::i64);
+    return members;
   }
 
   void setBlock(function_ref<uint64_t(unsigned)> sizeAlong) const {
@@ -244,11 +261,15 @@ private:
     const Term address = body.allocate(types.storageFor(stored), alignment);
     if (variable.initializer())
       body.store({address, stored, alignment}, body.constant(variable.initializer(), stored.type));
-    for (uint64_t n = 0; variable == pushed && n < types.countOf(stored.type); ++n) {
-      const uint64_t offset = types.offsetIn(stored, n);
-      opencl::store(arguments[firstBuffer + buffers.size() + n], address.offset(static_cast<int64_t>(offset)),
-                    llvm::MinAlign(alignment, offset));
-    }
+    if (variable != pushed) return address;
+    // A shader may read the gaps between the parameters too.
+    const uint64_t size = types.sizeOf(stored);
+    clear(address, size);
+    for (const auto [parameter, argument] :
+         llvm::zip(pushedParameters, ArrayRef(arguments).drop_front(firstBuffer + buffers.size())))
+      if (parameter.offset + types.layout.storeSize(parameter.type) <= size)
+        opencl::store(argument, address.offset(static_cast<int64_t>(parameter.offset)),
+                      llvm::MinAlign(alignment, parameter.offset));
     return address;
   }
 
@@ -261,11 +282,7 @@ private:
     legal::when(body.linearId().equals(0), {}, [&](MutableArrayRef<Term>) {
       for (const GlobalVariableOp variable : llvm::make_filter_range(variables, isCleared)) {
         const Place place = body.placeOfVariable(variable);
-        const Term zero = legal::integer(body.builder, 8, 0),
-                   size = legal::integer(body.builder, 64, static_cast<int64_t>(types.sizeOf(place.stored)));
-        AttrDraft attrs(module.context, ll::IntrMemset);
-        attrs.setNumber(ll::IntrMemsetOp::Field::isVolatile, 0);
-        body.builder.add(ll::IntrMemset, {}, {place.address.value, zero.value, size.value}, attrs.finish());
+        clear(place.address, types.sizeOf(place.stored));
       }
     });
     body.barrier();
@@ -278,6 +295,7 @@ private:
   ll::FuncOp kernel{OpRef()};
   SmallVector<GlobalVariableOp> variables;
   OpRef pushed;
+  std::vector<PushedParameter> pushedParameters;
   /// The parameter of each.
   std::map<Binding, size_t> buffers;
   size_t firstBuffer = 0;
@@ -330,7 +348,7 @@ Term BodyConverter::builtIn(GlobalVariableOp variable) {
   const Stored stored = module.storedIn(variable);
   return builtIns[variable.id()] = atStart([&] {
            const Term address = allocate(types.storageFor(stored));
-    store({address, stored, types.leastAlignment(stored)}, valueOfInput(*this, variable, stored.type));
+           store({address, stored, types.leastAlignment(stored)}, valueOfInput(*this, variable, stored.type));
            return address;
          });
 }

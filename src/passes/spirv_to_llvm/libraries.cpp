@@ -6,9 +6,15 @@ namespace {
 
 Term callNamed(const Instruction& i) { return i.call(i.name, i.result(), i.operands()); }
 
-template <Opcode atLeast, Opcode atMost>
-Term clamp(const Instruction& i) {
-  return i[0].apply(atLeast, {i[1]}).apply(atMost, {i[2]});
+template <Opcode first, Opcode second>
+Term inTurn(const Instruction& i) {
+  return i[0].apply(first, {i[1]}).apply(second, {i[2]});
+}
+
+template <Opcode least, Opcode most>
+Term middle(const Instruction& i) {
+  const Term low = i[0].apply(least, {i[1]});
+  return i[0].apply(most, {i[1]}).apply(least, {i[2]}).apply(most, {low});
 }
 
 Term inverseRoot(const Instruction& i) {
@@ -141,10 +147,10 @@ constexpr Rule rules[] = {
     {GLNMax, same<ll::IntrMaxnum>},
     {GLSMax, same<ll::IntrSmax>},
     {GLUMax, same<ll::IntrUmax>},
-    {GLFClamp, clamp<ll::IntrMaxnum, ll::IntrMinnum>},
-    {GLNClamp, clamp<ll::IntrMaxnum, ll::IntrMinnum>},
-    {GLSClamp, clamp<ll::IntrSmax, ll::IntrSmin>},
-    {GLUClamp, clamp<ll::IntrUmax, ll::IntrUmin>},
+    {GLFClamp, inTurn<ll::IntrMaxnum, ll::IntrMinnum>},
+    {GLNClamp, inTurn<ll::IntrMaxnum, ll::IntrMinnum>},
+    {GLSClamp, inTurn<ll::IntrSmax, ll::IntrSmin>},
+    {GLUClamp, inTurn<ll::IntrUmax, ll::IntrUmin>},
     {GLFMix, mix},
     {GLStep, callNamed, "step"},
     {GLSmoothStep, callNamed, "smoothstep"},
@@ -175,6 +181,16 @@ constexpr Rule rules[] = {
     {GLUnpackUnorm2x16, unpackNormalised<false>},
     {GLUnpackHalf2x16, unpackHalves},
     {GLUnpackDouble2x32, same<ll::Bitcast>},
+
+    {AMDFMin3, inTurn<ll::IntrMinnum, ll::IntrMinnum>},
+    {AMDFMax3, inTurn<ll::IntrMaxnum, ll::IntrMaxnum>},
+    {AMDFMid3, middle<ll::IntrMinnum, ll::IntrMaxnum>},
+    {AMDSMin3, inTurn<ll::IntrSmin, ll::IntrSmin>},
+    {AMDSMax3, inTurn<ll::IntrSmax, ll::IntrSmax>},
+    {AMDSMid3, middle<ll::IntrSmin, ll::IntrSmax>},
+    {AMDUMin3, inTurn<ll::IntrUmin, ll::IntrUmin>},
+    {AMDUMax3, inTurn<ll::IntrUmax, ll::IntrUmax>},
+    {AMDUMid3, middle<ll::IntrUmin, ll::IntrUmax>},
 
     {CLPrefetch, nothing},
 };

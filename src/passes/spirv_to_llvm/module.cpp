@@ -13,6 +13,14 @@ namespace {
 
 bool isSpirv(OpRef op) { return dialectOf(op.opcode()) == Dialect::spirv && !op.is(SpirvModule); }
 
+/// Whether it is a function of another dialect, such as a func.func, with ops of this one.
+bool isMixedFunction(OpRef op) {
+  bool isMixed = false;
+  if (op.has(FunctionLike) && op.has(Isolated) && op.regionCount() == 1 && !isSpirv(op))
+    forEachOp(op.region(), [&](OpRef inner) { isMixed |= isSpirv(inner); });
+  return isMixed;
+}
+
 TypeRules typeRulesOf(OpRef container, const LlvmOptions& options) {
   const auto module = container.as<SpirvModuleOp>();
   if (!module) return {.isFragment = true};
@@ -239,6 +247,19 @@ void ModuleConverter::recordMode(OpRef mode) {
   addReturn(builder, {builder, record});
 }
 
+void ModuleConverter::convertForeignFunction(OpRef source) {
+  Builder outer(source.body(), module.region().entry(), source.location());
+  OpState state = outer.state(source.opcode());
+  state.attrs = AttrDraft(context, source.opcode(), source.attrs());
+  const RegionRef region = addRegion(state, outer.body);
+  Builder builder(*region.body, region.body->addBlock(region.id), source.location());
+  Body& original = *source.region().body;
+  for (const Value argument : original.arguments(source.region().entry()))
+    builder.body.addArgument(builder.block, original.type(argument), original.node(argument).location);
+  outer.add(state);
+  BodyConverter(*this, original, builder).convertFunction(source);
+}
+
 /// So that the result needs no library for what the llvm dialect can say.
 void ModuleConverter::expandBuiltIns() {
   if (calledBuiltIns.empty()) return;
@@ -261,8 +282,12 @@ void ModuleConverter::run() {
     if (!options.asKernels && (op.is(DeclareExecutionMode) || op.is(ExecutionModeId))) recordMode(op);
   }
   if (options.asKernels) addKernels(*this);
+  for (const OpRef op : contents)
+    if (!isSpirv(op) && symbolName(op)) calls.symbols.add(op);
   for (const OpRef op : contents) {
-    if (!isSpirv(op))
+    if (isMixedFunction(op))
+      convertForeignFunction(op);
+    else if (!isSpirv(op))
       body.append(module.region().entry(), op.id());
     else if (op.is(ARMGraph) || (op.resultCount() != 0 && !module.is(SpirvModule)))
       fail(op, "cannot be converted here");
@@ -281,7 +306,7 @@ void ModuleConverter::run() {
   }
 
   for (const OpRef op : contents)
-    if (isSpirv(op)) body.erase(op.id());
+    if (isSpirv(op) || isMixedFunction(op)) body.erase(op.id());
   if (module.is(SpirvModule)) {
     AttrDraft attrs(context, builtin::Module);
     attrs.set(builtin::ModuleOp::Field::symName, symbolName(module));
@@ -299,12 +324,17 @@ void ModuleConverter::run() {
 
 } // namespace to_llvm
 
+Type typeOfBytes(Context& context, uint64_t size) {
+  const auto unit = static_cast<unsigned>(llvm::MinAlign(size, 4));
+  return ll::arrayType(context, size / unit, integerType(context, 8 * unit));
+}
+
 void convertToLlvm(OpRef root, const LlvmOptions& options) {
   bool hasSpirv = root.is(SpirvModule);
   for (unsigned i = 0; i < root.regionCount() && !root.is(SpirvModule); ++i)
     forEachOp(root.region(i), [&](OpRef op) {
-      if (!to_llvm::isSpirv(op)) return convertToLlvm(op, options);
-      if (!root.has(SymbolTable)) fail(op, "can be converted only inside a spirv.func");
+      if (!to_llvm::isSpirv(op) && !to_llvm::isMixedFunction(op)) return convertToLlvm(op, options);
+      if (!root.has(SymbolTable)) fail(op, "can be converted only directly in a function of a module");
       hasSpirv = true;
     });
   if (hasSpirv) to_llvm::ModuleConverter(root, options).run();

@@ -24,7 +24,7 @@ constexpr Spaces spaces[] = {
     {StorageClass::Uniform, 0, 1},         {StorageClass::PhysicalStorageBuffer, 0, 1},
 };
 
-/// OpenCL's handles, which only its run time can look into.
+/// OpenCL's handles, which only its run time can look into. Intel's and Altera's types are such too.
 constexpr Kind handles[] = {TypeEvent, TypeDeviceEvent, TypeReserveId,   TypeQueue,
                             TypePipe,  TypePipeStorage, TypeNamedBarrier};
 
@@ -63,8 +63,11 @@ Type Types::convertAnew(Type type) {
   if (isSequence(type)) return ll::arrayType(context, countOf(type), convert(elementType(type)));
   if (type.is(TypeStruct)) return convertStruct(type);
   if (type.is(TypeOpaque) || type == types::none) return types::i8; // Only pointers to these are used.
-  if (llvm::is_contained(handles, type.kind()))
-    return ll::targetExtensionType(context, format("spirv.{}", encodingOf(type.kind())->name.substr(6)), {}, {});
+  if (dialectOf(type.kind()) != Dialect::spirv && !isFloat(type)) return type;
+  llvm::StringRef name = encodingOf(type.kind()) ? encodingOf(type.kind())->name : "";
+  if (name.consume_front("OpType") &&
+      (llvm::is_contained(handles, type.kind()) || name.ends_with("INTEL") || name.ends_with("ALTERA")))
+    return ll::targetExtensionType(context, "spirv." + name.str(), {}, {});
   fail(user, "the type {} has no counterpart in the llvm dialect", type);
 }
 
@@ -80,7 +83,8 @@ Type Types::convertStruct(Type type) {
 
 Stored Types::storedAt(Type pointer, Type type) const {
   const StorageClass storage = storageClassOf(pointer);
-  const bool isOwn = storage == StorageClass::Function || storage == StorageClass::Input || storage == StorageClass::Private ||
+  const bool isOwn = storage == StorageClass::Function || storage == StorageClass::Input ||
+                     storage == StorageClass::Private ||
                      (storage == StorageClass::Workgroup && !rules.hasExplicitWorkgroups);
   return {type, rules.isKernel || !isOwn};
 }
