@@ -5,7 +5,7 @@ set_target_properties(skerry_library PROPERTIES OUTPUT_NAME skerry EXPORT_NAME S
 target_include_directories(skerry_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(skerry_library PRIVATE skerry_commands)
 # With the C++ runtime inside, it shares no symbol with its host, which may hold another LLVM.
-target_link_options(skerry_library PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined
+target_link_options(skerry_library PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,pack-relative-relocs)
 
 if(SKBUILD)

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from routes import THREADS, differences, operands, run
+from routes import OPENCL, THREADS, differences, operands, run
 
 DTYPES = {
     "char": "i1",
@@ -94,7 +94,7 @@ def check(folder, target, scalar, lanes):
     source = folder / f"{scalar}{n}.cl"
     source.write_text("\n".join([*lines, "}"]))
     module = source.with_suffix(".ll")
-    run("clang", "-target", "spir64", "-cl-std=CL2.0", "-O1", "-S", "-emit-llvm", source, "-o", module)
+    run("clang", *OPENCL, "-O1", "-S", "-emit-llvm", source, "-o", module)
     return differences(module, target, operands(DTYPES[scalar], lanes, 1), cases, DTYPES[scalar], lanes)
 
 

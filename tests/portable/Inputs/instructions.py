@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from routes import THREADS, differences, operands, run
+from routes import CUDA, HIP, OPENCL, THREADS, differences, operands, run
 
 # Each writes %0 from %1, %2 and %3, which have 32 bits.
 INTEGER_PTX = [
@@ -44,7 +44,8 @@ LANE_PTX = [
 FLOAT_PTX = [
     *((f"{name}.f32 %0, %1, %2;", 0) for name in "add.ftz mul.sat min.NaN max.ftz".split()),
     *((f"{name}.f32 %0, %1;", 0) for name in "rcp.rn cvt.rni.f32 cvt.rmi.f32 cvt.sat.f32".split()),
-    *((f"{name}.f32 %0, %1;", 4) for name in "ex2.approx.ftz lg2.approx rsqrt.approx tanh.approx".split()),
+    *((f"{name}.f32 %0, %1;", 4) for name in "ex2.approx.ftz rsqrt.approx tanh.approx".split()),
+    ("{ .reg .f32 t; fma.rn.f32 t, %1, %1, 0f40000000; lg2.approx.f32 %0, t; }", 4),
     ("div.full.f32 %0, %1, %2;", 2),
     *(
         (f"{{ .reg .b32 i; cvt.{mode}.f32 i, %1; cvt.rn.f32.s32 %0, i; }}", 0)
@@ -96,9 +97,6 @@ SUB_GROUPS = [
     "sub_group_ballot_exclusive_scan(sub_group_ballot(a < b))",
     "get_sub_group_id() * 100 + get_sub_group_local_id()",
 ]
-CUDA = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "--cuda-gpu-arch=sm_80", "-w"]
-HIP = ["-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib", "--offload-arch=gfx1100"]
-OPENCL = ["-x", "cl", "-target", "spir64", "-cl-std=CL2.0"]
 
 
 def check(name, flags, header, scalar, statements, rows):

@@ -7,6 +7,10 @@ from pathlib import Path
 import numpy as np
 
 THREADS = 128
+# clang's flags for each language.
+CUDA = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "--cuda-gpu-arch=sm_80", "-w"]
+HIP = ["-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib", "--offload-arch=gfx1100"]
+OPENCL = ["-x", "cl", "-target", "spir64", "-cl-std=CL2.0"]
 # What to compile to, and where that runs.
 ROUTES = {
     "sm_90": (".ptx", "cpu"),
@@ -46,6 +50,8 @@ def differences(module: Path, target, inputs, rows, dtype, lanes=1):
         if wanted.dtype.kind == "f":
             with np.errstate(all="ignore"):
                 same |= (np.isnan(wanted) & np.isnan(actual)) | (abs(wanted - actual) <= ulps * abs(np.spacing(wanted)))
+            if target == "vulkan":  # A device may flush denormals.
+                same |= (actual == 0) & (abs(wanted) < np.finfo(dtype).smallest_normal)
         if not same.all():
             at = int(np.argmin(same))
             yield f"{module.stem} on {target}: {name} of {inputs[:, at]} is {actual[at]!r}, not {wanted[at]!r}"
