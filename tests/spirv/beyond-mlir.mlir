@@ -34,6 +34,7 @@ spirv.module Physical64 OpenCL requires #spirv.vce<v1.6, [Kernel, RayQueryKHR], 
     %4 = spirv.String "%d" : !spirv.string
     spirv.NonSemantic.DebugPrintf %4, %0 : (!spirv.string, i32) -> ()
     %5 = spirv.ExtInst "Acme.std" 7 (%0) : (i32) -> f32
+    %6 = spirv.AccessChain %arg1[] : !spirv.ptr<i32, Workgroup, stride=4>,  -> !spirv.ptr<i32, Workgroup>
     spirv.Return
   }
   spirv.func @exits(%arg0: i1, %arg1: i32) "None" {

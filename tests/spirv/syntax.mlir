@@ -52,7 +52,6 @@ spirv.module @scene Logical GLSL450 requires #spirv.vce<v1.5, [Shader, Int8], [S
     spirv.Store "Function" %slot, %i ["Nontemporal"] : i32
     spirv.CopyMemory "Function" %slot, "StorageBuffer" %p ["Volatile"] : i32
     %next = spirv.PtrAccessChain %p[%i] : !words, i32 -> !words
-    %same = spirv.AccessChain %p[] : !words, -> !words
     %far = spirv.InBoundsPtrAccessChain %camera[%i %one, %i]
         : !spirv.ptr<!camera, StorageBuffer>, i32, i32, i32 -> !spirv.ptr<f32, StorageBuffer>
     %old = spirv.AtomicCompareExchange <Device> <AcquireRelease|UniformMemory> <Acquire> %p, %i, %one : !words
