@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 include(cmake/DefaultCompiler.cmake)
-project(Skerry VERSION 0.1.0 LANGUAGES C CXX)
+project(Skerry VERSION 0.2.0 LANGUAGES C CXX)
 
 option(SKERRY_TESTS "Declare the unit tests and the benchmarks' program" ON)
 option(SKERRY_PYTHON "Build Python's package, with the nanobind that Python_EXECUTABLE has" OFF)

@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = "support ir dialects text bytecode spirv_binary analysis passes targets ptx_reader portable llvm_bridge run driver".split()
+LAYERS = "support ir dialects text bytecode spirv_binary analysis passes targets ptx_reader portable llvm_bridge run driver skerry api".split()
 
 source, faults = Path(sys.argv[1]), []
 for path in sorted([*source.rglob("*.h"), *source.rglob("*.cpp")]):
