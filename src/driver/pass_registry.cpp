@@ -197,8 +197,11 @@ constexpr PassDef passes[] = {
     {"spirv-attach-target", "Add a SPIR-V target to gpu.modules", "",
      "module ver caps exts client_api vendor device_type device_id", attachSpirvTarget},
     {"spirv-canonicalize-gl", "Turn pairs of selects into clamps", "", "", withoutOptions<spirv::canonicalizeGl>},
-    {"spirv-link", "Make one spirv.module of several, and give imports their definitions", "builtin.module", "",
-     [](OpRef op, Options) { spirv::combineModules(op, {.links = true}); }},
+    {"spirv-link", "Make one spirv.module of several, and give imports their definitions", "builtin.module",
+     "keep-exports",
+     [](OpRef op, Options options) {
+       spirv::combineModules(op, {.links = true, .keepsExports = options.flag("keep-exports")});
+     }},
     {"spirv-lower-abi-attrs", "Turn ABI attributes into variables and entry points", "spirv.module", "",
      withoutOptions<spirv::lowerAbiAttributes>},
     {"spirv-promote-to-replicated-constants", "State once the member that a constant repeats", "", "",

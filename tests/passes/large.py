@@ -27,6 +27,15 @@ def nested_diamonds(n: int) -> Iterator[str]:
     yield f"^out0:\n{TAIL}"
 
 
+def early_returns(n: int) -> Iterator[str]:
+    """Each value is used after all the later returns."""
+    yield HEAD
+    yield from (f"^b{i}:\n{stir(i)}\nllvm.cond_br %c, ^b{i + 1}, ^out" for i in range(n))
+    yield f"^b{n}:"
+    yield from (f"llvm.store %m{i}, %g : i32, !llvm.ptr" for i in range(n))
+    yield f"llvm.br ^out\n^out:\n{TAIL}"
+
+
 def nested_loops(n: int) -> Iterator[str]:
     yield HEAD
     yield from (f"^b{i}:\n{stir(i)}\nllvm.br ^b{i + 1}" for i in range(n))
@@ -89,7 +98,8 @@ def wide_array(n: int) -> Iterator[str]:
 
 
 SHAPES: list[Callable[[int], Iterator[str]]] = [
-    *(nested_diamonds, nested_loops, short_loops, wide_switch, many_slots, call_chain, doubling_calls, wide_array)
+    *(nested_diamonds, early_returns, nested_loops, short_loops, wide_switch),
+    *(many_slots, call_chain, doubling_calls, wide_array),
 ]
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ int compileCommand(Arguments arguments);
 int runCommand(Arguments arguments);
 int optCommand(Arguments arguments);
 int translateCommand(Arguments arguments);
+int linkCommand(Arguments arguments);
 int completionCommand(Arguments arguments);
 /// Lists what the last of a command's words may become.
 int complete(int (*command)(Arguments), const Arguments& words);

@@ -16,11 +16,9 @@ struct Command {
   int (*run)(Arguments);
 };
 
-constexpr Command commands[] = {{"compile", compileCommand},
-                                {"run", runCommand},
-                                {"opt", optCommand},
-                                {"translate", translateCommand},
-                                {"completion", completionCommand}};
+constexpr Command commands[] = {{"compile", compileCommand}, {"run", runCommand},
+                                {"opt", optCommand},         {"translate", translateCommand},
+                                {"link", linkCommand},       {"completion", completionCommand}};
 
 constexpr std::string_view help = R"(Skerry compiles and runs GPU kernels from MLIR and LLVM IR.
 
@@ -31,6 +29,7 @@ Commands:
   run         Run a kernel: on the CPU, which checks it, or on a GPU
   opt         Read, verify, transform and print MLIR, with mlir-opt's flags
   translate   Convert between MLIR and LLVM IR, with mlir-translate's flags
+  link        Link SPIR-V modules into one
   completion  Print a script that completes commands in bash, zsh or fish
 
 Examples:

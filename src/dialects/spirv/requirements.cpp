@@ -180,6 +180,8 @@ void visitOwnNeeds(Type type, uint32_t place, const Visitor& visitor) {
   }
   if (type.is(TypeCooperativeMatrix) && elementType(type) == types::bf16)
     visitor.need(anyOf<BFloat16CooperativeMatrixKHR>, type);
+  if (type.is(TypeImage) && isInteger(elementType(type)) && bitWidth(elementType(type)) == 64)
+    visitor.need(anyOf<Int64ImageEXT>, type);
   for (const Attr parameter : type.children()) {
     const Availability needs = parameter.is(DimKind) ? ofDimension(Dim(parameter.value())) : Availability();
     isTrivial(needs) ? visitor.attribute(parameter, type) : visitor.need(needs, type);

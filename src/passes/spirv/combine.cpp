@@ -1,6 +1,7 @@
 // The module combiner, and the linker that is built on it.
 #include "dialects/spirv/availability.h"
 #include "ir/clone.h"
+#include "ir/node_draft.h"
 #include "ir/symbol_table.h"
 #include "ir/walk.h"
 #include "passes/spirv/edit.h"
@@ -151,6 +152,36 @@ void resolveImports(OpRef module) {
   mergeSymbols(module, [&](OpRef op) { return linkageOf(op) ? chosen.lookup(linkageOf(op).linkageName()) : OpRef(); });
 }
 
+/// An entry point now also uses the variables of the functions that it imported, and its version may be newer.
+void completeInterfaces(SpirvModuleOp module) {
+  const Symbols symbols(module);
+  const Version version = module.vceTriple() ? VceAttr(module.vceTriple()).version() : Version::v1_0;
+  forEachOp(module.region(), [&](OpRef op) {
+    if (const auto entry = op.as<EntryPointOp>())
+      entry.setInterface(
+          interfaceOf(symbols.find(leafName(entry.fn())), symbols, version, entry.interface().children()));
+  });
+}
+
+void dropLinkageIfComplete(SpirvModuleOp module) {
+  bool hasEntryPoint = false, hasImport = false;
+  forEachOp(module.region(), [&](OpRef op) {
+    hasEntryPoint |= op.is(EntryPoint);
+    hasImport |= linkageOf(op) && linkageOf(op).linkageType() == LinkageType::Import;
+  });
+  if (!hasEntryPoint || hasImport) return;
+  forEachOp(module.region(), [&](OpRef op) {
+    if (linkageOf(op)) op.setAttr("linkage_attributes", {});
+  });
+  if (!module.vceTriple()) return;
+  Context& context = module.context();
+  SmallVector<Attr, 8> capabilities(VceAttr(module.vceTriple()).capabilities().children());
+  llvm::erase(capabilities, capabilityAttr(context, Capability::Linkage));
+  module.setVceTriple(NodeDraft(context, module.vceTriple())
+                          .set(VceAttr::Field::capabilities, arrayAttr(context, capabilities))
+                          .finish());
+}
+
 /// So that renaming their functions does not rename them.
 void pinEntryPointNames(ArrayRef<OpRef> modules) {
   DenseSet<std::pair<uint32_t, Attr>> seen;
@@ -182,7 +213,10 @@ void combineModules(OpRef root, const CombineOptions& options) {
   combined.body().settle();
   combined.setSymName({});
   mergeEqualSymbols(combined);
-  if (options.links) resolveImports(combined);
+  if (!options.links) return;
+  resolveImports(combined);
+  completeInterfaces(combined);
+  if (!options.keepsExports) dropLinkageIfComplete(combined);
 }
 
 } // namespace skerry::spirv

@@ -137,6 +137,20 @@ TargetEnvAttr requireTargetEnv(OpRef module) {
   return target;
 }
 
+Attr interfaceOf(OpRef function, const Symbols& symbols, Version version, ArrayRef<Attr> listed) {
+  llvm::SetVector<Attr> variables(listed.begin(), listed.end()), functions;
+  functions.insert(symbolName(function));
+  for (size_t i = 0; i < functions.size(); ++i)
+    walk(symbols.find(functions[i]), [&](OpRef op) {
+      if (op.is(FunctionCall)) functions.insert(leafName(op.attr(Common::Callee)));
+      if (!op.is(AddressOf)) return;
+      const StorageClass storage = storageClassOf(op.resultType());
+      if (version >= Version::v1_4 || storage == StorageClass::Input || storage == StorageClass::Output)
+        variables.insert(AddressOfOp(op).variable());
+    });
+  return arrayAttr(function.context(), variables.getArrayRef());
+}
+
 void redirectSymbols(OpRef module, const DenseMap<Attr, Attr>& names) {
   if (names.empty()) return;
   SymbolRedirector redirector(module.context(), names);

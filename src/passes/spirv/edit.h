@@ -3,6 +3,7 @@
 
 #include "dialects/spirv/ops.h"
 #include "ir/builder.h"
+#include "ir/symbol_table.h"
 
 namespace skerry::spirv {
 
@@ -33,6 +34,9 @@ void replaceEverywhere(OpRef root, function_ref<bool(OpRef)> isCandidate, functi
 
 /// The `spirv.target_env` on or around the module; an error if there is none.
 TargetEnvAttr requireTargetEnv(OpRef module);
+
+/// `listed`, and the variables that the function and its callees use; before SPIR-V 1.4, only inputs and outputs.
+Attr interfaceOf(OpRef function, const Symbols& symbols, Version version, ArrayRef<Attr> listed = {});
 
 /// Makes each reference to a key, in an attribute or a type inside the module, one to its value.
 void redirectSymbols(OpRef module, const DenseMap<Attr, Attr>& names);

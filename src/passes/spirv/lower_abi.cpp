@@ -9,8 +9,6 @@
 #include "passes/spirv/layout.h"
 #include "passes/spirv/passes.h"
 
-#include <llvm/ADT/SetVector.h>
-
 namespace skerry::spirv {
 namespace {
 
@@ -132,27 +130,12 @@ private:
     builder.add(ARMGraphEntryPoint, {}, {}, draft.finish());
   }
 
-  /// The variables that the function and its callees use; before SPIR-V 1.4, only inputs and outputs.
-  Attr interfaceOf(OpRef function) const {
-    llvm::SetVector<Attr> variables, functions;
-    functions.insert(symbolName(function));
-    for (size_t i = 0; i < functions.size(); ++i)
-      walk(symbols.find(functions[i]), [&](OpRef op) {
-        if (op.is(FunctionCall)) functions.insert(leafName(op.attr(Common::Callee)));
-        if (!op.is(AddressOf)) return;
-        const StorageClass storage = storageClassOf(op.resultType());
-        if (features.version >= Version::v1_4 || storage == StorageClass::Input || storage == StorageClass::Output)
-          variables.insert(AddressOfOp(op).variable());
-      });
-    return arrayAttr(context, variables.getArrayRef());
-  }
-
   void declareEntryPoint(OpRef function) {
     builder.location = function.location();
     AttrDraft draft(context, EntryPoint);
     draft.setNumber(EntryPointOp::Field::executionModel, static_cast<uint64_t>(modelOf(function)));
     draft.set(EntryPointOp::Field::fn, symbolRefAttr(context, symbolName(function)));
-    draft.set(EntryPointOp::Field::interface, interfaceOf(function));
+    draft.set(EntryPointOp::Field::interface, interfaceOf(function, symbols, features.version));
     builder.add(EntryPoint, {}, {}, draft.finish());
 
     // By the attribute's parameters. One that the target cannot state stays in the attribute.

@@ -25,6 +25,8 @@ std::string describeAvailability(OpRef root);
 struct CombineOptions {
   /// Gives imports their definitions, unites the modules' requirements, and keeps the names of entry points.
   bool links = false;
+  /// Otherwise a linked module that has an entry point and no import loses its linkage, which Vulkan does not allow.
+  bool keepsExports = false;
   /// Hears of each new name, with the name of the symbol's module, which may be null.
   function_ref<void(Attr module, Attr from, Attr to)> onRename = {};
 };

@@ -1,5 +1,6 @@
 // spirv-update-vce, which declares what a module needs, and a listing of what each op needs.
 #include "dialects/spirv/availability.h"
+#include "dialects/spirv/verify.h"
 #include "ir/symbol_table.h"
 #include "ir/walk.h"
 #include "passes/spirv/edit.h"
@@ -49,13 +50,30 @@ public:
     raiseVersion(usualVersionFor(*choice));
   }
 
-  Attr finish(Context& context) {
+  /// What not every client asks for is declared if the target has it.
+  void prefer(OpRef op, Capability capability) {
+    if (allowed.has(capability)) meet(op, {{.capabilities = {&capability, 1}}, {}});
+  }
+  void raiseVersion(Version wanted) { version = std::max(version, std::min(wanted, allowed.version)); }
+
+  /// `declared` is what the module required before, or null. Its producer may know of needs that no table has, such as
+  /// variable pointers and the indexing of descriptors, so it stays as far as the target has it.
+  Attr finish(Context& context, VceAttr declared) {
     for (size_t i = 0, count = capabilities.size(); i < count; ++i) addImplied(capabilities[i]);
+    if (declared) {
+      raiseVersion(declared.version());
+      keep(capabilities, declared.capabilities());
+      keep(extensions, declared.extensions());
+    }
     return vceAttr(context, version, capabilities.getArrayRef(), extensions.getArrayRef());
   }
 
 private:
-  void raiseVersion(Version wanted) { version = std::max(version, std::min(wanted, allowed.version)); }
+  template <class Enum>
+  void keep(llvm::SetVector<Enum>& chosen, Attr declared) const {
+    for (const Attr each : declared.children())
+      if (each.is(kindOf(Enum())) && allowed.has(Enum(each.value()))) chosen.insert(Enum(each.value()));
+  }
 
   void chooseExtension(const Availability& needs) {
     if (needs.extensions.empty()) return raiseVersion(needs.reserved ? Version::v1_0 : needs.since);
@@ -81,6 +99,25 @@ private:
   llvm::SetVector<Capability> capabilities;
   llvm::SetVector<Extension> extensions;
 };
+
+/// The rules that depend on more than one op's own attributes and types.
+void meetRulesInProse(Deduction& deduction, OpRef op, const Symbols& symbols) {
+  const auto isBeyondInputAndOutput = [&](Attr name) {
+    const StorageClass storage = storageClassOf(GlobalVariableOp(symbols.find(leafName(name))).type());
+    return storage != StorageClass::Input && storage != StorageClass::Output;
+  };
+  if (op.is(EntryPoint) && llvm::any_of(EntryPointOp(op).interface().children(), isBeyondInputAndOutput))
+    deduction.raiseVersion(Version::v1_4);
+  if (op.is(Select) && isComposite(op.resultType()) && !isVector(op.operandType(0)))
+    deduction.raiseVersion(Version::v1_4);
+  if (op.is(GroupNonUniformBroadcast) && !isConstantValue(op.body(), op.operand(1)))
+    deduction.raiseVersion(Version::v1_5);
+  if (!op.is(ImageRead) && !op.is(ImageSparseRead) && !op.is(ImageWrite)) return;
+  const ImageType image(op.operandType(0));
+  if (image.format() == ImageFormat::Unknown && image.dim() != Dim::SubpassData)
+    deduction.prefer(op, op.is(ImageWrite) ? Capability::StorageImageWriteWithoutFormat
+                                           : Capability::StorageImageReadWithoutFormat);
+}
 
 template <class Enum>
 void addAlternatives(std::string& text, std::span<const Enum> choices) {
@@ -116,12 +153,14 @@ std::string describe(OpRef op) {
 void updateVce(OpRef module) {
   Deduction deduction(requireTargetEnv(module));
   TypeRequirements types;
+  const Symbols symbols(module);
   walkUpwards(module, [&](OpRef op) {
     const auto meet = [&](const Requirement& requirement) { deduction.meet(op, requirement); };
     forEachRequirement(op, meet);
     types.visit(op, meet);
+    meetRulesInProse(deduction, op, symbols);
   });
-  SpirvModuleOp(module).setVceTriple(deduction.finish(module.context()));
+  SpirvModuleOp(module).setVceTriple(deduction.finish(module.context(), VceAttr(SpirvModuleOp(module).vceTriple())));
 }
 
 std::string describeAvailability(OpRef root) {

@@ -54,13 +54,28 @@ private:
     strays[variableOf[value].index].users.push_back(user);
   }
 
+  Block commonDominator(Block block, Block other) const {
+    while (!dominators.dominates(block, other)) block = dominators.parent(block);
+    return block;
+  }
+
+  /// The earliest block where the variable has what `user` reads. Liveness is traced from there, which is not as far.
+  Block firstNeedOf(Value value, Block user) const {
+    const Block common = commonDominator(body.blockOf(value), user);
+    if (common == user) return user;
+    ArrayRef<Block> rest = dominators.subtree(common).drop_front();
+    while (!dominators.dominates(rest.front(), user)) rest = rest.drop_front(dominators.subtree(rest.front()).size());
+    return rest.front();
+  }
+
   void addArguments(SsaBuilder& ssa, Variable variable, Lifetime lifetime) {
     const Stray& stray = strays[variable.index];
     // The variable is undefined at the start of its scope, so that the loops around that do not carry it.
     Block scope = lifetime == Lifetime::WithinIteration ? body.blockOf(stray.value) : state.region.entry();
-    for (const Block user : stray.users)
-      while (!dominators.dominates(scope, user)) scope = dominators.parent(scope);
-    for (const Block user : stray.users) ssa.noteAccess(variable, user, /*writes=*/false);
+    for (const Block user : stray.users) {
+      scope = commonDominator(scope, user);
+      ssa.noteAccess(variable, firstNeedOf(stray.value, user), /*writes=*/false);
+    }
     ssa.noteAccess(variable, scope, /*writes=*/true);
     ssa.noteAccess(variable, body.blockOf(stray.value), /*writes=*/true);
     for (const Block join : ssa.joinsOf(variable))
