@@ -11,7 +11,8 @@ using Variable = SsaBuilder::Variable;
 class DominanceRestorer {
 public:
   explicit DominanceRestorer(RegionState& state)
-      : state(state), body(state.body), dominators(state.dominators()), variableOf(body.nodeCount()) {}
+      : state(state), body(state.body), dominators(state.dominators()), variableOf(body.nodeCount()),
+        lastLive(body.blockCount()) {}
 
   void run(Lifetime lifetime) {
     for (const Block block : state.region.blocks())
@@ -68,18 +69,27 @@ private:
     return rest.front();
   }
 
+  /// Traces the variable's liveness. That is local, where the iterated dominance frontier would span all later code.
   void addArguments(SsaBuilder& ssa, Variable variable, Lifetime lifetime) {
     const Stray& stray = strays[variable.index];
+    const Block home = body.blockOf(stray.value);
     // The variable is undefined at the start of its scope, so that the loops around that do not carry it.
-    Block scope = lifetime == Lifetime::WithinIteration ? body.blockOf(stray.value) : state.region.entry();
+    Block scope = lifetime == Lifetime::WithinIteration ? home : state.region.entry();
+    SmallVector<Block, 16> pending;
     for (const Block user : stray.users) {
       scope = commonDominator(scope, user);
-      ssa.noteAccess(variable, firstNeedOf(stray.value, user), /*writes=*/false);
+      pending.push_back(firstNeedOf(stray.value, user));
     }
-    ssa.noteAccess(variable, scope, /*writes=*/true);
-    ssa.noteAccess(variable, body.blockOf(stray.value), /*writes=*/true);
-    for (const Block join : ssa.joinsOf(variable))
-      ssa.addArgument(variable, join, body.type(stray.value), body.node(stray.value).location);
+    while (!pending.empty()) {
+      const Block block = pending.pop_back_val();
+      if (block == home || block == scope || std::exchange(lastLive[block], variable) == variable) continue;
+      const ArrayRef<Edge> edges = state.cfg().predecessors(block);
+      for (const Edge edge : edges) pending.push_back(edge.from);
+      // Otherwise every path from the definition passes the block's dominator, whose value it then has.
+      const Block parent = dominators.parent(block);
+      if (edges.size() > 1 && parent != home && dominators.dominates(parent, home))
+        ssa.addArgument(variable, block, body.type(stray.value), body.node(stray.value).location);
+    }
   }
 
   void rewrite(SsaBuilder& ssa, Builder& builder, ArrayRef<Op> ops) {
@@ -101,6 +111,7 @@ private:
   const DominatorTree& dominators;
   SmallVector<Stray, 8> strays;
   IdMap<Value, Variable> variableOf;
+  IdMap<Block, Variable> lastLive;
   DenseMap<Type, Value> undefinedOfType;
 };
 
