@@ -60,7 +60,7 @@ constexpr CompileOption table[] = {
     {"libdevice", "FILE", "CUDA's libdevice, in place of searching for it", setCudaPath<&CudaPaths::libdevice>},
     {"ptxas", "FILE", "The ptxas that makes cubins, in place of searching for it", setCudaPath<&CudaPaths::ptxas>},
     {"rocm-path", "FOLDER", "ROCm, or its device libraries, in place of searching", setText<&CompileOptions::rocmPath>},
-    {"features", "LIST", "LLVM's target features, +a,-b; for NVIDIA, +ptx87", setText<&CompileOptions::features>},
+    {"features", "LIST", "LLVM's target features, +a,-b; for NVIDIA, +ptx87; for SPIR-V, +DenormPreserve", setText<&CompileOptions::features>},
     {"print-after", "PASS", "Print the IR on standard error after a pass, or `all`",
      setText<&CompileOptions::printAfter>},
     {"verify-each", "", "Verify the IR after each pass", setFlag<&CompileOptions::verifyEach>},

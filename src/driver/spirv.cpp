@@ -55,9 +55,24 @@ std::optional<spirv::Features> limitsOf(const CompileJob& job, OpRef module) {
   return spirv::Features(given);
 }
 
+SmallVector<spirv::Capability, 4> offeredBy(llvm::StringRef features) {
+  using enum spirv::Capability;
+  constexpr spirv::Capability choices[] = {DenormPreserve, FMAKHR, AtomicFloat32AddEXT, AtomicFloat64AddEXT};
+  SmallVector<spirv::Capability, 4> offered;
+  while (!features.empty()) {
+    const auto [feature, rest] = features.split(',');
+    const auto* found = llvm::find_if(choices, [name = feature](auto each) { return name == format("+{}", each); });
+    if (found == std::end(choices))
+      fail(Location(), "unknown feature '{}'; SPIR-V has +{}, +{}, +{} and +{}", feature.str(), choices[0], choices[1], choices[2], choices[3]);
+    offered.push_back(*found);
+    features = rest;
+  }
+  return offered;
+}
+
 spirv::Options optionsOf(const CompileJob& job) {
   const NamedTarget& target = targetOf(job);
-  spirv::Options options{target.api, target.version, limitsOf(job, job.module)};
+  spirv::Options options{target.api, target.version, limitsOf(job, job.module), offeredBy(job.options.features)};
   if (options.limits) options.version = options.limits->version = std::min(options.limits->version, target.latest);
   return options;
 }

@@ -27,7 +27,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import statements
-from function import AREA_BYTES
+from function import AREA_BYTES, Function
 from program import RESULT_BYTES, THREADS, Case, device_module, for_amd, for_r600, host_module, make_case, random_memory
 
 ROUTES = ["lli", "llc", "O0", "O1", "O2", "O3", "ptxas", "export", "amd", "passes"]
@@ -212,6 +212,7 @@ def main() -> int:
     parser.add_argument("--gotos", action="store_true", help="make half of the loops jumps at random")
     options = parser.parse_args()
     statements.LOOPS += [statements.gotos] * 5 * options.gotos
+    Function.flushes = "vulkan" in options.routes
     deadline, counts = time.monotonic() + options.seconds, Counter[str]()
     for seed in range(options.seed, min(options.seed + options.seeds, sys.maxsize)):
         if time.monotonic() > deadline:

@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
-from values import FLOAT, FRACTION_BITS, I1, I8, I64, POINTER, Type, Value, constant, listed, random_type
+from values import FLOAT, FRACTION_BITS, HALF, I1, I8, I64, POINTER, Type, Value, constant, infinity, integer, listed, random_type
 
 T = TypeVar("T")
 AREA_BYTES, AREA_ALIGNMENT = 64, 16
 # The last is a slot whose size depends on that of a pointer.
 BEYOND_R600 = re.compile(r"double|bfloat|(atomicrmw|cmpxchg) .*, i64 |alloca \[8 x ptr")
+# Doubles below the least normal float, which is how floats are written too; and subnormal bfloats.
+TINY_LITERAL = re.compile(r"\b0x(([0-289A][0-9A-F]{2}|[3B]([0-7][0-9A-F]|80))[0-9A-F]{13}|R[08]0[0-7][0-9A-F])\b")
 
 
 def alignment_at(offset: int) -> int:
@@ -46,6 +48,9 @@ class Helper:
 
 @dataclass
 class Function:
+    # For devices that flush subnormal numbers: no value is one.
+    flushes: ClassVar[bool] = False
+
     rng: Random
     helpers: Sequence[Helper] = ()
     is_for_nvidia: bool = False
@@ -102,10 +107,19 @@ class Function:
     def do(self, text: str) -> None:
         self.lines.append(f"  {text}")
 
-    def emit(self, type_: Type, text: str) -> Value:
+    def define(self, type_: Type, text: str) -> Value:
         result = Value(type_, self.name("%v"))
         self.do(f"{result.name} = {text}")
         return result
+
+    def emit(self, type_: Type, text: str) -> Value:
+        result = self.define(type_, text)
+        if not self.flushes or not type_.is_float or type_.scalar == HALF:
+            return result
+        bits = self.cast("bitcast", result, type_.of(integer(type_.width)))
+        is_tiny = self.binary("icmp eq", self.binary("and", bits, infinity(type_.scalar)), 0)
+        kept = self.select(is_tiny, self.binary("and", bits, 1 << (type_.width - 1)), bits)
+        return self.define(type_, f"bitcast {kept} to {type_}")
 
     def binary(self, op: str, a: Value, b: Value | int) -> Value:
         """`op` may have flags or a predicate."""
@@ -187,4 +201,5 @@ class Function:
         self.start(join)
 
     def text(self, header: str) -> str:
-        return "\n".join([f"define {header} {{", *self.slots, *self.lines, "}\n"])
+        text = "\n".join([f"define {header} {{", *self.slots, *self.lines, "}\n"])
+        return TINY_LITERAL.sub("0.0", text) if self.flushes else text

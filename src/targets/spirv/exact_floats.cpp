@@ -34,9 +34,9 @@ struct Parts {
     isNegative = bits.isNegative();
     const Term magnitude = bits.resize(format.word) & llvm::maxIntN(format.width);
     isZero = magnitude.equals(0);
-    isFinite = magnitude.isBelow(format.infinity);
+    isInfinite = magnitude.equals(format.infinity);
     isNan = magnitude.compare(ICmpPredicate::ugt, format.infinity);
-    isOrdinary = isFinite & ~isZero;
+    isOrdinary = (magnitude - 1).isBelow(format.infinity - 1);
     const Term scale = atLeast((magnitude >> format.fraction).resize(32), 1) - 1;
     const Term plain = magnitude - (scale.resize(format.word) << format.fraction);
     const Term shift = legal::countLeadingZeros(plain) - (format.word - format.precision);
@@ -44,14 +44,7 @@ struct Parts {
     exponent = scale - shift.resize(32) - (format.bias + format.fraction - 1);
   }
 
-  /// An f32 that is 1 for any ordinary number, so that the device's own op gives the result of a special case.
-  Real standIn() const {
-    const Real one = legal::integer(isNan.builder(), 32, 0x3f800000).fromBits(types::f32);
-    const Real size = one.unless(isZero, 0).unless(~isFinite, HUGE_VAL).unless(isNan, NAN);
-    return size.unless(isNegative, -size);
-  }
-
-  Term isNegative, isZero, isFinite, isNan, isOrdinary, significand, exponent;
+  Term isNegative, isZero, isInfinite, isNan, isOrdinary, significand, exponent;
 };
 
 Term withSign(Type type, Term magnitude, Term isNegative) {
@@ -59,13 +52,11 @@ Term withSign(Type type, Term magnitude, Term isNegative) {
   return (magnitude.resize(width) | isNegative.resize(width) << (width - 1)).fromBits(type);
 }
 
-/// A zero, an infinity or a NaN, from f32.
-Term special(Type type, Real value) {
-  if (type == types::f32) return value;
-  const Term zero = legal::integer(value.builder(), bitWidth(type), 0);
+/// A NaN; or else an infinity; or else a zero.
+Term special(Type type, Term isNan, Term isInfinite, Term isNegative) {
+  const Term zero = legal::integer(isNan.builder(), bitWidth(type), 0), infinity = zero.constant(Format(type).infinity);
   const Term nan = zero.constant(APInt(zero.width(), ll::nanBits(floatKind(type))));
-  const Term magnitude = value.isNan().select(nan, value.is(0).select(zero, zero.constant(Format(type).infinity)));
-  return withSign(type, magnitude, value.bits().isNegative());
+  return withSign(type, isNan.select(nan, isInfinite.select(infinity, zero)), isNegative);
 }
 
 /// The lowest bit also says whether any that fell off was set.
@@ -131,10 +122,10 @@ Term divideFloatsExactly(Term a, Term b) {
   const Term scaled = x.significand << shift;
   const auto restOf = [&](Term quotient) { return scaled - quotient * y.significand; };
   const Term rough = guess.cast(ll::FPToUI, scaled.type()), nearest = rough + stepsIn(restOf(rough), divisor);
-  const Term result = round(type, x.isNegative ^ y.isNegative, floorAndSticky(nearest, restOf(nearest)),
-                            x.exponent - y.exponent - (shift + 1));
-  const Real first = x.standIn();
-  const Term otherwise = special(type, roughQuotient(first, y.standIn()));
+  const Term isNegative = x.isNegative ^ y.isNegative, quotient = floorAndSticky(nearest, restOf(nearest));
+  const Term result = round(type, isNegative, quotient, x.exponent - y.exponent - (shift + 1));
+  const Term isNan = x.isNan | y.isNan | (x.isZero & y.isZero) | (x.isInfinite & y.isInfinite);
+  const Term otherwise = special(type, isNan, x.isInfinite | y.isZero, isNegative);
   return (x.isOrdinary & y.isOrdinary).select(result, otherwise);
 }
 
@@ -179,10 +170,13 @@ Term fuseExactly(Term a, Term b, Term c) {
   const Term sign = addendLeads.select(z.isNegative, isProductNegative) ^ flips, isNegative = sign & sum.differsFrom(0);
   const Term result = round(type, isNegative, magnitude, addendLeads.select(addendExponent, productExponent));
 
-  const Real first = x.standIn(), rough = first * y.standIn();
-  const Term otherwise = special(type, rough + z.standIn()), keepsAddend = rough.is(0) & z.isOrdinary;
-  const Term unusual = keepsAddend.select(c, otherwise);
-  return (x.isOrdinary & y.isOrdinary & z.isFinite).select(result, unusual);
+  const Term isInfinite = x.isInfinite | y.isInfinite, isZero = x.isZero | y.isZero;
+  const Term cancels = isZero | (z.isInfinite & (isProductNegative ^ z.isNegative));
+  const Term isNan = x.isNan | y.isNan | (isInfinite & cancels), isZeroNegative = isProductNegative & z.isNegative;
+  const Term unusual = special(type, isNan, isInfinite, isInfinite.select(isProductNegative, isZeroNegative));
+  const Term keepsAddend = z.isNan | (~(isNan | isInfinite) & ~z.isZero);
+  const Term isUsual = x.isOrdinary & y.isOrdinary & (z.isOrdinary | z.isZero);
+  return isUsual.select(result, keepsAddend.select(c, unusual));
 }
 
 Term scaleExactly(Term x, Term power) {
@@ -210,7 +204,7 @@ Term convertFloatExactly(Term x, Type to, RoundingMode mode) {
   }
   const Parts parts(x);
   const Term result = round(to, parts.isNegative, parts.significand, parts.exponent, mode);
-  return parts.isOrdinary.select(result, special(to, parts.standIn()));
+  return parts.isOrdinary.select(result, special(to, parts.isNan, parts.isInfinite, parts.isNegative));
 }
 
 Term convertIntegerExactly(Term x, bool isSigned, Type to, RoundingMode mode) {

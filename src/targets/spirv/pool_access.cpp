@@ -33,9 +33,12 @@ public:
       : builder(array.builder()), op(op), pool(pool), array(array), type(legal::accessedType(op)),
         bits(laneCount(type) * bitWidth(scalarType(type))), elementBits(bitWidth(pool.element)) {
     const auto unitsInElement = static_cast<int64_t>(elementBits / 8 / pool.unit);
-    index = shifted(position, unitsInElement);
-    if (bits < elementBits)
-      shift = ((position & (unitsInElement - 1)) << std::countr_zero(8 * pool.unit)).resize(elementBits);
+    const std::optional<int64_t> known = position.knownInteger();
+    index = known ? position.constant(*known / unitsInElement) : position >> llvm::Log2_64(unitsInElement);
+    if (bits >= elementBits) return;
+    const auto unitBits = static_cast<int64_t>(8 * pool.unit);
+    shift = known ? position.constant(*known % unitsInElement * unitBits) : (position & (unitsInElement - 1)) << llvm::Log2_64(unitBits);
+    shift = shift.resize(elementBits);
   }
 
   Term run() {
@@ -51,11 +54,6 @@ public:
   }
 
 private:
-  static Term shifted(Term position, int64_t divisor) {
-    const std::optional<int64_t> known = position.knownInteger();
-    return known ? position.constant(*known / divisor) : position >> llvm::Log2_64(divisor);
-  }
-
   Term elementAt(int64_t distance) const {
     const std::optional<int64_t> known = index.knownInteger();
     const Term place = known ? index.constant(*known + distance) : index + distance;

@@ -68,10 +68,11 @@ Term accessBetweenFences(Builder& builder, OpRef op) {
   return {builder, access.result()};
 }
 
-/// Vulkan keeps its 2.5 ulp only for divisors up to 2^126.
+/// Vulkan keeps its 2.5 ulp only for divisors up to 2^126, and says nothing of zero.
 Term divideAsOpenCl(Real a, Real b) {
   const Real scale = b.of(1).unless(b.abs() > 0x1p126, 0.25), scaled = a * scale;
-  return opencl::approximately(scaled / (b * scale));
+  const Real quotient = opencl::approximately(scaled / (b * scale)), infinite = a * b.of(HUGE_VAL).withSignOf(b);
+  return quotient.unless(b.is(0), infinite);
 }
 
 /// A step of Newton's method brings Vulkan's 4.5 ulp within OpenCL's 3.
@@ -149,6 +150,9 @@ Term splitExponents(Term x, Type both) {
 bool Target::hasFloatOp(OpRef op) const {
   const Type type = op.operandType(0);
   if (options.isStorageOnly(type)) return false;
+  // Not every driver of OpenCL that computes with halves has its library's functions for them.
+  const bool isCore = llvm::is_contained({ll::FAdd, ll::FSub, ll::FMul, ll::FNeg, ll::FCmp}, op.opcode());
+  if (type == types::f16 && !options.isVulkan()) return isCore;
   switch (op.opcode()) {
   case ll::FDiv:
   case ll::IntrSqrt:
@@ -156,7 +160,7 @@ bool Target::hasFloatOp(OpRef op) const {
     if (allows(op, ll::FastMath::afn) || (type == types::f32 && op.is(ll::FDiv) && allows(op, ll::FastMath::arcp)))
       return true;
     return !options.isVulkan() && (type == types::f64 || options.isFromOpenCl);
-  case ll::IntrFma: return options.isVulkan() ? options.offers(Capability::FMAKHR) : type != types::f16;
+  case ll::IntrFma: return !options.isVulkan() || options.offers(Capability::FMAKHR);
   case ll::IntrCopysign:
   case ll::IntrRound: return !options.isVulkan();
   default: return true;

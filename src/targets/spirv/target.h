@@ -12,7 +12,7 @@ struct Options {
   /// Whether the output may have a capability that it asks for whenever that helps.
   bool allows(Capability capability) const { return !limits || limits->has(capability); }
   /// Whether it may have one that too few devices have for that.
-  bool offers(Capability capability) const { return limits && limits->has(capability); }
+  bool offers(Capability capability) const { return llvm::is_contained(offered, capability) || (limits && limits->has(capability)); }
   /// Vulkan's own memory model, without which threads cannot share what they reach by address.
   bool hasMemoryModel() const {
     return isVulkan() && version >= Version::v1_3 && allows(Capability::VulkanMemoryModel);
@@ -27,6 +27,8 @@ struct Options {
   Version version = Version::v1_0;
   /// From `--target-env`.
   std::optional<Features> limits = {};
+  /// From `--features`.
+  SmallVector<Capability, 4> offered = {};
   /// The source is OpenCL C, whose f32 division and square root need not be rounded correctly.
   bool isFromOpenCl = false;
 };
