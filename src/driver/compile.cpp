@@ -15,6 +15,7 @@
 #include "portable/portable.h"
 #include "support/suggest.h"
 #include "support/timing.h"
+#include "targets/spirv/spirv.h"
 #include "text/dot.h"
 #include "text/print.h"
 
@@ -61,7 +62,10 @@ void raiseForeignKernels(const CompileJob& job, ll::KernelPlatform wanted) {
   if (wanted == None || own == wanted || own == None || own == OpenCl) return;
   const StageTimer timer(job.module.context().timings, "raise");
   const std::string chip = namedTarget(job.module);
-  linkWhatIsNotProvided(job.module, portable::hasCounterpart, chip, job.options);
+  const auto staysForSpirv = [](std::string_view name) {
+    return portable::hasCounterpart(name) || spirv::isHipPrintCall(name);
+  };
+  linkWhatIsNotProvided(job.module, wanted == OpenCl ? +staysForSpirv : portable::hasCounterpart, chip, job.options);
   portable::raise(job.module, own, own == Amd ? amdTargetOf(job.module, chip, {}).waveSize : 32);
   verify(job.module);
 }

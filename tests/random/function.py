@@ -7,7 +7,22 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import ClassVar, TypeVar
 
-from values import FLOAT, FRACTION_BITS, HALF, I1, I8, I64, POINTER, Type, Value, constant, infinity, integer, listed, random_type
+from values import (
+    FLOAT,
+    FRACTION_BITS,
+    HALF,
+    I1,
+    I8,
+    I64,
+    POINTER,
+    Type,
+    Value,
+    constant,
+    infinity,
+    integer,
+    listed,
+    random_type,
+)
 
 T = TypeVar("T")
 AREA_BYTES, AREA_ALIGNMENT = 64, 16

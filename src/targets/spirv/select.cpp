@@ -155,12 +155,8 @@ Value Selector::select(OpRef op) {
   case ll::Trunc:
   case ll::ZExt:
   case ll::SExt: return resize(op.operand(0), typeFor(op.resultType()), op.is(ll::SExt));
-  case ll::FPExt:
-  case ll::FPTrunc:
-  case ll::SIToFP:
-  case ll::UIToFP:
   case ll::FPToSI:
-  case ll::FPToUI: return selectConversion(op);
+  case ll::FPToUI: return selectFloat(op);
   case ll::ICmp: return selectComparison(op);
   case ll::FCmp: return selectFloatComparison(op);
   case ll::Alloca: return selectSlot(op);

@@ -50,7 +50,6 @@ private:
   Value selectComparison(OpRef op);
   Value selectFloatComparison(OpRef op);
   Value selectFloat(OpRef op);
-  Value selectConversion(OpRef op);
 
   // select_memory.cpp
   Value pointerTo(Value pointer, Type pointee);

@@ -65,9 +65,13 @@ constexpr Row floatRows[] = {
     {ll::IntrMaxnum, GLNMax, CLFmax},
     {ll::IntrRound, CLRound},
     {ll::IntrCopysign, CLCopysign},
+    {ll::FPExt, FConvert},
+    {ll::FPTrunc, FConvert},
+    {ll::SIToFP, ConvertSToF},
+    {ll::UIToFP, ConvertUToF},
+    {ll::FPToSI, ConvertFToS},
+    {ll::FPToUI, ConvertFToU},
 };
-constexpr Row conversionRows[] = {{ll::FPExt, FConvert},     {ll::FPTrunc, FConvert},   {ll::SIToFP, ConvertSToF},
-                                  {ll::UIToFP, ConvertUToF}, {ll::FPToSI, ConvertFToS}, {ll::FPToUI, ConvertFToU}};
 
 // In the order of the predicates.
 constexpr Opcode integerComparisons[] = {IEqual,       INotEqual,         SLessThan, SLessThanEqual,
@@ -158,17 +162,12 @@ Value Selector::selectFloatComparison(OpRef op) {
   return predicate == uno ? hasNan : emit(LogicalNot, types::i1, {hasNan});
 }
 
-/// On Vulkan, NoContraction also forbids regrouping.
+/// On Vulkan, NoContraction also forbids regrouping, and taking a conversion and its reverse for nothing.
 Value Selector::selectFloat(OpRef op) {
   constexpr unsigned freedom = unsigned(ll::FastMath::contract) | unsigned(ll::FastMath::reassoc);
-  const Opcode opcode = instructionFor(floatRows, op, options.api);
-  const Value result = emitLike(op, opcode);
-  if (llvm::is_contained({FAdd, FSub, FMul, FDiv, GLFma}, opcode) &&
-      (unsigned(ll::fastMathOf(op)) & freedom) != freedom)
-    builder.body.definition(result).setAttrs(noContraction);
+  const Value result = emitLike(op, instructionFor(floatRows, op, options.api));
+  if ((unsigned(ll::fastMathOf(op)) & freedom) != freedom) builder.body.definition(result).setAttrs(noContraction);
   return result;
 }
-
-Value Selector::selectConversion(OpRef op) { return emitLike(op, instructionFor(conversionRows, op, options.api)); }
 
 } // namespace skerry::spirv

@@ -67,10 +67,14 @@ void prepare(OpRef module, const TargetFacts& facts, const Options& options, con
   }
 }
 
+/// Vulkan's arguments cannot be written, and PoCL gives all the threads of a work-group the same.
+void copyWrittenParameters(FunctionState& kernel) {
+  copyWrittenByvalArguments(kernel.op, kernel.layout, [](unsigned) { return true; });
+}
+
 void optimizeModule(OpRef module, const TargetFacts& facts, const Options& options, const Hooks& hooks) {
   const auto legalizeEarly = [&](FunctionState& function) {
-    if (options.isVulkan() && isKernel(function.op))
-      copyWrittenByvalArguments(function.op, function.layout, [](unsigned) { return true; });
+    if (isKernel(function.op)) copyWrittenParameters(function);
     if (splitVectors(function.op, Target(options, function.layout))) function.controlFlowChanged();
   };
   hooks.optimize({.target = facts, .legalize = legalizeEarly});
@@ -87,8 +91,8 @@ void legalizeKernel(FunctionState& kernel, KernelInterface& interface, const Opt
   const StageTimer timer(kernel.context().timings, "legalize");
   const bool hasAggregates = llvm::any_of(
       interface.parameters, [](const KernelParameter& each) { return each.kind == KernelParameter::Kind::Bytes; });
+  copyWrittenParameters(kernel);
   if (options.isVulkan()) {
-    copyWrittenByvalArguments(kernel.op, kernel.layout, [](unsigned) { return true; });
     gatherParameters(kernel, interface);
     if (!options.offers(Capability::FMAKHR)) useFmaWhereFused(kernel);
   } else {

@@ -17,6 +17,9 @@ struct Hooks {
 /// Whether libclc must provide the function, on Vulkan.
 bool isLibraryMath(std::string_view symbol);
 
+/// Whether the function is one of ROCm's for printf, which the back end has its own way for.
+bool isHipPrintCall(std::string_view symbol);
+
 /// `module` has OpenCL's kernels. Afterwards it holds only the spirv.module, which is given.
 OpRef compileKernels(OpRef module, Options options, const Hooks& hooks, std::vector<KernelUsage>& usage);
 

@@ -5,6 +5,7 @@
 #include "passes/opencl/primitives.h"
 #include "support/printf.h"
 #include "targets/spirv/log.h"
+#include "targets/spirv/spirv.h"
 #include "targets/spirv/steps.h"
 #include "targets/spirv/variables.h"
 
@@ -180,7 +181,7 @@ bool SystemCalls::lower(Builder& builder, OpRef op) {
     lowerVprintf(op, operands);
   } else if (name == "printf" && options.isVulkan() && startsWithPointers(1)) {
     appendToLog(false, operands[0], ArrayRef(operands).drop_front());
-  } else if (name.starts_with("__ockl_printf_") || name.starts_with("__ockl_fprintf_")) {
+  } else if (isHipPrintCall(name)) {
     // The parts stay until the last has been met, and then go as dead code.
     if (const auto callee = symbols().find(calleeName(op)).as<ll::FuncOp>())
       ll::declareEffects(callee, ll::CallEffects::None);
@@ -194,6 +195,10 @@ bool SystemCalls::lower(Builder& builder, OpRef op) {
 }
 
 } // namespace
+
+bool isHipPrintCall(std::string_view symbol) {
+  return symbol.starts_with("__ockl_printf_") || symbol.starts_with("__ockl_fprintf_");
+}
 
 void lowerSystemCalls(OpRef module, const ll::DataLayout& layout, const Options& options) {
   SystemCalls calls(module, layout, options);
