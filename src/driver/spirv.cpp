@@ -104,7 +104,9 @@ std::string writeChecked(const CompileJob& job, OpRef module) {
   const StageTimer timer(module.context().timings, "write SPIR-V");
   spirv::checkModule(module, environment);
   using Lines = spirv::WriteOptions::Lines;
-  std::string binary = spirv::writeBinary(module, {job.options.lineInfo ? Lines::Given : Lines::None});
+  // The translator that most drivers of OpenCL use refuses OpNoLine.
+  const bool hasLines = job.options.lineInfo && target.api == Api::Vulkan;
+  std::string binary = spirv::writeBinary(module, {hasLines ? Lines::Given : Lines::None});
   if (job.options.validate) validateSpirv(binary, environment, module.location());
   return binary;
 }

@@ -8,6 +8,8 @@
 #include "targets/spirv/spirv.h"
 #include "targets/spirv/steps.h"
 
+#include <numbers>
+
 namespace skerry::spirv {
 namespace {
 
@@ -42,21 +44,60 @@ bool isTranscendental(Opcode opcode) {
   }
 }
 
+/// libclc's f64 powers overflow on the way if the exponent is huge. Any beyond this bound gives the same result.
+Term boundedExponent(Real y) {
+  constexpr double bound = 0x1p80;
+  return y.unless((y.abs() > bound) & y.isFinite(), y.of(bound).withSignOf(y));
+}
+
+/// Stirling's series, at the argument moved up by a whole number; libclc's exp(lgamma(x)) loses too much. What that move
+/// rounds off is put back by the derivative.
+Real gammaOfPositive(const Primitives& primitives, Real x) {
+  constexpr double series[] = {1.0 / 156, -691.0 / 360360, 1.0 / 1188, -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12};
+  const int steps = x.type() == types::f32 ? 4 : 10;
+  const auto quotient = [](Real a, Real b) -> Real { return a.type() == types::f32 ? opencl::approximately(a / b) : a / b; };
+  Real product = x;
+  for (int i = 1; i < steps; ++i) product = product * (x + i);
+  const Term isSmall = x < steps;
+  const Real moved = x + steps, z = x.atMost(200).unless(isSmall, moved), lost = x.of(0).unless(isSmall, x - (moved - steps));
+  const Real inverse = quotient(z.of(1), z), square = inverse * inverse;
+  Real sum = z.of(0);
+  for (const double coefficient : series) sum = sum * square + coefficient;
+  const Real shift = lost * primitives.math("log", {z}), small = sum * inverse + shift;
+  const Real root = primitives.math("pow", {z, z * 0.5 - 0.25}), decay = primitives.math("exp", {-z.atMost(steps == 4 ? 80 : 200)});
+  const Real rest = primitives.math("exp", {small}) * std::sqrt(2 * std::numbers::pi);
+  return root * decay * rest * root / product.of(1).unless(isSmall, product);
+}
+
+Term gamma(const Primitives& primitives, Real x) {
+  const Real positive = gammaOfPositive(primitives, x.abs()), sine = primitives.math("sinpi", {x});
+  const Real reflected = x.of(-std::numbers::pi) / sine / (x * positive), infinite = x.of(HUGE_VAL).withSignOf(x);
+  return positive.unless(x < 0, reflected).unless(x.is(0), infinite).unless(x.isNan() | ((x < 0) & ~(sine.abs() > 0)), NAN);
+}
+
+/// Vulkan: a call of one of libclc's functions that needs help.
+std::optional<Term> mendLibraryCall(const Primitives& primitives, llvm::StringRef name, ArrayRef<Term> arguments) {
+  if (name == "tgamma") return gamma(primitives, arguments[0]);
+  if ((name != "pow" && name != "powr") || arguments.size() != 2 || arguments[1].type() != types::f64) return std::nullopt;
+  return primitives.call(name, types::f64, {arguments[0], boundedExponent(arguments[1])});
+}
+
 /// A call of OpenCL's function `name`, or of its native form if the op's flags accept that.
 Term callMath(const Primitives& primitives, OpRef op, std::string_view name, ArrayRef<Term> arguments, Api api) {
   const bool mayApproximate = (unsigned(ll::fastMathOf(op)) & unsigned(ll::FastMath::afn)) != 0;
   const std::string native = format("native_{}", name);
   return opencl::onWideScalars(arguments, [&](ArrayRef<Term> scalars) {
     const Type type = scalars[0].type();
+    if (const std::optional<Term> mended = api == Api::Vulkan ? mendLibraryCall(primitives, name, scalars) : std::nullopt) return *mended;
     const bool isNative = mayApproximate && type == types::f32 && mathInstruction(native, type, api);
     return primitives.call(isNative ? native : name, type, scalars);
   });
 }
 
-Term lowerMath(const Primitives& primitives, OpRef op, Api api) {
-  Terms arguments;
-  for (const Value operand : op.operands()) arguments.emplace_back(primitives.builder, operand);
+std::optional<Term> lowerMath(const Primitives& primitives, OpRef op, Api api) {
+  const Terms arguments = operandsOf(primitives.builder, op);
   const Real x = arguments[0];
+  if (isScalable(x.type()) || floatKind(scalarType(x.type())) > FloatKind::f64) return std::nullopt;
   if (op.is(ll::IntrSincos)) {
     const Term sine = callMath(primitives, op, "sin", arguments, api);
     return legal::makeStruct(op.resultType(), {sine, callMath(primitives, op, "cos", arguments, api)});
@@ -97,15 +138,25 @@ std::optional<Term> expandId(const Primitives& primitives, llvm::StringRef name,
   return first + primitives.id("get_local_id", axis);
 }
 
+std::optional<Term> lowerVulkanCall(const Primitives& primitives, OpRef op) {
+  const std::optional<ll::OpenClName> called = ll::calledBuiltIn(op, primitives.calls.symbols);
+  const Type type = op.resultType();
+  if (called && isInteger(type)) {
+    const std::optional<Term> id = expandId(primitives, called->name, op);
+    return id ? std::optional(id->resize(bitWidth(type))) : std::nullopt;
+  }
+  if (!called || (type != types::f32 && type != types::f64) || op.operands().empty() || op.operandType(0) != type) return std::nullopt;
+  return mendLibraryCall(primitives, called->name, operandsOf(primitives.builder, op));
+}
+
 /// OpenCL's drivers have their own math, and on Vulkan libclc has more exact functions than the expansions are.
 bool isKept(ll::OpenClName called, OpRef op, const Options& options) {
-  const Type type = op.resultType(), element = scalarType(type);
+  const Type type = op.resultType();
   if (!options.isVulkan() && called.name.starts_with("work_group_"))
     return llvm::is_contained({"add", "min", "max", "any", "all"}, called.name.rsplit('_').second) && !isVector(type);
-  if (element != types::f32 && element != types::f64) return false;
+  if (type != types::f32 && type != types::f64) return false;
   if (options.isVulkan())
-    return !isVector(type) &&
-           llvm::is_contained({"pown", "powr", "rootn", "tanpi", "asinpi", "acospi", "atanpi", "atan2pi"}, called.name);
+    return llvm::is_contained({"pown", "powr", "rootn", "tanpi", "asinpi", "acospi", "atanpi", "atan2pi"}, called.name);
   const auto hasResultType = [&](Value operand) { return op.body().type(operand) == type; };
   return options.isFromOpenCl && llvm::all_of(op.operands(), hasResultType) &&
          mathInstruction(called.name, type, Api::OpenCl);
@@ -124,20 +175,10 @@ bool isLibraryMath(std::string_view symbol) {
 void lowerBuiltIns(OpRef module, const Options& options) {
   expandOpenClCalls(module, [&](ll::OpenClName called, OpRef op) { return isKept(called, op, options); });
   ll::ExternalCalls calls(module);
-  const auto isCandidate = [&](OpRef op) {
-    return isTranscendental(op.opcode()) || (op.is(ll::Call) && options.isVulkan());
-  };
+  const auto isCandidate = [&](OpRef op) { return isTranscendental(op.opcode()) || (op.is(ll::Call) && options.isVulkan()); };
   const auto lower = [&](Builder& builder, OpRef op) {
     const Primitives primitives(builder, calls, 64, 0);
-    std::optional<Term> result;
-    if (!op.is(ll::Call)) {
-      const Type type = op.operandType(0);
-      if (!isScalable(type) && floatKind(scalarType(type)) <= FloatKind::f64)
-        result = lowerMath(primitives, op, options.api);
-    } else if (const std::optional<ll::OpenClName> called = ll::calledBuiltIn(op, calls.symbols);
-               called && isInteger(op.resultType())) {
-      if ((result = expandId(primitives, called->name, op))) result = result->resize(bitWidth(op.resultType()));
-    }
+    const std::optional<Term> result = op.is(ll::Call) ? lowerVulkanCall(primitives, op) : lowerMath(primitives, op, options.api);
     if (result) builder.body.replace(op.result(), result->value);
     return result.has_value();
   };

@@ -43,6 +43,18 @@ void changeParameters(FunctionState& kernel, ArrayRef<Attr> attrs,
   kernel.op.setAttr(Common::ArgAttrs, attrs.empty() ? Attr() : arrayAttr(kernel.context(), attrs));
 }
 
+/// On Vulkan, the static bytes are those of the pools, which come later.
+void describeSharedMemory(FunctionState& kernel, KernelInterface& interface, Api api) {
+  DenseSet<Attr> seen;
+  forEachOp(kernel.region, [&](OpRef op) {
+    if (!op.is(ll::AddressOf) || ll::addressSpace(op.resultType()) != SharedSpace) return;
+    const auto variable = addressedSymbol(op, kernel.module.symbols).as<ll::GlobalOp>();
+    if (!variable || !seen.insert(variable.symName()).second) return;
+    interface.hasDynamicShared |= isDynamicShared(variable);
+    if (api == Api::OpenCl) interface.staticSharedBytes += kernel.layout.size(variable.globalType().asType());
+  });
+}
+
 Term addParameter(Builder& builder, Type type) {
   return {builder, builder.body.addArgument(builder.block, type, builder.location)};
 }
@@ -84,9 +96,7 @@ KernelInterface describeKernel(FunctionState& kernel, const Options& options) {
     if (llvm::is_contained(interface.blockSize, 0)) fail(function, "requires a work-group without threads");
   }
   if (function.hasIntelReqdSubGroupSize()) interface.subgroupSize = function.intelReqdSubGroupSize();
-  forEachOp(kernel.region, [&](OpRef op) {
-    interface.hasDynamicShared |= op.is(ll::AddressOf) && isDynamicShared(addressedSymbol(op, kernel.module.symbols));
-  });
+  describeSharedMemory(kernel, interface, options.api);
   return interface;
 }
 

@@ -140,8 +140,9 @@ OpRef compileKernels(OpRef module, Options options, const Hooks& hooks, std::vec
   if (ll::kernelPlatformOf(kernelsOf(module).front()) == ll::KernelPlatform::None)
     module.setAttr(portableMark, unitAttr);
   options.isFromOpenCl = !module.attr(portableMark);
-  facts.hasGenericSpace = !options.isVulkan() && !options.isFromOpenCl;
-  if (!options.isVulkan() && options.isFromOpenCl) facts.privateSpace = 0;
+  // OpenCL C for OpenCL keeps SPIR's numbers, so that it needs no generic pointers.
+  facts.hasGenericSpace = options.isVulkan() || !options.isFromOpenCl;
+  if (!facts.hasGenericSpace) facts.privateSpace = 0;
   prepare(module, facts, options, hooks);
   optimizeModule(module, facts, options, hooks);
 
@@ -150,7 +151,7 @@ OpRef compileKernels(OpRef module, Options options, const Hooks& hooks, std::vec
   for (const OpRef kernel : kernels) {
     if (!isOptimizable(kernel)) fail(kernel, "has control flow that is not supported for {}", options.api);
     FunctionState function(state, kernel);
-    if (facts.hasGenericSpace) eliminateDeadCode(function);
+    if (!options.isVulkan() && !options.isFromOpenCl) eliminateDeadCode(function); // Casts to generic pointers, above all.
   }
   Output output(state, options);
   Interface interface;

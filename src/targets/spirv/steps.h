@@ -1,6 +1,7 @@
 // The rewrites of the llvm dialect that come before instruction selection. spirv.cpp has their order.
 #pragma once
 
+#include "passes/legalize/term.h"
 #include "passes/state.h"
 #include "targets/spirv/module_data.h"
 #include "targets/spirv/target.h"
@@ -38,6 +39,12 @@ void gatherParameters(FunctionState& kernel, KernelInterface& interface);
 void lowerPointers(FunctionState& kernel, KernelInterface& interface, DataBuilder& data);
 /// On the array in shared memory to which the launch adds bytes.
 inline constexpr std::string_view dynamicMark = "skerry.dynamic";
+
+inline legal::Terms operandsOf(Builder& builder, OpRef op) {
+  legal::Terms operands;
+  for (const Value operand : op.operands()) operands.emplace_back(builder, builder.body.resolve(operand));
+  return operands;
+}
 
 /// Whether it is CUDA's `extern __shared__` array.
 bool isDynamicShared(OpRef symbol);

@@ -9,8 +9,6 @@
 #include "targets/spirv/steps.h"
 #include "targets/spirv/variables.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-
 namespace skerry::spirv {
 namespace {
 
@@ -22,10 +20,6 @@ llvm::StringRef calleeOf(OpRef op) { return calleeName(op) ? calleeName(op).byte
 bool isTrap(OpRef op) { return op.is(ll::IntrTrap) || op.is(ll::IntrDebugtrap) || op.is(ll::IntrUbsantrap); }
 
 bool mayBeSystemCall(OpRef op) { return isTrap(op) || (op.is(ll::Call) && !calleeOf(op).starts_with("_Z")); }
-
-Terms operandsOf(Builder& builder, OpRef op) {
-  return llvm::map_to_vector<4>(op.operands(), [&](Value value) { return Term(builder, builder.body.resolve(value)); });
-}
 
 /// The arguments that a format asks for, each from `next` as the type that printf takes.
 Terms argumentsFor(std::string_view pattern, Context& context, function_ref<Term(Type)> next) {

@@ -178,7 +178,7 @@ bool Target::needsIntegerAccess(OpRef op) const {
   const Type type = legal::accessedType(op);
   if (ll::isPointer(scalarType(type))) return options.isVulkan() || isVector(type) || isAtomic(op);
   if (op.is(ll::AtomicRmw)) return !isInteger(type) && ll::AtomicRmwOp(op).binOp() == ll::AtomicBinOp::xchg;
-  return isAtomic(op) ? !isInteger(type) : laneCount(type) > mostLanes;
+  return isAtomic(op) ? !isInteger(type) : laneCount(type) > mostLanes || (isVector(type) && laneCount(type) == 1);
 }
 
 bool Target::hasAtomicUpdate(OpRef op) const {

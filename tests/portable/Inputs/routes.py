@@ -50,8 +50,8 @@ def differences(module: Path, target, inputs, rows, dtype, lanes=1):
         if wanted.dtype.kind == "f":
             with np.errstate(all="ignore"):
                 same |= (np.isnan(wanted) & np.isnan(actual)) | (abs(wanted - actual) <= ulps * abs(np.spacing(wanted)))
-            if target == "vulkan":  # A device may flush denormals.
-                same |= (actual == 0) & (abs(wanted) < np.finfo(dtype).smallest_normal)
+            if target == "vulkan":  # A device may flush subnormal numbers, and some doubles here were floats.
+                same |= (actual == 0) & (abs(wanted) < np.finfo(np.float32).smallest_normal)
         if not same.all():
             at = int(np.argmin(same))
             yield f"{module.stem} on {target}: {name} of {inputs[:, at]} is {actual[at]!r}, not {wanted[at]!r}"
