@@ -129,6 +129,26 @@ func.func @remainders(%x: i32, %v: vector<2xi32>) -> (i32, i32, i32, vector<2xi3
   return %a, %b, %c, %e, %f : i32, i32, i32, vector<2xi32>, vector<2xi32>
 }
 
+func.func @mixed_operands(%v: vector<2xi32>, %f: f32, %x: i32) -> (vector<2xi32>, i32, f32, i32, i32, i32, i1, i1) {
+  %k = spirv.Constant dense<[24, 20]> : vector<2xi32>
+  %l = spirv.Constant dense<[6, 5]> : vector<2xi32>
+  %a = spirv.UMod %v, %k : vector<2xi32>
+  %b = spirv.UMod %a, %l : vector<2xi32>
+  %c = spirv.Constant 5 : i32
+  %d = spirv.Constant 2 : i8
+  %z = spirv.Constant 0 : i8
+  %e = spirv.ShiftLeftLogical %c, %d : i32, i8
+  %e2 = spirv.ShiftLeftLogical %x, %z : i32, i8
+  %g = spirv.GL.Length %f : f32 -> f32
+  %p = ub.poison : i32
+  %h = spirv.SNegate %p : i32
+  %i = spirv.IAdd %x, %p : i32
+  %j = spirv.SLessThan %c, %p : i32
+  %ar = arith.constant 5 : i32
+  %m = spirv.IEqual %c, %ar : i32
+  return %b, %e, %g, %h, %i, %e2, %j, %m : vector<2xi32>, i32, f32, i32, i32, i32, i1, i1
+}
+
 func.func @unused(%x: i32, %f: f32, %p: !spirv.ptr<i32, StorageBuffer>, %c: i1) {
   %0 = spirv.SDiv %x, %x : i32
   %1 = spirv.GL.Exp %f : f32

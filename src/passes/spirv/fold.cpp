@@ -105,7 +105,9 @@ private:
 
   Folded poison() const {
     for (const Value operand : op.operands())
-      if (const mlir::Constant given = operandAt(operand); given.opcode == ub::Poison) return {.constant = given};
+      if (const mlir::Constant given = operandAt(operand);
+          given.opcode == ub::Poison && body.type(operand) == op.resultType())
+        return {.constant = given};
     return {};
   }
 
@@ -146,14 +148,11 @@ private:
       if (is(rule.absorbing)) return same(op.operand(1));
       if (is(rule.givesZero)) return zero();
     }
-    if (rule.meaning == pseudo::Erased) return {};
+    if (rule.meaning == pseudo::Erased || bitWidth(componentType(op.operandType(1))) != width()) return {};
     return laneByLane([&](uint64_t a, uint64_t b) { return compute(rule.meaning, a, b); });
   }
 
-  Folded zero() const {
-    const Type type = op.resultType();
-    return isCooperative(type) && !takesElements(type) ? Folded() : constant(Lanes{0});
-  }
+  Folded zero() const { return isCooperative(op.resultType()) ? Folded() : constant(Lanes{0}); }
 
   std::optional<uint64_t> compute(Opcode meaning, uint64_t a, uint64_t b) const {
     const ll::Outcome outcome = ll::evaluate(ll::ScalarOp::ofIntegers(meaning, width()), {a, b});

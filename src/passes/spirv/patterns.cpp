@@ -6,6 +6,8 @@
 #include "passes/spirv/fold.h"
 #include "passes/spirv/passes.h"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace skerry::spirv {
 namespace {
 
@@ -30,14 +32,21 @@ bool invertComparison(Builder& builder, OpRef op) {
   return false;
 }
 
+/// Whether both are constants without a zero, and each of the first is a multiple of its counterpart.
+bool areMultiples(const Lanes& numbers, const Lanes& divisors) {
+  if (numbers.empty() || divisors.empty()) return false;
+  return llvm::all_of(llvm::seq(std::max(numbers.size(), divisors.size())), [&](size_t i) {
+    return laneAt(numbers, i) != 0 && laneAt(divisors, i) != 0 && laneAt(numbers, i) % laneAt(divisors, i) == 0;
+  });
+}
+
 bool combineRemainders(Builder& builder, OpRef op) {
   const OpRef inner = op.body().definition(op.operand(0));
   if (!inner.is(UMod) || inner.resultType() != op.resultType()) return false;
   const Lanes first = constantLanes(inner, 1), second = constantLanes(op, 1);
-  if (first.size() != 1 || second.size() != 1 || first.front() == 0 || second.front() == 0) return false;
-  if (first.front() % second.front() == 0)
+  if (areMultiples(first, second))
     return replaceWith(op, builder.emit(UMod, op.resultType(), {inner.operand(0), op.operand(1)}));
-  return second.front() % first.front() == 0 && replaceWith(op, inner.result());
+  return areMultiples(second, first) && replaceWith(op, inner.result());
 }
 
 /// The sum or product at twice the width.

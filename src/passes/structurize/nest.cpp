@@ -267,7 +267,7 @@ private:
     merged.targets.swap(largest.targets);
     merged.ready.swap(largest.ready);
     for (const Flow& flow : flows)
-      for (const auto [target, count] : flow.targets) addEdges(merged, target, count);
+      for (const auto& [target, count] : flow.targets) addEdges(merged, target, count);
   }
 
   /// For two targets: true means what it does in the first flag that arrives, if any does.
