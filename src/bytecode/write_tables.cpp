@@ -39,17 +39,16 @@ void EntryTable::writeSizes(ByteWriter& out) const {
 }
 
 void AttrWriter::location(ByteWriter& out, Location location) {
+  const FilePosition position = pendingPosition(context, location);
+  if (!position.file) return attribute(out, locationAttr(context, location));
   if (location.attr >= Context::firstDeferredId) {
     constexpr size_t growth = 4096;
     const size_t index = location.attr - Context::firstDeferredId;
     if (index >= deferredPositions.size()) deferredPositions.resize(index + growth);
-    if (deferredPositions[index] == 0)
-      deferredPositions[index] = addPosition(context.deferredPosition(location.attr)) + 1;
+    if (deferredPositions[index] == 0) deferredPositions[index] = addPosition(position) + 1;
     out.number(deferredPositions[index] - 1);
-  } else if (const FilePosition position = pendingPosition(context, location); position.file) {
-    out.number(addPosition(position));
   } else {
-    attribute(out, locationAttr(context, location));
+    out.number(addPosition(position));
   }
 }
 

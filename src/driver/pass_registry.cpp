@@ -66,13 +66,9 @@ void withoutOptions(OpRef op, Options /*options*/) {
 }
 
 void canonicalize(OpRef op, Options options) {
-  for (const std::string_view name : {"disable-patterns", "enable-patterns"})
-    if (!options.text(name).empty())
-      fail(op, "cannot take canonicalize's option '{}': Skerry's patterns have no labels", name);
-  if (options.number("max-num-rewrites", -1) >= 0) fail(op, "cannot take canonicalize's option 'max-num-rewrites'");
   const size_t regions = options.choice("region-simplify", {"disabled", "normal", "aggressive"}, 1);
   mlir::canonicalize(op, {static_cast<mlir::RegionSimplification>(regions), options.number("max-iterations", 10),
-                          options.flag("test-convergence")});
+                          options.flag("test-convergence"), options.list("enable-patterns"), options.list("disable-patterns"), options.number("max-num-rewrites", -1)});
 }
 
 void inlineEverywhere(OpRef op, Options options) {

@@ -200,11 +200,15 @@ void Body::erase(Op op) {
 
 void Body::settle() {
   if (!hasErased && forwarded.empty()) return;
-  for (BlockData& block : blockData) {
-    if (hasErased) llvm::erase_if(block.ops, [&](Op op) { return node(op).opcode == pseudo::Erased; });
-    if (forwarded.empty()) continue;
-    for (const Op op : block.ops) resolveOperands(op);
-  }
+  const ArrayRef<Value> targets = forwarded;
+  for (BlockData& block : blockData)
+    llvm::erase_if(block.ops, [&](Op op) {
+      if (node(op).opcode == pseudo::Erased) return true;
+      if (targets.empty()) return false;
+      for (Value& operand : operands(op))
+        if (operand.index < targets.size() && targets[operand.index]) operand = followForwarding(operand);
+      return false;
+    });
   forwarded.clear();
   hasErased = false;
 }

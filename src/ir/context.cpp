@@ -1,5 +1,6 @@
 #include "ir/context.h"
 
+#include "ir/inlined_location.h"
 #include "ir/schema.h"
 #include "support/limits.h"
 
@@ -97,9 +98,9 @@ void Context::complete(Attr named, Attr body) {
 }
 
 Attr Context::internDeferred(uint32_t id) const {
-  const auto [file, line, column] = deferredPosition(id);
-  // To its users the node has been there all along.
-  return fileLoc(const_cast<Context&>(*this), file, line, column);
+  const FilePosition entry = deferredPosition(id);
+  auto& self = const_cast<Context&>(*this); // To its users the node has been there all along.
+  return isDeferredCall(entry) ? internDeferredCall(self, entry) : fileLoc(self, entry.file, entry.line, entry.column);
 }
 
 Source& Context::addSource(Source source) {

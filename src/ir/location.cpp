@@ -1,6 +1,7 @@
 #include "ir/location.h"
 
 #include "ir/context.h"
+#include "ir/inlined_location.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -32,7 +33,10 @@ Attr fusedLoc(Context& context, ArrayRef<Attr> locations, Attr metadata) {
 }
 
 FilePosition pendingPosition(Context& context, Location location) {
-  if (location.attr >= Context::firstDeferredId) return context.deferredPosition(location.attr);
+  if (location.attr >= Context::firstDeferredId) {
+    const FilePosition entry = context.deferredPosition(location.attr);
+    return isDeferredCall(entry) ? FilePosition() : entry;
+  }
   const Source* source = location.attr == 0 ? context.sourceAt(location.origin) : nullptr;
   if (!source || source->resolve) return {};
   const LineColumn position = source->position(location.origin);

@@ -5,6 +5,7 @@
 #include "llvm_bridge/export/module.h"
 #include "llvm_bridge/guard.h"
 #include "llvm_bridge/start.h"
+#include "llvm_bridge/long_tables.h"
 #include "support/timing.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -122,12 +123,12 @@ llvm::Module& buildLlvmModule(OpRef module, llvm::LLVMContext& llvmContext, Inst
 void exportLlvm(OpRef module, llvm::raw_ostream& out, const ExportOptions& options) {
   auto* llvmContext = new llvm::LLVMContext; // After an error it is in no state to be freed.
   build(module, *llvmContext, options.defaults, [&](const ModuleExporter& exporter) {
-    const llvm::Module& target = exporter.target;
+    llvm::Module& target = exporter.target;
     const StageTimer timer(module.context().timings, "write");
     if (options.bitcode)
       llvm::WriteBitcodeToFile(target, out);
     else
-      target.print(out, nullptr);
+      printWithLongTables(target, out);
     if (!options.leak) delete llvmContext;
   });
 }

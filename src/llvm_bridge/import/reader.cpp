@@ -1,6 +1,7 @@
 #include "llvm_bridge/import/reader.h"
 
 #include "llvm_bridge/guard.h"
+#include "llvm_bridge/long_tables.h"
 #include "support/limits.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -51,19 +52,21 @@ struct Positions {
 };
 
 llvm::Module& parseText(llvm::LLVMContext& llvmContext, const Source& source, Positions* positions = nullptr) {
+  const LongTableReader tables(source.text());
   llvm::SourceMgr manager;
-  manager.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source.text(), source.name()), {});
+  manager.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(tables.text(), source.name()), {});
   manager.setDiagHandler([](const llvm::SMDiagnostic&, void*) {});
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the context owns it.
   auto* module = new llvm::Module(source.name(), llvmContext);
   llvm::SMDiagnostic error;
-  llvm::LLParser parser(source.text(), manager, error, module, nullptr, llvmContext,
+  llvm::LLParser parser(tables.text(), manager, error, module, nullptr, llvmContext,
                         positions ? &positions->slots : nullptr, positions ? &positions->ranges : nullptr);
   // Left to itself, the parser verifies a module that has debug information, and exits if that fails.
   if (parser.Run(/*UpgradeDebugInfo=*/false)) {
     const char* place = error.getLoc().getPointer();
-    fail(at(source, place ? place - source.text().data() : 0), "{}", error.getMessage().str());
+    fail(at(source, place ? place - tables.text().data() : 0), "{}", error.getMessage().str());
   }
+  tables.fill(*module);
   return *module;
 }
 

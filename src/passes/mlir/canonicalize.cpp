@@ -63,16 +63,18 @@ private:
 /// One pass over a body's ops, in their order.
 class Sweep {
 public:
-  Sweep(OpRef scope, Body& body, const CanonicalizeOptions& options, bool poolsConstants)
+  Sweep(OpRef scope, Body& body, const CanonicalizeOptions& options, PatternGate& gate, bool poolsConstants)
       : body(body), folder(body),
         spirvPattern(options.spirvPattern ? options.spirvPattern : spirv::applyCanonicalPattern),
-        poolsConstants(poolsConstants) {
+        gate(gate), poolsConstants(poolsConstants) {
     visitRegionsOf(scope, nullptr);
     body.settle();
   }
 
   bool changed() const { return folder.changed; }
-  bool hasCfBranches = false;
+  bool hasCfBranches = false, hasNestedRegions = false;
+  /// Whether it has made ops, or met those whose patterns look further than their operands.
+  bool mayFoldMore = false;
 
 private:
   void visitRegionsOf(OpRef holder, ConstantPool* outer) {
@@ -104,6 +106,7 @@ private:
         continue;
       }
       const size_t added = ops.size() - count;
+      mayFoldMore |= added != 0;
       if (kept + added > i + 1) {
         const size_t room = added + count - i;
         ops.insert(ops.begin() + i, room, op.id());
@@ -118,13 +121,17 @@ private:
 
   /// Returns true if the op is gone.
   bool rewrite(Builder& builder, OpRef op, ConstantPool& pool) {
-    if (op.is(func::CallIndirect)) return callDirectly(builder, op);
-    if (op.is(cf::Assert)) return integerOf(body, op.operand(0)).value_or(APInt(1, 0)).isOne();
+    if (op.is(func::CallIndirect)) return gate.count(gate.allows() && callDirectly(builder, op));
+    if (op.is(cf::Assert)) return gate.count(gate.allows() && integerOf(body, op.operand(0)).value_or(APInt(1, 0)).isOne());
     hasCfBranches |= dialectOf(op.opcode()) == Dialect::cf;
-    if (op.regionCount() != 0 && !op.has(Isolated) && !isSealed(op)) visitRegionsOf(op, &pool);
-    if (folder.fold(builder, op)) return true;
+    if (op.regionCount() != 0 && !op.has(Isolated)) {
+      hasNestedRegions = true;
+      if (!isSealed(op)) visitRegionsOf(op, &pool);
+    }
+    mayFoldMore |= isSpirv(op);
+    if (hasFolder(op) && gate.isOpen() && folder.fold(builder, op)) return true;
     builder.location = op.location();
-    if (!isSpirv(op) || !spirvPattern(builder, op)) return false;
+    if (!isSpirv(op) || !gate.count(gate.allows() && spirvPattern(builder, op))) return false;
     body.erase(op.id());
     return folder.changed = true;
   }
@@ -145,6 +152,7 @@ private:
   Body& body;
   Folder folder;
   bool (*spirvPattern)(Builder&, OpRef);
+  PatternGate& gate;
   bool poolsConstants;
 };
 
@@ -163,22 +171,39 @@ bool pruneBlocks(OpRef scope) {
   return changed;
 }
 
+/// Whether each block but the first has an edge from one before it. Then all are reachable, and follow their dominators.
+bool isInForwardOrder(RegionRef region) {
+  if (region.blocks().size() == 1) return true;
+  BlockTable<bool> isReached(region, false);
+  isReached[region.entry()] = true;
+  for (const Block block : region.blocks()) {
+    if (!isReached[block]) return false;
+    for (const Successor& edge : region.body->successors(block)) isReached[edge.block] = true;
+  }
+  return true;
+}
+
 /// Returns whether another iteration may find more to do.
 bool iterate(OpRef scope, Body& body, const CanonicalizeOptions& options) {
   const RegionSimplification regions = options.regions;
-  const Sweep first(scope, body, options, true);
-  bool changed = first.changed();
-  pruneBlocks(scope);
+  PatternGate gate(options);
+  const Sweep first(scope, body, options, gate, true);
+  // A sweep that has met every definition before its uses leaves nothing for a second one to fold.
+  const bool wasInOrder = scope.has(FunctionLike) && !first.hasNestedRegions && isInForwardOrder(scope.region());
+  const bool isSettled = wasInOrder && !first.mayFoldMore && !first.hasCfBranches && !options.mustConverge;
+  bool changed = first.changed() && !isSettled;
+  if (!wasInOrder) pruneBlocks(scope);
   constexpr unsigned mostRounds = 16;
   for (unsigned round = 0; first.hasCfBranches && round < mostRounds; ++round) {
     removeDeadValues(scope, false);
-    if (!simplifyBranches(scope)) break;
+    if (!simplifyBranches(scope, gate)) break;
     changed = true;
-    const Sweep again(scope, body, options, false);
+    const Sweep again(scope, body, options, gate, false);
   }
   const bool pruned = first.hasCfBranches && pruneBlocks(scope);
   const bool shrank = removeDeadValues(scope, regions != RegionSimplification::Disabled);
   changed |= first.hasCfBranches && (pruned || shrank);
+  changed |= options.maxRewrites > 0 && !gate.isOpen();
   if (regions != RegionSimplification::Aggressive) return changed;
   changed |= mergeIdenticalBlocks(scope);
   return dropRedundantArguments(scope) || changed;

@@ -65,23 +65,6 @@ Constant evaluateArithmetic(OpRef op, function_ref<Constant(Value)> operandAt) {
   return {ll::Constant, integerAttr(op.context(), op.resultType(), outcome->bits)};
 }
 
-bool hasFolder(OpRef op) {
-  switch (op.opcode()) {
-  case ll::Add:
-  case ll::Mul:
-  case ll::Or:
-  case ll::Shl:
-  case ll::ZExt:
-  case ll::ICmp:
-  case ll::Gep:
-  case ll::Bitcast:
-  case ll::AddrSpaceCast:
-  case ll::ExtractValue:
-  case ll::ShuffleVector: return true;
-  default: return isSpirv(op) && op.resultCount() == 1;
-  }
-}
-
 } // namespace
 
 std::optional<APInt> integerOf(Constant constant, Type type) {
@@ -230,7 +213,7 @@ bool Folder::fold(Builder& builder, OpRef op) {
     if (!originals) return false;
     for (const auto [index, original] : llvm::enumerate(*originals)) body.replace(op.result(index), original);
   } else {
-    const Value replacement = hasFolder(op) ? foldToValue(builder, op) : Value();
+    const Value replacement = foldToValue(builder, op);
     if (!replacement) return false;
     body.replace(op.result(), replacement);
   }

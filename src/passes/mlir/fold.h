@@ -2,7 +2,10 @@
 #pragma once
 
 #include "analysis/aggregate_members.h"
+#include "dialects/builtin/ops.ops.h"
+#include "dialects/llvm/instructions.ops.h"
 #include "ir/builder.h"
+#include "passes/mlir/op_facts.h"
 
 namespace skerry::mlir {
 
@@ -45,11 +48,29 @@ Folded foldedResult(OpRef op, function_ref<Constant(Value)> operandAt);
 /// The values that an unrealized cast turns its inputs back into, at most `longestChain` casts up.
 std::optional<ArrayRef<Value>> undoneByCast(OpRef cast, unsigned longestChain);
 
+inline bool hasFolder(OpRef op) {
+  switch (op.opcode()) {
+  case builtin::UnrealizedConversionCast:
+  case ll::Add:
+  case ll::Mul:
+  case ll::Or:
+  case ll::Shl:
+  case ll::ZExt:
+  case ll::ICmp:
+  case ll::Gep:
+  case ll::Bitcast:
+  case ll::AddrSpaceCast:
+  case ll::ExtractValue:
+  case ll::ShuffleVector: return true;
+  default: return isSpirv(op) && op.resultCount() == 1;
+  }
+}
+
 class Folder {
 public:
   explicit Folder(Body& body) : body(body), members(body) {}
 
-  /// Replaces the op's results and returns true; or leaves it, perhaps with simpler operands. It is in no block, and
+  /// Replaces the results of an op that `hasFolder` and returns true; or leaves it, perhaps with simpler operands. It is in no block, and
   /// new constants go to `builder`.
   bool fold(Builder& builder, OpRef op);
   /// Builds an op with one result, unless that folds.

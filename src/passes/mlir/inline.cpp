@@ -128,8 +128,11 @@ private:
   }
 
   bool isAllowed(OpRef call, OpRef callee) {
-    if (call.attr("no_inline") || callee.attr("no_inline") || call.is(ll::Call) != callee.is(ll::Func)) return false;
-    if (call.is(ll::Call) && (ll::FuncOp(callee).personality() || !allowsInlining(call, callee))) return false;
+    if (call.is(ll::Call) != callee.is(ll::Func)) return false;
+    if (call.is(ll::Call) ? ll::CallOp(call).noInline() || ll::FuncOp(callee).noInline() ||
+                                ll::FuncOp(callee).personality() || !allowsInlining(call, callee)
+                          : call.attr("no_inline") || callee.attr("no_inline"))
+      return false;
     if (callee.is(spirv::Func) && !suitsSpirv(call, callee)) return false;
     std::optional<bool>& isMovable = functions[callee.id()].isMovable;
     if (!isMovable) {

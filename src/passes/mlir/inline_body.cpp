@@ -12,12 +12,12 @@
 #include "dialects/llvm/metadata.ops.h"
 #include "dialects/spirv/structure.ops.h"
 #include "ir/clone.h"
+#include "ir/inlined_location.h"
 #include "ir/node_draft.h"
 #include "passes/edit.h"
 #include "passes/mlir/inline_scopes.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/slots.h"
-#include "support/limits.h"
 
 namespace skerry::mlir {
 namespace {
@@ -101,18 +101,7 @@ private:
 
   // The copied ops
 
-  /// `inner`, with the call at the far end of its chain of callers.
-  Attr calledFromHere(Attr inner) {
-    if (inner.depth() + callPlace.depth() >= limits::nesting / 2) return callPlace;
-    if (!inner.is(kind::CallSiteLoc)) return callSiteLoc(context, inner, callPlace);
-    if (const Attr known = chains.lookup(inner)) return known;
-    const Attr chain = callSiteLoc(context, inner.child(0), calledFromHere(inner.child(1)));
-    return chains[inner] = chain;
-  }
-
-  void relocate(Node& node) {
-    node.location = node.location.with(calledFromHere(locationAttr(context, node.location)));
-  }
+  void relocate(Node& node) { node.location = calledFrom(context, node.location, callPlace); }
 
   void relocateLoop(OpRef branch, Attr annotation) {
     const Attr subprogram = body.owner() ? ll::subprogramOf(body.owner()) : Attr();
@@ -120,7 +109,7 @@ private:
     NodeDraft draft(context, annotation);
     for (const unsigned field : {ll::LoopAnnotationAttr::Field::startLoc, ll::LoopAnnotationAttr::Field::endLoc})
       if (const Attr place = annotation.child(field))
-        draft.set(field, fusedLoc(context, {calledFromHere(place)}, subprogram));
+        draft.set(field, fusedLoc(context, {calledFrom(context, place, callPlace)}, subprogram));
     branch.setAttr(Common::LoopAnnotation, draft.finish());
   }
 
@@ -141,7 +130,8 @@ private:
     // It may now see the caller's slots.
     if (copy.is(ll::Call) && ll::CallOp(copy).tailCallKind() != ll::TailCallKind::notail)
       ll::CallOp(copy).setTailCallKind(ll::TailCallKind::none);
-    if (const Attr annotation = copy.attr(Common::LoopAnnotation)) relocateLoop(copy, annotation);
+    if (const Attr annotation = copy.has(Terminator) ? copy.attr(Common::LoopAnnotation) : Attr())
+      relocateLoop(copy, annotation);
     if (scopes) scopes->adopt(original, copy);
   }
 
@@ -195,7 +185,6 @@ private:
   Context& context;
   Body &body, &source;
   Attr callPlace;
-  DenseMap<Attr, Attr> chains;
   std::optional<InlinedScopes> scopes;
   size_t allocaCount = 0;
   /// The slots that have lifetime markers already, and those that get them.

@@ -25,8 +25,10 @@ ArrayRef<Value> accessedOperands(OpRef op) {
 } // namespace
 
 InlinedScopes::InlinedScopes(Builder& builder, OpRef call, OpRef callee)
-    : context(call.context()), call(call), callee(callee), source(*callee.region().body),
+    : context(call.context()), callee(callee), source(*callee.region().body),
       renewed(context, [this](Attr attr) { return renew(attr); }) {
+  for (const Common list : {Common::AliasScopes, Common::NoAliasScopes, Common::AccessGroups})
+    if (const Attr given = call.attr(list)) listsOfCall.emplace_back(list, given);
   Attr domain;
   for (const Value parameter : source.arguments(callee.region().entry())) {
     if (!ll::isPointer(source.type(parameter)) || !parameterAttr(source, parameter, "llvm.noalias")) continue;
@@ -97,11 +99,11 @@ void InlinedScopes::adopt(OpRef original, OpRef copy) {
   if (const auto declaration = copy.as<ll::IntrNoAliasScopeDeclOp>())
     return copy.setAttr(ll::IntrNoAliasScopeDeclOp::Field::scope, renewed(declaration.scope()));
   if (copy.def().field(Common::AliasScopes) < 0) return;
-  for (const Common list : {Common::AliasScopes, Common::NoAliasScopes})
-    if (const Attr scopes = copy.attr(list)) copy.setAttr(list, renewed(scopes));
+  if (copy.attrs().stored)
+    for (const Common list : {Common::AliasScopes, Common::NoAliasScopes})
+      if (const Attr scopes = copy.attr(list)) copy.setAttr(list, renewed(scopes));
   if (!parameterScopes.empty()) addParameterScopes(original, copy);
-  for (const Common list : {Common::AliasScopes, Common::NoAliasScopes, Common::AccessGroups})
-    if (const Attr more = call.attr(list)) append(copy, list, more.children());
+  for (const auto& [list, more] : listsOfCall) append(copy, list, more.children());
 }
 
 } // namespace skerry::mlir

@@ -22,11 +22,13 @@ private:
   bool findObjects(Value pointer, SmallVectorImpl<Value>& objects);
 
   Context& context;
-  OpRef call, callee;
+  OpRef callee;
   Body& source;
   /// A scope holds for one run of the callee, so each copy has new ones.
   AttrRewriter renewed;
   SmallVector<std::pair<Value, Attr>, 4> parameterScopes;
+  /// The call's own scopes and groups, which every access inside it joins.
+  SmallVector<std::pair<Common, Attr>, 3> listsOfCall;
   std::optional<Cfg> cfg;
 };
 

@@ -104,6 +104,8 @@ struct Slot {
   ll::AllocaOp alloca;
   Type type;
   bool isUsed = false, stays = false;
+  /// Whether the address of a slot is stored in it.
+  bool holdsAddress = false;
   /// The slots before it that it is copied from or to. Only one end of a copy is promoted at a time.
   SmallVector<SlotId, 0> partners = {};
   SmallVector<Op, 0> declarations = {};
@@ -113,9 +115,10 @@ struct Slot {
 /// Promotes all the slots that it can as the region stands.
 class Promoter {
 public:
-  Promoter(RegionState& state, ArrayRef<Op> allocas, Sizes& sizes, IdMap<Value, SlotId>& slotIds)
+  Promoter(RegionState& state, ArrayRef<Op> allocas, Sizes& sizes, IdMap<Value, SlotId>& slotIds,
+           IdMap<Op, bool>& usesSlot)
       : state(state), body(state.body), sizes(sizes), converter(body, sizes), ssa(state, allocas.size()),
-        slotIds(slotIds) {
+        slotIds(slotIds), usesSlot(usesSlot) {
     slots.reserve(allocas.size());
     for (const Op id : allocas) {
       const auto alloca = ll::AllocaOp(body[id]);
@@ -131,7 +134,8 @@ public:
 
   /// Returns whether that may have freed more.
   bool run() {
-    forEachOp(state.region, [&](OpRef op) { examine(op); });
+    for (const Block block : state.region.blocks())
+      for (const Op op : body.ops(block)) examine(body[op]);
     for (const size_t index : llvm::seq(slots.size())) decide(SlotId(index));
     if (llvm::all_of(slots, [](const Slot& slot) { return slot.stays; })) return false;
     ssa.rename({.rewrite = [&](Builder& builder, ArrayRef<Op> ops) { rewrite(builder, ops); },
@@ -151,6 +155,11 @@ public:
 private:
   /// The slot that the value is the address of, or an alias of that.
   SlotId slotOf(Value value) const {
+    const Opcode opcode = body.node(value).opcode;
+    return opcode == ll::Alloca ? slotIds.lookup(value) : mayBeAlias(opcode) ? slotBehind(value) : SlotId();
+  }
+
+  [[gnu::noinline]] SlotId slotBehind(Value value) const {
     constexpr unsigned longestChain = 64;
     for (unsigned step = 0; step < longestChain; ++step) {
       const Opcode opcode = body.node(value).opcode;
@@ -162,8 +171,13 @@ private:
   }
 
   void examine(OpRef op) {
-    for (const auto [index, operand] : llvm::enumerate(op.operands()))
-      if (const SlotId id = slotOf(operand); id && !accepts(op, index, id)) slots[id.index].stays = true;
+    usesSlot.grow(op.id()) = false;
+    for (const auto [index, operand] : llvm::enumerate(op.operands())) {
+      const SlotId id = slotOf(operand);
+      if (!id) continue;
+      usesSlot[op.id()] = true;
+      if (!accepts(op, index, id)) slots[id.index].stays = true;
+    }
     if (op.regionCount() == 0) return;
     forEachNestedOperand(op, [&](Value operand) {
       if (const SlotId id = slotOf(operand)) slots[id.index].stays = true;
@@ -176,7 +190,7 @@ private:
     const bool isDirect = op.operand(index) == slot.alloca.result();
     if (op.is(ll::Load) || op.is(ll::Store)) {
       const bool isAddress = index + 1 == op.operands().size();
-      mayFreeMore |= !isAddress;
+      if (const SlotId holder = isAddress ? SlotId() : slotOf(op.operand(1))) slots[holder.index].holdsAddress = true;
       const Type type = accessedType(op);
       if (!isDirect || !isAddress || op.number(Common::Volatile) || !converter.fits(type, slot.type)) return false;
       if (op.is(ll::Load) || converter.isPartial(type, slot.type)) ssa.noteAccess(id, op.block(), false);
@@ -205,6 +219,7 @@ private:
     for (const Block join : joins)
       for (const Edge edge : state.cfg().predecessors(join)) slot.stays |= !isBranch(body.terminator(edge.from));
     if (slot.stays) return;
+    mayFreeMore |= slot.holdsAddress;
     for (const Block join : joins) ssa.addArgument(id, join, slot.type, slot.alloca.location());
   }
 
@@ -225,7 +240,7 @@ private:
       const OpRef op = body[id];
       SlotId slot;
       const auto isPromoted = [&](Value value) { return (slot = slotOf(value)) && !slots[slot.index].stays; };
-      if (llvm::none_of(op.operands(), isPromoted) && !(op.is(ll::Alloca) && isPromoted(op.result()))) {
+      if (op.is(ll::Alloca) ? !isPromoted(op.result()) : !usesSlot[id] || llvm::none_of(op.operands(), isPromoted)) {
         builder.keep(id);
         continue;
       }
@@ -280,8 +295,9 @@ private:
   Converter converter;
   SsaBuilder ssa;
   SmallVector<Slot, 0> slots;
-  /// Shared by all the regions of the body, which may be very many.
+  /// These two are shared by all the regions of the body, which may be very many.
   IdMap<Value, SlotId>& slotIds;
+  IdMap<Op, bool>& usesSlot;
   bool mayFreeMore = false;
 };
 
@@ -293,7 +309,8 @@ void promoteAllocas(OpRef root) {
   forEachScope(root, [&](OpRef scope, Body& body) {
     Sizes sizes(scope);
     const Op firstNew(body.nodeCount());
-    IdMap<Value, SlotId> slotIds;
+    IdMap<Value, SlotId> slotIds(body.nodeCount());
+    IdMap<Op, bool> usesSlot(body.nodeCount());
     bool hasUndefined = false;
     forEachRegion(scope, [&](RegionRef region) {
       RegionState state(region);
@@ -302,7 +319,7 @@ void promoteAllocas(OpRef root) {
         llvm::copy_if(body.ops(region.entry()), std::back_inserter(allocas),
                       [&](Op op) { return body.node(op).opcode == ll::Alloca; });
         if (allocas.empty()) break;
-        Promoter promoter(state, allocas, sizes, slotIds);
+        Promoter promoter(state, allocas, sizes, slotIds, usesSlot);
         const bool mayFreeMore = promoter.run();
         hasUndefined |= promoter.hasUndefined;
         if (!mayFreeMore) break;

@@ -44,14 +44,18 @@ void forEachScope(OpRef root, function_ref<void(OpRef scope, Body& body)> visit)
 /// come first.
 void forEachRegion(OpRef scope, function_ref<void(RegionRef)> visit);
 
-/// Calls `visit` on each op of those regions, before the ops that it holds.
+/// Calls `visit` on each op of those regions, before the ops that it holds. It must add no op or block to them.
 template <class Visit>
 void forEachOpInScope(OpRef scope, Visit&& visit) {
-  for (unsigned i = 0; i < scope.regionCount(); ++i)
-    forEachOp(scope.region(i), [&](OpRef op) {
-      visit(op);
-      if (op.regionCount() != 0 && !op.has(Isolated)) forEachOpInScope(op, visit);
-    });
+  for (unsigned i = 0; i < scope.regionCount(); ++i) {
+    Body& body = *scope.region(i).body;
+    for (const Block block : scope.region(i).blocks())
+      for (const Op id : body.ops(block)) {
+        const OpRef op = body[id];
+        visit(op);
+        if (op.regionCount() != 0 && !op.has(Isolated)) forEachOpInScope(op, visit);
+      }
+  }
 }
 
 /// Says of a symbol whether only ops inside its table can name it.

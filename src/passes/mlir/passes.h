@@ -16,6 +16,10 @@ struct CanonicalizeOptions {
   int64_t maxIterations = 10;
   /// Running out of iterations is an error.
   bool mustConverge = false;
+  /// Labels of patterns. If any is enabled, no other runs. Folders are not patterns.
+  std::vector<std::string> enabledPatterns = {}, disabledPatterns = {};
+  /// How many patterns may apply in an iteration, after which nothing folds either. Negative for no limit.
+  int64_t maxRewrites = -1;
   /// For the spirv dialect's ops, in place of their canonical patterns. It does as `replaceOps` asks.
   bool (*spirvPattern)(Builder&, OpRef) = nullptr;
 };

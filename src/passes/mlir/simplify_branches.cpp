@@ -11,7 +11,7 @@ namespace {
 
 class BranchSimplifier {
 public:
-  BranchSimplifier(OpRef scope, Body& body) : body(body), blocks(body.blockCount()) {
+  BranchSimplifier(OpRef scope, Body& body, PatternGate& gate) : body(body), gate(gate), blocks(body.blockCount()) {
     forEachOpInScope(scope, [&](OpRef op) {
       countEdges(op, 1);
       for (const Value operand : op.operands())
@@ -23,7 +23,7 @@ public:
   void simplify(RegionRef region) {
     for (const Block block : region.blocks()) {
       unsigned forwardings = 0;
-      while (simplifyTerminator(block) || (forwardings++ < mostForwardings && skipEmptyBlocks(block))) changed = true;
+      while (gate.count(simplifyTerminator(block) || (forwardings++ < mostForwardings && skipEmptyBlocks(block)))) changed = true;
     }
     llvm::erase_if(body.data(region.id).blocks, [&](Block block) { return blocks[block].isMerged; });
   }
@@ -76,8 +76,8 @@ private:
     const OpRef branch = body.terminator(block);
     if (!branch) return false;
     body.resolveOperands(branch.id());
-    if (branch.is(cf::Br)) return mergeSuccessor(branch);
-    if (branch.is(cf::Switch)) return simplifySwitch(branch);
+    if (branch.is(cf::Br)) return gate.allows() && mergeSuccessor(branch);
+    if (branch.is(cf::Switch)) return gate.allows() && simplifySwitch(branch);
     return branch.is(cf::CondBr) && simplifyConditional(branch);
   }
 
@@ -109,6 +109,7 @@ private:
   bool skipEmptyBlocks(Block block) {
     const OpRef branch = body.terminator(block);
     if (!branch || dialectOf(branch.opcode()) != Dialect::cf) return false;
+    if (!gate.allows(branch.is(cf::CondBr) ? "SimplifyPassThroughCondBranch" : "")) return false;
     const auto onwardBranch = [&](Block target) {
       const OpRef onward = body.terminator(target);
       const bool isEmpty = onward.is(cf::Br) && body.ops(target).size() == 1 && !blocks[target].lendsArguments;
@@ -132,15 +133,17 @@ private:
   }
 
   bool simplifyConditional(OpRef branch) {
-    if (const std::optional<APInt> truth = integerOf(body, branch.operand(0))) return keepEdge(branch, truth->isZero());
-    if (areSameEdge(branch, 0, 1)) return keepEdge(branch, 0);
-    if (const OpRef earlier = earlierTest(branch))
+    if (const auto truth = integerOf(body, branch.operand(0)); truth && gate.allows("SimplifyConstCondBranchPred"))
+      return keepEdge(branch, truth->isZero());
+    if (areSameEdge(branch, 0, 1) && gate.allows("SimplifyCondBranchIdenticalSuccessors")) return keepEdge(branch, 0);
+    if (const OpRef earlier = earlierTest(branch); earlier && gate.allows("SimplifyCondBranchFromCondBranchOnSameCondition"))
       return keepEdge(branch, earlier.successors()[0].block == branch.block() ? 0 : 1);
     for (const unsigned side : {0, 1}) {
       const Block target = branch.successors()[side].block;
-      if (body.ops(target).size() == 1 && body.terminator(target).is(ub::Unreachable))
+      if (body.ops(target).size() == 1 && body.terminator(target).is(ub::Unreachable) && gate.allows("DropUnreachableCondBranch"))
         return keepEdge(branch, 1 - side);
     }
+    if (!gate.allows("CondBranchTruthPropagation")) return false;
     const bool inTrue = propagateTruth(branch, true);
     return propagateTruth(branch, false) || inTrue;
   }
@@ -148,7 +151,7 @@ private:
   /// A block that only this edge reaches knows the condition.
   bool propagateTruth(OpRef branch, bool truth) {
     const Block target = branch.successors()[truth ? 0 : 1].block;
-    if (blocks[target].edgeCount != 1 || target == branch.block()) return false;
+    if (blocks[target].edgeCount != 1 || target == branch.block() || constantOf(body, branch.operand(0))) return false;
     Op known;
     for (const Op op : body.ops(target))
       for (Value& operand : body.operands(op)) {
@@ -204,14 +207,23 @@ private:
   }
 
   Body& body;
+  PatternGate& gate;
   IdMap<Block, BlockFacts> blocks;
 };
 
 } // namespace
 
-bool simplifyBranches(OpRef scope) {
+bool PatternGate::allows(std::string_view name) const {
+  const auto isNamedBy = [&](llvm::StringRef label) {
+    return label.consume_front("(anonymous namespace)::") && !name.empty() && label == llvm::StringRef(name);
+  };
+  return isOpen() && (options.enabledPatterns.empty() || llvm::any_of(options.enabledPatterns, isNamedBy)) &&
+         llvm::none_of(options.disabledPatterns, isNamedBy);
+}
+
+bool simplifyBranches(OpRef scope, PatternGate& gate) {
   Body& body = *scope.region().body;
-  BranchSimplifier simplifier(scope, body);
+  BranchSimplifier simplifier(scope, body, gate);
   forEachRegion(scope, [&](RegionRef region) { simplifier.simplify(region); });
   body.settle();
   return simplifier.changed;

@@ -17,9 +17,11 @@ public:
 
   /// Goes backwards, so that most values are known to be live before their ops are reached.
   void scan(OpRef holder) {
-    for (unsigned i = 0; i < holder.regionCount(); ++i)
+    for (unsigned i = 0; i < holder.regionCount(); ++i) {
+      if (holder.region(i).blocks().size() > 1) branching.push_back(holder.region(i));
       for (const Block block : llvm::reverse(holder.region(i).blocks()))
         for (const Op op : llvm::reverse(body.ops(block))) scan(body[op], Value(op.index));
+    }
   }
 
   void finish() {
@@ -40,14 +42,16 @@ public:
 
   /// The ops that nothing was known to need when they were reached.
   SmallVector<Op, 16> doubtful;
+  /// The regions that have several blocks.
+  SmallVector<RegionRef, 1> branching;
 
 private:
   enum State : uint8_t { Needed = 1, Passed = 2 };
 
   void mark(Value value) {
-    const Node& node = body.node(value);
-    if (node.opcode == pseudo::Result) value = body.definition(value).result();
     if (!isDead(value)) return;
+    const Node& node = body.node(value);
+    if (node.opcode == pseudo::Result) return mark(body.definition(value).result());
     if (live[value] == Passed || node.opcode == pseudo::Argument) pending.push_back(value);
     live[value] |= Needed;
   }
@@ -58,6 +62,10 @@ private:
       return doubtful.push_back(op.id());
     }
     live[self] = Needed;
+    if (op.node().operandCount != Node::isWide) {
+      for (const Value operand : op.operands()) mark(operand);
+      return;
+    }
     const bool followsEdges = ofArguments && isBranch(op);
     for (const Value operand : followsEdges ? op.ordinaryOperands() : op.operands()) mark(operand);
     for (const Successor& edge : op.successors())
@@ -223,12 +231,12 @@ bool removeDeadValues(OpRef scope, bool withArguments, function_ref<bool(OpRef)>
     }
   body.settle();
   if (!withArguments) return changed;
-  forEachRegion(scope, [&](RegionRef region) {
+  for (const RegionRef region : liveness.branching) {
     const auto hasDeadArgument = [&](Block block) { return llvm::any_of(body.arguments(block), isDead); };
-    if (llvm::none_of(region.blocks().drop_front(), hasDeadArgument)) return;
+    if (llvm::none_of(region.blocks().drop_front(), hasDeadArgument)) continue;
     eraseBlockArguments(region, isDead);
     changed = true;
-  });
+  }
   return changed;
 }
 

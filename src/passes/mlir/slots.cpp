@@ -1,19 +1,21 @@
 #include "passes/mlir/slots.h"
 
 #include "analysis/addresses.h"
+#include "dialects/llvm/arithmetic.h"
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 
 namespace skerry::mlir {
 
 std::optional<uint64_t> Sizes::of(Type type) {
+  if (ll::isPointer(type) || ll::fitsInWord(type)) return layout().storeSize(type);
   if (!facts.isSized(type) || !hasFixedSize(type)) return std::nullopt;
   return layout().storeSize(type);
 }
 
 bool isAlias(OpRef op) {
   if (!op.is(ll::Gep)) return mayBeAlias(op.opcode());
-  return llvm::all_of(ll::GepOp(op).rawConstantIndices().bytesAs<int32_t>(), [](int32_t index) { return index == 0; });
+  return op.operands().size() == 1 && llvm::all_of(ll::GepOp(op).rawConstantIndices().bytesAs<int32_t>(), [](int32_t index) { return index == 0; });
 }
 
 bool isMarker(OpRef op) {

@@ -8,8 +8,6 @@
 #include "passes/mlir/passes.h"
 #include "passes/mlir/slots.h"
 
-#include <map>
-
 namespace skerry::mlir {
 namespace {
 
@@ -25,12 +23,14 @@ struct Slot {
   Type type;
   uint64_t size = 0;
   /// The members that need an alloca, in the order that they get one, and those allocas.
-  SmallVector<uint64_t, 4> used = {};
-  std::map<uint64_t, Value> members = {};
+  SmallVector<uint64_t, 8> used = {};
+  llvm::SmallDenseMap<uint64_t, Value, 8> members{0};
   /// The ops that use the slot or a member's address, and must change or go.
   SmallVector<Op, 8> doomed = {};
   uint64_t assumedAlignment = 1;
   bool isWrittenInBulk = false, isReadInBulk = false;
+  /// Whether a copy touches it. Only then can the splitting of another slot change what can be done with this one.
+  bool isCopied = false;
 };
 
 class Destructurer {
@@ -38,23 +38,32 @@ public:
   Destructurer(OpRef scope, Sizes& sizes, bool isFirstRound)
       : scope(scope), body(*scope.region().body), sizes(sizes), isFirstRound(isFirstRound) {}
 
-  bool run(ArrayRef<Op> allocas) {
+  /// Returns the allocas for the next round, in the body's order.
+  SmallVector<Op, 16> run(ArrayRef<Op> allocas) {
     listUsers(allocas);
     owners.reset(body.nodeCount());
+    SmallVector<Op, 16> next;
+    SmallVector<Block, 16> blocks;
     for (const Op id : allocas) {
       const auto alloca = ll::AllocaOp(body[id]);
       Slot slot{alloca, alloca.elemType(), sizes.of(alloca.elemType()).value_or(0)};
-      if (slot.size == 0 || !plan(slot)) continue;
-      createMembers(slot);
-      for (const Op op : slot.doomed) owners[op] = Id<Slot>(slots.size());
+      if (slot.size == 0 || !plan(slot)) {
+        if (slot.isCopied) next.push_back(id);
+        continue;
+      }
+      createMembers(slot, next);
+      for (const Op op : slot.doomed) {
+        owners[op] = Id<Slot>(slots.size());
+        blocks.push_back(body.node(op).block);
+      }
       slots.push_back(std::move(slot));
     }
-    if (slots.empty()) return false;
-    forEachRegion(scope, [&](RegionRef region) { regions.push_back(region); });
-    for (const RegionRef region : regions)
-      for (const Block block : region.blocks()) rewrite(block);
+    if (slots.empty()) return {};
+    llvm::sort(blocks);
+    blocks.erase(llvm::unique(blocks), blocks.end());
+    for (const Block block : blocks) rewrite(block);
     body.settle();
-    return true;
+    return next;
   }
 
 private:
@@ -116,6 +125,7 @@ private:
       return (op.is(ll::Load) || op.operand(0) != address) && sizes.of(accessedType(op)).value_or(size + 1) <= size;
     }
     const std::optional<BulkAccess> bulk = BulkAccess::of(op);
+    slot.isCopied |= bulk.has_value();
     if (!bulk || bulk->source == address) return false;
     slot.assumedAlignment = std::max(slot.assumedAlignment, bulk->destinationAlignment);
     return bulk->length <= size;
@@ -159,6 +169,8 @@ private:
   }
 
   bool planUse(Slot& slot, OpRef op) {
+    const std::optional<BulkAccess> bulk = op.operands().size() > 1 ? BulkAccess::of(op) : std::nullopt;
+    slot.isCopied |= bulk.has_value();
     if (owners[op.id()]) return false; // A copy whose other end is being split: the next round sees its pieces.
     if (op.is(ll::Gep)) {
       const std::optional<uint64_t> offset = offsetOf(ll::GepOp(op));
@@ -167,7 +179,7 @@ private:
       use(slot, place->member);
       return isConfined(slot, op.result(), place->bytesLeft);
     }
-    if (const std::optional<BulkAccess> bulk = BulkAccess::of(op)) return planBulkAccess(slot, *bulk);
+    if (bulk) return planBulkAccess(slot, *bulk);
     if (!op.is(ll::Load) && !op.is(ll::Store)) return planRemoval(slot, op);
     use(slot, 0);
     return !op.number(Common::Volatile) && staysWithin(slot, op, slot.alloca.result(), sizeOf(slot, 0));
@@ -192,7 +204,7 @@ private:
 
   // Rewriting
 
-  void createMembers(Slot& slot) {
+  void createMembers(Slot& slot, SmallVectorImpl<Op>& destructurable) {
     for (const uint64_t member : slot.used) {
       const Type type = ll::memberType(slot.type, member);
       const uint64_t alignment =
@@ -202,25 +214,25 @@ private:
       draft.set(ll::AllocaOp::Field::elemType, type);
       if (alignment > sizes.layout().alignment(type)) draft.setNumber(ll::AllocaOp::Field::alignment, alignment);
       const OpRef old = slot.alloca;
-      slot.members[member] =
-          Value(body.create(ll::Alloca, old.resultType(), old.operands(), old.location(), draft.finish()).index);
+      const Op made = body.create(ll::Alloca, old.resultType(), old.operands(), old.location(), draft.finish());
+      slot.members[member] = Value(made.index);
+      if (isDestructurable(body[made])) destructurable.push_back(made);
     }
   }
 
   void rewrite(Block block) {
-    if (llvm::none_of(body.ops(block), [&](Op op) { return bool(owners[op]); })) return;
     Builder builder(body, block);
     for (const Op id : body.takeOps(block)) {
-      builder.location = body[id].location();
       if (owners[id])
         rewrite(builder, body[id], slots[owners[id].index]);
       else
-        builder.keep(id);
+        body.data(block).ops.push_back(id);
     }
   }
 
   /// Markers and aliases are just left out.
   void rewrite(Builder& builder, OpRef op, Slot& slot) {
+    builder.location = op.location();
     if (op.is(ll::Alloca)) {
       for (const uint64_t member : slot.used) builder.keep(Op(slot.members[member].index));
     } else if (op.is(ll::Load) || op.is(ll::Store)) {
@@ -258,7 +270,10 @@ private:
   }
 
   void splitBulkAccess(Builder& builder, OpRef op, uint64_t length, const Slot& slot) {
-    for (const auto& [member, address] : slot.members) {
+    SmallVector<uint64_t, 8> members(slot.used);
+    llvm::sort(members);
+    for (const uint64_t member : members) {
+      const Value address = slot.members.lookup(member);
       const uint64_t offset = sizes.layout().offsetOf(slot.type, member);
       if (offset >= length) break;
       const auto pieceLength = static_cast<int64_t>(std::min(sizeOf(slot, member), length - offset));
@@ -291,21 +306,19 @@ private:
   SmallVector<Slot, 0> slots;
   /// The slot that each op must change for.
   IdMap<Op, Id<Slot>> owners;
-  SmallVector<RegionRef, 1> regions;
 };
 
 } // namespace
 
 void destructureAllocas(OpRef root) {
   forEachScope(root, [&](OpRef scope, Body&) {
+    SmallVector<Op, 16> allocas;
+    forEachOpInScope(scope, [&](OpRef op) {
+      if (isDestructurable(op)) allocas.push_back(op.id());
+    });
     Sizes sizes(scope);
-    for (bool isFirstRound = true;; isFirstRound = false) {
-      SmallVector<Op, 16> allocas;
-      forEachOpInScope(scope, [&](OpRef op) {
-        if (isDestructurable(op)) allocas.push_back(op.id());
-      });
-      if (allocas.empty() || !Destructurer(scope, sizes, isFirstRound).run(allocas)) return;
-    }
+    for (bool isFirstRound = true; !allocas.empty(); isFirstRound = false)
+      allocas = Destructurer(scope, sizes, isFirstRound).run(allocas);
   });
 }
 
