@@ -1,6 +1,7 @@
 #include "passes/edit.h"
 
 #include "dialects/cf/ops.ops.h"
+#include "dialects/llvm/intrinsics.ops.h"
 
 namespace skerry {
 
@@ -117,6 +118,31 @@ void buildAtEnd(Body& body, Block block, Location location, function_ref<void(Bu
   Builder builder(body, block, location);
   build(builder);
   builder.keep(terminator);
+}
+
+void copyBytes(Builder& builder, Value to, Value from, uint64_t length, uint64_t alignment) {
+  Context& context = builder.context();
+  AttrDraft draft(context, ll::IntrMemcpy);
+  draft.setNumber(ll::IntrMemcpyOp::Field::isVolatile, 0);
+  if (alignment != 0) {
+    const Attr aligned = withEntry(context, {}, "llvm.align", integerAttr(context, types::i64, int64_t(alignment)));
+    draft.set(ll::IntrMemcpyOp::Field::argAttrs, arrayAttr(context, {aligned, aligned, dictionaryAttr(context, {})}));
+  }
+  builder.add(ll::IntrMemcpy, {}, {to, from, ll::integerConstant(builder, types::i64, int64_t(length))},
+              draft.finish());
+}
+
+Value reinterpretBits(Body& body, Value value, Type to, const ll::DataLayout& layout,
+                      function_ref<Value(Opcode, Type, Value)> cast) {
+  const Type from = body.type(value);
+  if (from == to) return value;
+  const auto asInteger = [&](Type type) { return integerType(body.context(), layout.bits(type)); };
+  const auto then = [&](Value next, Type type) { return reinterpretBits(body, next, type, layout, cast); };
+  if (ll::isPointer(from)) return then(cast(ll::PtrToInt, asInteger(from), value), to);
+  if (ll::isPointer(to)) return cast(ll::IntToPtr, to, then(value, asInteger(to)));
+  if (layout.bits(from) == layout.bits(to)) return cast(ll::Bitcast, to, value);
+  const Opcode resize = layout.bits(from) < layout.bits(to) ? ll::ZExt : ll::Trunc;
+  return then(cast(resize, asInteger(to), then(value, asInteger(from))), to);
 }
 
 Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment, Type countType) {

@@ -1,30 +1,54 @@
 #include "passes/inline_call.h"
 
-#include "analysis/addresses.h"
 #include "analysis/functions.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/symbols.h"
-#include "ir/clone.h"
-#include "ir/walk.h"
+#include "ir/inlined_location.h"
+#include "passes/copy_callee.h"
 #include "passes/edit.h"
-#include "support/limits.h"
 
 namespace skerry {
 namespace {
 
-bool isFixedSlot(OpRef op, Block entry, const ll::DataLayout& layout) {
-  return op.is(ll::Alloca) && op.block() == entry && slotSize(op, layout).has_value();
-}
+class Copier final : public CalleeCopier {
+public:
+  Copier(const CallSite& site, const ll::DataLayout& layout) : CalleeCopier(site), layout(layout) {
+    if (isKnown(call.location())) callPlace = context.attr(call.location().attr);
+  }
 
-void copyBytes(Builder& builder, Value to, Value from, uint64_t length, uint64_t alignment) {
-  Context& context = builder.context();
-  const Attr aligned = withEntry(context, {}, "llvm.align", integerAttr(context, types::i64, int64_t(alignment)));
-  AttrDraft draft(context, ll::IntrMemcpy);
-  draft.setNumber(ll::IntrMemcpyOp::Field::isVolatile, 0);
-  draft.set(ll::IntrMemcpyOp::Field::argAttrs, arrayAttr(context, {aligned, aligned, dictionaryAttr(context, {})}));
-  builder.add(ll::IntrMemcpy, {}, {to, from, ll::integerConstant(builder, types::i64, int64_t(length))},
-              draft.finish());
-}
+private:
+  static bool isKnown(Location location) { return location.attr != 0 && location.attr != unknownLoc.id(); }
+
+  Value passByValue(Value parameter, Value argument, Type type) override {
+    const Attr stated = parameterAttr(source, parameter, "llvm.align");
+    const uint64_t alignment = std::max(stated ? stated.value() : 1, layout.alignment(type));
+    const Type pointer = ll::pointerType(context, allocaSpace()), wanted = source.type(parameter);
+    const Value slot = addSlot(call.location(), pointer, type, alignment, types::i32);
+    limitLifetime(site.builder, slot);
+    copyBytes(site.builder, slot, argument, layout.size(type), stated ? stated.value() : alignment);
+    return pointer == wanted ? slot : site.builder.emit(ll::AddrSpaceCast, wanted, {slot});
+  }
+
+  /// Code without a place of its own, such as a library's, is reported at its call.
+  Location relocated(Location inner) override {
+    const Location own{inner.origin != 0 ? inner.origin : call.location().origin,
+                       isKnown(inner) ? inner.attr : call.location().attr};
+    return isKnown(inner) && callPlace ? calledFrom(context, own, callPlace) : own;
+  }
+
+  /// A scope holds for one run of the callee, and two copies must not be taken for the same run.
+  void adopt(OpRef /*original*/, OpRef copy) override {
+    if (copy.is(ll::IntrNoAliasScopeDecl)) body.erase(copy.id());
+    if (!copy.attrs().stored) return;
+    for (const Common scopes : {Common::AliasScopes, Common::NoAliasScopes})
+      if (copy.attr(scopes)) copy.setAttr(scopes, {});
+  }
+
+  unsigned allocaSpace() override { return layout.allocaSpace(); }
+
+  const ll::DataLayout& layout;
+  Attr callPlace;
+};
 
 } // namespace
 
@@ -45,100 +69,18 @@ bool allowsInlining(OpRef call, OpRef callee) {
   });
 }
 
-Location CallInliner::inlinedLocation(Location inner, Location call) {
-  Context& context = caller.context();
-  const auto known = [&](Location location) {
-    return location.attr != 0 && location.attr != unknownLoc.id() ? context.attr(location.attr) : Attr();
-  };
-  const Attr callee = known(inner), site = known(call);
-  // Code without a place of its own, such as a library's, is reported at its call.
-  const Location own{inner.origin != 0 ? inner.origin : call.origin, callee ? inner.attr : call.attr};
-  if (!callee || !site) return own;
-  const bool isTooDeep = std::max(callee.depth(), site.depth()) >= limits::nesting / 2;
-  return own.with(isTooDeep ? site : callSiteLoc(context, callee, site));
-}
-
-void CallInliner::adopt(OpRef op, Location call) {
-  op.node().location = inlinedLocation(op.location(), call);
-  if (op.is(ll::Call)) ll::CallOp(op).setTailCallKind(ll::TailCallKind::none); // It may now see the caller's slots.
-  // A scope holds for one run of the callee, and two copies must not be taken for the same run.
-  if (op.is(ll::IntrNoAliasScopeDecl)) caller.body.erase(op.id());
-  if (!op.attrs().stored) return;
-  for (const Common scopes : {Common::AliasScopes, Common::NoAliasScopes})
-    if (op.attr(scopes)) op.setAttr(scopes, {});
-}
-
-/// `alloca` is in no block.
-void CallInliner::hoistSlot(Builder& builder, OpRef alloca) {
-  const OpRef count = caller.body.definition(caller.body.resolve(alloca.operand(0)));
-  entryOps.push_back(caller.body.create(count.opcode(), count.resultType(), {}, count.location(), count.attrs()));
-  alloca.operands()[0] = Value(entryOps.back().index);
-  entryOps.push_back(alloca.id());
-  slots.push_back(alloca.result());
-  builder.add(ll::IntrLifetimeStart, {}, {alloca.result()});
-}
-
-Value CallInliner::copyByValue(Builder& builder, Value argument, Value parameter, Body& callee) {
-  const Type type = parameterAttr(callee, parameter, "llvm.byval").asType();
-  const Attr stated = parameterAttr(callee, parameter, "llvm.align");
-  const uint64_t alignment = std::max(stated ? stated.value() : 1, caller.layout.alignment(type));
-  const Type pointer = ll::pointerType(caller.context(), caller.layout.allocaSpace());
-  const Value slot = createSlot(builder, pointer, type, alignment);
-  hoistSlot(builder, caller.body[caller.body.data(builder.block).ops.pop_back_val()]);
-  copyBytes(builder, slot, argument, caller.layout.size(type), stated ? stated.value() : alignment);
-  return pointer == callee.type(parameter) ? slot : builder.emit(ll::AddrSpaceCast, callee.type(parameter), {slot});
-}
-
-void CallInliner::leave(Builder& builder, Value savedStack) {
-  for (const Value slot : slots) builder.add(ll::IntrLifetimeEnd, {}, {slot});
-  if (savedStack) builder.add(ll::IntrStackrestore, {}, {savedStack});
-  slots.clear();
-}
-
 void CallInliner::inlineCall(Builder& builder, OpRef call, OpRef callee) {
-  Body &body = caller.body, &source = *callee.region().body;
-  const RegionRef region = callee.region();
   builder.location = call.location();
-  Cloner cloner(source, body);
-  for (const auto [parameter, argument] : llvm::zip(source.arguments(region.entry()), call.operands())) {
-    const bool isCopied = ll::isPointer(source.type(parameter)) && parameterAttr(source, parameter, "llvm.byval");
-    cloner.map(parameter, isCopied ? copyByValue(builder, argument, parameter, source) : argument);
-  }
-  Value savedStack;
-  forEachOp(region, [&](OpRef op) {
-    if (!savedStack && op.is(ll::Alloca) && !isFixedSlot(op, region.entry(), caller.layout))
-      savedStack = builder.emit(ll::IntrStacksave, ll::pointerType(caller.context(), caller.layout.allocaSpace()));
-  });
-
-  const size_t firstCopy = caller.region.blocks().size();
-  cloner.cloneBlocks(region.blocks(), caller.region.id);
-  const SmallVector<Block, 8> copies(caller.region.blocks().drop_front(firstCopy));
-  for (const Block block : copies) {
-    for (const Value argument : body.arguments(block))
-      body.node(argument).location = inlinedLocation(body.node(argument).location, call.location());
-    for (const Op op : body.ops(block)) adopt(body[op], call.location());
-  }
-  Builder entry(body, copies.front(), call.location());
-  for (const auto [original, copy] : llvm::zip(source.ops(region.entry()), body.takeOps(copies.front())))
-    if (isFixedSlot(source[original], region.entry(), caller.layout))
-      hoistSlot(entry, body[copy]);
-    else
-      entry.keep(copy);
+  caller.body.resolveOperands(call.id());
+  const SmallVector<Block, 8> copies = Copier({call, callee, builder, entryOps}, caller.layout).copy(true);
+  for (const Block block : copies) caller.body.appendBlock(caller.region.id, block);
   ll::branch(builder, copies.front());
-
-  builder.block = body.addBlock(caller.region.id);
-  if (call.resultCount() != 0)
-    body.replace(call.result(), body.addArgument(builder.block, call.resultType(), call.location()));
-  for (const Block block : copies)
-    if (const OpRef exit = body.terminator(block); exit.is(ll::Return)) {
-      Builder exiting = replaceTerminator(body, block);
-      ll::branch(exiting, builder.block, exit.operands());
-    }
-  leave(builder, savedStack);
-  body.erase(call.id());
+  builder.block = copies.back();
+  caller.body.erase(call.id());
 }
 
 void CallInliner::finish() {
+  std::ranges::reverse(entryOps);
   caller.body.insert(caller.region.entry(), 0, entryOps);
   entryOps.clear();
   caller.body.settle();

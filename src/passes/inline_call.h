@@ -22,16 +22,8 @@ public:
   void finish();
 
 private:
-  Value copyByValue(Builder& builder, Value argument, Value parameter, Body& callee);
-  void adopt(OpRef op, Location call);
-  void hoistSlot(Builder& builder, OpRef alloca);
-  Location inlinedLocation(Location inner, Location call);
-  void leave(Builder& builder, Value savedStack);
-
   FunctionState& caller;
   SmallVector<Op, 8> entryOps;
-  /// The slots whose lives end with the call being inlined.
-  SmallVector<Value, 8> slots;
 };
 
 } // namespace skerry

@@ -176,16 +176,9 @@ private:
     function.controlFlowChanged(); // Its tables have no room for the scratch block.
   }
 
-  /// The same bits with another type of the same stored size.
   Value convert(Builder& builder, Value value, Type to) const {
-    const Type from = body.type(value);
-    if (from == to) return value;
-    const auto asInteger = [&](Type type) { return integerType(body.context(), layout.bits(type)); };
-    if (ll::isPointer(from)) return convert(builder, builder.emit(ll::PtrToInt, asInteger(from), {value}), to);
-    if (ll::isPointer(to)) return builder.emit(ll::IntToPtr, to, {convert(builder, value, asInteger(to))});
-    if (layout.bits(from) == layout.bits(to)) return builder.emit(ll::Bitcast, to, {value});
-    const Opcode resize = layout.bits(from) < layout.bits(to) ? ll::ZExt : ll::Trunc;
-    return convert(builder, builder.emit(resize, asInteger(to), {convert(builder, value, asInteger(from))}), to);
+    return reinterpretBits(body, value, to, layout,
+                           [&](Opcode opcode, Type type, Value operand) { return builder.emit(opcode, type, {operand}); });
   }
 
   /// Calls `visit` with each cell that a scalar covers, its address, and the place of its bits in that scalar.

@@ -211,7 +211,7 @@ private:
         continue;
       }
       body.resolveOperands(next.op);
-      const SmallVector<Block, 8> copies = copyCallee({op, callee, builder, entryOps, symbols});
+      const SmallVector<Block, 8> copies = copyCallee({op, callee, builder, entryOps}, symbols);
       body.erase(next.op);
       for (const Block copy : llvm::reverse(copies)) {
         enqueue(body, copy, Id<Inlining>(inlinings.size()));

@@ -7,6 +7,7 @@
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/symbols.h"
+#include "passes/edit.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"
 #include "passes/mlir/simplify_regions.h"
@@ -59,9 +60,9 @@ public:
     const Type from = body.type(value);
     if (from == to) return value;
     if (ll::isPointer(from) && ll::isPointer(to)) return folder.emit(builder, ll::AddrSpaceCast, to, {value});
-    if (ll::isPointer(from)) return convert(builder, builder.emit(ll::PtrToInt, integerLike(from), {value}), to);
-    if (ll::isPointer(to)) return builder.emit(ll::IntToPtr, to, {convert(builder, value, integerLike(to))});
-    return folder.emit(builder, ll::Bitcast, to, {value});
+    return reinterpretBits(body, value, to, sizes.layout(), [&](Opcode opcode, Type type, Value operand) {
+      return folder.emit(builder, opcode, type, {operand});
+    });
   }
 
   /// An integer or a float whose every byte is `byte`.
