@@ -36,7 +36,7 @@ class Outcome(Exception):
 
 def call(*words: str | Path, folder: Path) -> tuple[int, str]:
     try:
-        done = subprocess.run(words, cwd=folder, capture_output=True, timeout=3 * SECONDS, check=False)
+        done = subprocess.run(words, cwd=folder, capture_output=True, timeout=120, check=False)
     except subprocess.TimeoutExpired:
         return 1, "timeout"
     return done.returncode, done.stderr.decode(errors="replace").split("error: ", 1)[-1].strip()

@@ -33,6 +33,8 @@ struct Facts {
   std::map<Decoration, uint32_t> decorations;
   /// Of a type: where its last byte ends, and its alignment in a kernel.
   uint64_t size = 0, alignment = 1;
+  /// It holds an array whose length is a specialisation constant.
+  bool hasOpenSize = false;
 };
 
 class InterfaceReader {
@@ -126,6 +128,7 @@ private:
       const Facts& element = ids[at(type.operands, 0)];
       const uint64_t count = type.instruction == Code::TypeArray ? valueOf(at(type.operands, 1)) : at(type.operands, 1);
       const uint64_t stride = type.decoration(Decoration::ArrayStride, llvm::alignTo(element.size, element.alignment));
+      type.hasOpenSize = element.hasOpenSize || (type.instruction == Code::TypeArray && ids[type.operands[1]].instruction != Code::Constant);
       type.size = count == 0 ? 0 : stride * (count - 1) + element.size;
       type.alignment = type.instruction == Code::TypeVector ? llvm::bit_ceil(uint32_t(type.size)) : element.alignment;
     }
@@ -152,6 +155,7 @@ private:
       const uint64_t offset = decorated.decoration(Decoration::Offset, llvm::alignTo(type.size, alignment));
       type.size = std::max(type.size, offset + decorated.size);
       type.alignment = std::max(type.alignment, alignment);
+      type.hasOpenSize |= part.hasOpenSize;
     }
   }
   static uint64_t paddedSize(const Facts& type) { return llvm::alignTo(type.size, type.alignment); }
@@ -216,6 +220,7 @@ private:
   }
 
   SpirvParameter& addParameter(const Facts& type, const std::string& name) {
+    if (type.hasOpenSize) fail(entry.user, "the size of a parameter of {} depends on a specialisation constant", entry.name);
     SpirvParameter& added = entry.parameters.emplace_back();
     added.name = name;
     added.scalar = scalarOf(type);
@@ -240,7 +245,7 @@ private:
     const Facts* type = &ids[pointee];
     uint32_t count = 1;
     if (type->instruction == Code::TypeArray || type->instruction == Code::TypeRuntimeArray) {
-      count = type->instruction == Code::TypeArray ? valueOf(type->operands[1]) : 0;
+      count = type->instruction == Code::TypeArray && ids[type->operands[1]].instruction == Code::Constant ? valueOf(type->operands[1]) : 0;
       type = &ids[at(type->operands, 0)];
     }
     const uint32_t set = variable.decoration(Decoration::DescriptorSet),
@@ -249,7 +254,7 @@ private:
       fail(entry.user, "the resource at set {}, binding {} is not a buffer, and only buffers can be bound", set,
            binding);
     if (count == 0 || count > mostDescriptors)
-      fail(entry.user, "the array of buffers at set {}, binding {} must have a length of 1 to {}", set, binding,
+      fail(entry.user, "the array of buffers at set {}, binding {} must have a fixed length of 1 to {}", set, binding,
            mostDescriptors);
     for (uint32_t element = 0; element < count; ++element)
       descriptors.insert({{set, binding, element},

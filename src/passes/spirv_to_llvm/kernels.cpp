@@ -84,6 +84,18 @@ bool isOnStack(OpRef op) {
          !GlobalVariableOp(op).builtIn();
 }
 
+/// Zero is the only initial value that shared memory can have.
+bool isClearedShared(OpRef op) {
+  return op.is(GlobalVariable) && storageOf(op) == StorageClass::Workgroup && GlobalVariableOp(op).initializer();
+}
+
+SmallVector<GlobalVariableOp> listedBy(const ModuleConverter& module, EntryPointOp entry) {
+  SmallVector<GlobalVariableOp> variables;
+  for (const Attr symbol : entry.interface().children())
+    if (const auto variable = module.find(symbol).as<GlobalVariableOp>()) variables.push_back(variable);
+  return variables;
+}
+
 void assignSlots(ModuleConverter& module) {
   Slots& slots = module.slots;
   for (const OpRef op : llvm::make_filter_range(module.contents, isBuffer)) {
@@ -105,10 +117,10 @@ void assignSlots(ModuleConverter& module) {
 uint64_t extentOf(Types& types, Stored stored) {
   const uint64_t count = isComposite(stored.type) ? types.countOf(stored.type) : 0;
   if (count == 0) return types.sizeOf(stored);
-  uint64_t end = 0;
-  for (uint64_t n = stored.type.is(TypeStruct) ? 0 : count - 1; n < count; ++n)
-    end = std::max(end, types.offsetIn(stored, n) + extentOf(types, types.memberOf(stored, n)));
-  return end;
+  uint64_t last = count - 1;
+  for (uint64_t n = 0; stored.type.is(TypeStruct) && n < count; ++n)
+    if (types.offsetIn(stored, n) > types.offsetIn(stored, last)) last = n;
+  return types.offsetIn(stored, last) + extentOf(types, types.memberOf(stored, last));
 }
 
 void clear(Term address, uint64_t size) {
@@ -124,21 +136,17 @@ struct EntryFacts {
   SmallVector<OpRef, 2> modes;
   /// The constant that is the built-in WorkgroupSize, which overrides the modes.
   Attr blockSize;
-  /// Before version 1.4 an entry point does not list its resources, and has them all.
-  bool hasOnlyListed = false;
+  /// Before version 1.4 an entry point does not list its resources, and has all the module's.
+  SmallVector<GlobalVariableOp> variables;
 };
 
 /// The kernel makes what the entry point's function takes for granted, and calls it.
 class KernelBuilder {
 public:
   KernelBuilder(ModuleConverter& module, EntryPointOp entry, const EntryFacts& facts)
-      : module(module), types(module.types), entry(entry), source(module.find(entry.fn())) {
+      : module(module), types(module.types), entry(entry), source(module.find(entry.fn())), variables(facts.variables) {
     types.user = source.location();
     if (!source.is(Func) || source.region().empty()) fail(entry, "needs a function with a body");
-    DenseSet<Attr> listed(llvm::from_range, llvm::map_range(entry.interface().children(), leafName));
-    for (const OpRef op : module.contents)
-      if (op.is(GlobalVariable) && (!facts.hasOnlyListed || listed.contains(symbolName(op))))
-        variables.emplace_back(op);
     for (const Type type : functionInputs(FuncOp(source).functionType())) parameters.push_back(types.convert(type));
     const Attr name = entry.attr("name").is(kind::String) ? entry.attr("name") : leafName(entry.fn());
     findResources(name.bytes());
@@ -273,14 +281,10 @@ private:
     return address;
   }
 
-  /// Zero is the only initial value that it can have.
   void clearSharedMemory(BodyConverter& body) const {
-    const auto isCleared = [](GlobalVariableOp variable) {
-      return storageOf(variable) == StorageClass::Workgroup && variable.initializer();
-    };
-    if (llvm::none_of(variables, isCleared)) return;
+    if (llvm::none_of(variables, isClearedShared)) return;
     legal::when(body.linearId().equals(0), {}, [&](MutableArrayRef<Term>) {
-      for (const GlobalVariableOp variable : llvm::make_filter_range(variables, isCleared)) {
+      for (const GlobalVariableOp variable : llvm::make_filter_range(variables, isClearedShared)) {
         const Place place = body.placeOfVariable(variable);
         clear(place.address, types.sizeOf(place.stored));
       }
@@ -310,8 +314,10 @@ void addKernels(ModuleConverter& module) {
   DenseMap<Attr, EntryFacts> facts;
   Attr blockSize;
   size_t entryPoints = 0;
+  SmallVector<GlobalVariableOp> variables;
   for (const OpRef op : module.contents) {
     entryPoints += op.is(EntryPoint) ? 1 : 0;
+    if (isBuffer(op) || isOnStack(op) || isClearedShared(op)) variables.emplace_back(op);
     if (op.is(DeclareExecutionMode) || op.is(ExecutionModeId)) facts[op.attr("fn")].modes.push_back(op);
     const Attr builtIn = op.is(GlobalVariable) || !symbolName(op) ? Attr() : op.attr("built_in");
     if (builtIn.is(kind::String) && builtIn.bytes() == "WorkgroupSize")
@@ -326,7 +332,8 @@ void addKernels(ModuleConverter& module) {
       continue;
     EntryFacts& own = facts[entry.fn()];
     own.blockSize = blockSize;
-    own.hasOnlyListed = entryPoints > 1 && vce.is(Vce) && VceAttr(vce).version() >= Version::v1_4;
+    const bool isListing = entryPoints > 1 && vce.is(Vce) && VceAttr(vce).version() >= Version::v1_4;
+    own.variables = isListing ? listedBy(module, entry) : variables;
     kernels.emplace_back(module, entry, own);
   }
   if (kernels.empty()) fail(module.module.location(), "the module has no compute entry point");

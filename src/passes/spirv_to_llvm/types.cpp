@@ -158,14 +158,16 @@ uint64_t Types::leastAlignment(Stored stored) {
   return std::min(layout.alignment(value), layout.alignment(scalarType(first)));
 }
 
-bool Types::hasPadding(Type converted) const {
-  if (!ll::isAggregate(converted)) return false;
+bool Types::hasPadding(Type type) {
+  if (!ll::isAggregate(type) || unpadded.contains(type)) return false;
   uint64_t filled = 0;
-  for (const Type member : converted.is(ll::Array) ? asTypes(converted.children()) : ll::structFields(converted)) {
+  for (const Type member : asTypes(type.children())) {
     if (hasPadding(member)) return true;
-    filled += layout.storeSize(member) * (converted.is(ll::Array) ? ll::arrayLength(converted) : 1);
+    filled += layout.storeSize(member) * (type.is(ll::Array) ? ll::arrayLength(type) : 1);
   }
-  return filled != layout.size(converted);
+  if (filled != layout.size(type)) return true;
+  unpadded.insert(type);
+  return false;
 }
 
 Type Types::storageFor(Stored stored) {

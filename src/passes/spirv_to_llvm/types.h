@@ -58,7 +58,8 @@ public:
   uint64_t leastAlignment(Stored stored);
   /// Whether Vulkan's rules for buffers apply: it may be aligned less than LLVM would, and its padding must be kept.
   bool isInBuffer(Stored stored) const { return stored.isExplicit && !rules.isKernel && !rules.isFragment; }
-  bool hasPadding(Type converted) const;
+  /// Of a converted type.
+  bool hasPadding(Type type);
   /// A type of the right size for a variable.
   Type storageFor(Stored stored);
 
@@ -83,6 +84,7 @@ private:
   std::function<uint64_t(Attr)> numberOf;
   DenseMap<Type, Type> converted;
   DenseMap<Type, std::unique_ptr<StructLayout>> structs;
+  DenseSet<Type> unpadded;
   unsigned depth = 0;
 };
 
