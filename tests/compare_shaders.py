@@ -122,8 +122,9 @@ def prepare(path: Path, folder: Path, options: argparse.Namespace) -> Trial:
     if path.suffix == ".spv":
         (folder / "given.spv").write_bytes(path.read_bytes())
     else:
-        tool = ["glslangValidator", "--quiet", "-V"] if path.suffix == ".comp" else ["spirv-as"]
-        environment = "vulkan1.3" if path.suffix == ".comp" else options.environments.get(path, "spv1.4")
+        is_glsl = b"OpMemoryModel" not in path.read_bytes()
+        tool = ["glslangValidator", "--quiet", "-V"] if is_glsl else ["spirv-as"]
+        environment = "vulkan1.3" if is_glsl else options.environments.get(path, "spv1.4")
         if (made := call(*tool, "--target-env", environment, path, "-o", "given.spv", folder=folder))[0]:
             raise Outcome("failed", f"{tool[0]}: {made[1]}")
     if call("spirv-dis", "--raw-id", "given.spv", "-o", "given.txt", folder=folder)[0]:
@@ -176,7 +177,11 @@ def environments_in(folder: Path) -> dict[Path, str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=lambda text: Path(text).resolve(), help="with .spv, .spvasm and .comp files")
+    parser.add_argument(
+        "folder",
+        type=lambda text: Path(text).resolve(),
+        help="with .spv files, assembly (.spvasm or .comp) and GLSL (.comp)",
+    )
     parser.add_argument("--only", default="", help="only the files whose path matches this pattern")
     parser.add_argument("--skip", default="^$", help="not those that match this one")
     parser.add_argument("--opencl", action="store_true")
@@ -190,7 +195,7 @@ def main() -> int:
     options = parser.parse_args()
     os.environ["LP_NATIVE_VECTOR_WIDTH"] = str(32 * options.subgroup_size)
     options.environments = environments_in(options.folder)
-    paths = sorted(path for path in options.folder.rglob("*") if path.suffix in (".spv", ".spvasm", ".comp"))
+    paths = sorted(path for path in options.folder.rglob("*") if re.match(r"\.(spv|comp$)", path.suffix))
     paths = [path for path in paths if re.search(options.only, str(path.relative_to(options.folder)))]
     paths = [path for path in paths if not re.search(options.skip, str(path))]
     counts: Counter[str] = Counter()

@@ -13,7 +13,7 @@ spirv.module Logical GLSL450 {
 spirv.module Logical GLSL450 {
   spirv.func @main() "None" {
     // expected-error @+1 {{has no counterpart in the llvm dialect}}
-    %0 = spirv.Undef : !spirv.coopmatrix<8x8xf16, Subgroup, MatrixA>
+    %0 = spirv.Undef : !spirv.sampler
     spirv.Return
   }
   spirv.EntryPoint "GLCompute" @main

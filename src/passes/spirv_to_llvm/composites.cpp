@@ -44,6 +44,7 @@ Term insert(const Instruction& i) {
 }
 
 Term construct(const Instruction& i) {
+  if (i.op.resultType().is(TypeCooperativeMatrix)) return splat(i[0], i.result());
   Terms parts;
   for (const Term operand : i.operands())
     for (unsigned lane = 0; lane < (isVector(i.result()) ? laneCount(operand.type()) : 1); ++lane)
@@ -55,10 +56,7 @@ Term construct(const Instruction& i) {
 Term shuffle(const Instruction& i) {
   const auto mask = llvm::map_to_vector<4>(VectorShuffleOp(i.op).components().children(),
                                            [](Attr index) { return static_cast<int32_t>(index.value()); });
-  if (i[0].type() == i[1].type()) {
-    const OpAttrs attrs = {denseArrayAttr(i.context(), ArrayRef<int32_t>(mask))};
-    return {i.builder(), i.builder().add(ll::ShuffleVector, i.result(), {i[0].value, i[1].value}, attrs).result()};
-  }
+  if (i[0].type() == i[1].type()) return shuffleLanes(i[0], i[1], mask);
   Term result = legal::poison(i.builder(), i.result());
   const auto firstLanes = static_cast<int32_t>(laneCount(i[0].type()));
   for (const auto [lane, chosen] : llvm::enumerate(mask)) {
@@ -133,6 +131,11 @@ Term scaledColumn(const Instruction& i, unsigned n) { return scaled(member(i[0],
 Term outerColumn(const Instruction& i, unsigned n) { return scaled(i[0], i[1].lane(n)); }
 Term onlyOperand(const Instruction& i, unsigned) { return i[0]; }
 
+Term scaleMatrix(const Instruction& i) {
+  if (!isVector(i.result())) return eachMember<scaledColumn>(i);
+  return i[0].apply(isFloat(i[1].type()) ? ll::FMul : ll::Mul, {splat(i[1], i.result())}); // A cooperative one.
+}
+
 Term dotProduct(const Instruction& i) {
   const Real first = i.real(0).to(i.result());
   return dot(first, i.real(1).to(i.result()));
@@ -149,7 +152,7 @@ constexpr Rule rules[] = {
     {VectorShuffle, shuffle},
     {Dot, dotProduct},
     {VectorTimesScalar, [](const Instruction& i) -> Term { return scaled(i[0], i[1]); }},
-    {MatrixTimesScalar, eachMember<scaledColumn>},
+    {MatrixTimesScalar, scaleMatrix},
     {MatrixTimesVector, [](const Instruction& i) { return matrixTimesVector(i[0], i[1]); }},
     {VectorTimesMatrix, eachMember<productLane>},
     {MatrixTimesMatrix, eachMember<productColumn>},
@@ -187,6 +190,13 @@ Term makeComposite(Builder& builder, Type type, function_ref<Term(unsigned)> mak
 Term splat(Term scalar, Type like) {
   const Type type = withElementType(scalar.builder().context(), like, scalar.type());
   return makeComposite(scalar.builder(), type, [&](unsigned) { return scalar; });
+}
+
+Term shuffleLanes(Term first, Term second, ArrayRef<int32_t> mask) {
+  Builder& builder = first.builder();
+  const Type type = vectorType(builder.context(), {static_cast<int64_t>(mask.size())}, elementType(first.type()));
+  const OpAttrs attrs = {denseArrayAttr(builder.context(), mask)};
+  return {builder, builder.add(ll::ShuffleVector, type, {first.value, second.value}, attrs).result()};
 }
 
 Term combineLanes(Term value, Opcode combine) {

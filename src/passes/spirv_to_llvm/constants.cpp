@@ -12,6 +12,12 @@ namespace {
 bool isNumber(Attr value) { return value.is(kind::Integer) || value.is(kind::Float); }
 bool isNumeric(Type type) { return type && (isInteger(scalarType(type)) || isFloat(scalarType(type))); }
 
+/// A cooperative matrix's constant is one value, however that is written.
+Attr onlyMemberOf(Attr value, Context& context) {
+  if (value.is(kind::DenseElements)) return scalarAttr(context, elementType(typeOf(value)), elementBits(value, 0));
+  return value.is(kind::Array) && value.children().size() == 1 ? value.child(0) : value;
+}
+
 /// What nested arrays and vectors hold, and how many of those.
 std::pair<Type, SmallVector<int64_t, 4>> flatten(Type type) {
   SmallVector<int64_t, 4> sizes;
@@ -98,6 +104,8 @@ Term BodyConverter::buildConstant(Attr value, Type type) {
   if (value.is(kind::SymbolRef)) return constantOfSymbol(module.find(value));
   if (value.is(NullValue) || value.is(UndefValue))
     return {builder, builder.emit(value.is(NullValue) ? ll::Zero : ll::Undef, converted)};
+  if (type.is(TypeCooperativeMatrix))
+    return splat(constant(onlyMemberOf(value, builder.context()), elementType(type)), converted);
   if (isNumber(value)) return {builder, ll::constantFromBits(builder, types.convert(typeOf(value)), bitsOf(value))};
   if (value.is(kind::DenseElements)) return denseConstant(builder, converted, value);
   if (!value.is(kind::Array) || !isComposite(type) || value.children().size() != types.countOf(type))

@@ -26,6 +26,7 @@ struct Rule {
 
 ArrayRef<Rule> arithmeticRules();
 ArrayRef<Rule> compositeRules();
+ArrayRef<Rule> cooperativeMatrixRules();
 ArrayRef<Rule> libraryRules();
 ArrayRef<Rule> memoryRules();
 ArrayRef<Rule> groupRules();
@@ -248,11 +249,14 @@ void checkBuildable(const Builder& builder, Type type);
 Term makeComposite(Builder& builder, Type type, function_ref<Term(unsigned)> makeMember);
 /// `scalar` in each lane that `like` has.
 Term splat(Term scalar, Type like);
+Term shuffleLanes(Term first, Term second, ArrayRef<int32_t> mask);
 Term combineLanes(Term value, Opcode combine);
 Real dot(Term a, Term b);
 
 /// The number or dense elements that `result` has, if its builder's block computes it from constants; or else null.
 Attr foldBlock(Term result);
+/// Whether those flags of MemoryAccess make it so.
+bool isVolatileAccess(uint64_t flags);
 /// How the name of an OpenCL function says an FPRoundingMode.
 std::string_view roundingSuffix(uint64_t mode);
 void addReturn(Builder& builder, Term value = {});

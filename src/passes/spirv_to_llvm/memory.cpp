@@ -18,8 +18,7 @@ Place inner(Types& types, Place place, uint64_t index, uint64_t distance) {
           decorationIn(lists[index], Decoration::Volatile) || decorationIn(lists[index], Decoration::Coherent);
   place.stored = types.memberOf(place.stored, index);
   place.alignment = llvm::MinAlign(place.alignment, distance);
-  if (types.isInBuffer(place.stored))
-    place.alignment = std::max(place.alignment, types.leastAlignment(place.stored));
+  if (types.isInBuffer(place.stored)) place.alignment = std::max(place.alignment, types.leastAlignment(place.stored));
   return place;
 }
 
@@ -146,8 +145,7 @@ struct Access {
   Access(const Instruction& i, size_t operand, Type type, std::string_view prefix = "") {
     const uint64_t flags = i.number(format("{}memory_access", prefix)).value_or(0);
     place = i.body.placeOf(i.op.operand(operand), type);
-    place.isVolatile |= has(flags, MemoryAccess::Volatile) || has(flags, MemoryAccess::MakePointerAvailable) ||
-                        has(flags, MemoryAccess::MakePointerVisible);
+    place.isVolatile |= isVolatileAccess(flags);
     hints.isNontemporal = has(flags, MemoryAccess::Nontemporal);
     if (const uint64_t stated = i.number(format("{}alignment", prefix)).value_or(0); llvm::isPowerOf2_64(stated)) {
       place.alignment = stated;
@@ -284,6 +282,11 @@ Place wholeVector(Place place) {
 
 ArrayRef<Rule> memoryRules() { return rules; }
 
+bool isVolatileAccess(uint64_t flags) {
+  using enum MemoryAccess;
+  return has(flags, Volatile) || has(flags, MakePointerAvailable) || has(flags, MakePointerVisible);
+}
+
 Place BodyConverter::placeOf(Value pointer, Type type) {
   const Type given = source.type(pointer);
   if (!isPointer(given)) fail(types.user, "a pointer is needed, not {}", given);
@@ -340,7 +343,8 @@ void BodyConverter::store(const Place& place, Term value, AccessHints hints) {
     return store(wholeVector(place), load(wholeVector(place)).apply(ll::InsertElement, {value, place.lane}));
   if (value.type() != types.convert(place.stored.type))
     fail(types.user, "{} cannot hold a value of {}", place.stored.type, value.type());
-  if (types.isNatural(place.stored) && !(types.isInBuffer(place.stored) && types.hasPadding(value.type()))) return annotate(ll::store(builder, value.value, place.address.value), types, place, hints);
+  if (types.isNatural(place.stored) && !(types.isInBuffer(place.stored) && types.hasPadding(value.type())))
+    return annotate(ll::store(builder, value.value, place.address.value), types, place, hints);
   checkBuildable(builder, value.type());
   for (uint64_t n = 0, count = types.countOf(place.stored.type); n < count; ++n) {
     const Term part = member(value, n);

@@ -80,7 +80,8 @@ ModuleConverter::ModuleConverter(OpRef module, const LlvmOptions& options)
     : context(module.context()), module(module), options(options), sources(module),
       types(context, options, typeRulesOf(module, options), [this](Attr symbol) { return numberOf(symbol); }),
       contents(takeContents(module)), calls(module) {
-  for (const auto table : {arithmeticRules, compositeRules, libraryRules, memoryRules, groupRules, callRules})
+  for (const auto table :
+       {arithmeticRules, compositeRules, cooperativeMatrixRules, libraryRules, memoryRules, groupRules, callRules})
     for (const Rule& rule : table()) rules[static_cast<unsigned>(rule.opcode)] = &rule;
 }
 

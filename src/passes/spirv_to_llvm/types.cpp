@@ -41,7 +41,19 @@ unsigned Types::spaceOf(StorageClass storage) const {
   return 0;
 }
 
+MatrixShape Types::shapeOf(Type matrix) {
+  constexpr uint64_t mostElements = 4096;
+  const auto valueOf = [&](Attr part) { return part.is(kind::SymbolRef) ? numberOf(part) : part.value(); };
+  const CooperativeShape shape = cooperativeShape(matrix);
+  const uint64_t rows = valueOf(shape.rows), columns = valueOf(shape.columns),
+                 count = llvm::SaturatingMultiply(rows, columns);
+  if (valueOf(shape.scope) != static_cast<uint64_t>(Scope::Subgroup) || count == 0 || count > mostElements)
+    fail(user, "{} must be a subgroup's, and have 1 to {} elements", matrix, mostElements);
+  return {static_cast<unsigned>(rows), static_cast<unsigned>(columns)};
+}
+
 uint64_t Types::countOf(Type composite) {
+  if (composite.is(TypeCooperativeMatrix)) return uint64_t(shapeOf(composite).rows) * shapeOf(composite).columns;
   if (composite.is(TypeArray) && arrayLengthSymbol(composite)) return numberOf(arrayLengthSymbol(composite));
   return memberCount(composite).value_or(0);
 }
@@ -61,6 +73,8 @@ Type Types::convertAnew(Type type) {
   if (isVector(type)) return withElementType(context, type, convert(elementType(type)));
   if (isPointer(type)) return ll::pointerType(context, spaceOf(storageClassOf(type)));
   if (isSequence(type)) return ll::arrayType(context, countOf(type), convert(elementType(type)));
+  if (type.is(TypeCooperativeMatrix))
+    return vectorType(context, {static_cast<int64_t>(countOf(type))}, convert(elementType(type)));
   if (type.is(TypeStruct)) return convertStruct(type);
   if (type.is(TypeOpaque) || type == types::none) return types::i8; // Only pointers to these are used.
   if (dialectOf(type.kind()) != Dialect::spirv && !isFloat(type)) return type;

@@ -22,6 +22,10 @@ struct Stored {
   uint32_t matrixStride = 0;
 };
 
+struct MatrixShape {
+  unsigned rows, columns;
+};
+
 /// What the module as a whole says of its types.
 struct TypeRules {
   /// It has physical addressing, as OpenCL's kernels do.
@@ -44,6 +48,8 @@ public:
   unsigned spaceOf(StorageClass storage) const;
   /// Of a vector, matrix, array or struct; 0 for a runtime array.
   uint64_t countOf(Type composite);
+  /// Of a cooperative matrix.
+  MatrixShape shapeOf(Type matrix);
 
   /// `type` is the pointee, unless the pointer is untyped.
   Stored storedAt(Type pointer, Type type) const;
