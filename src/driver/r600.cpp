@@ -20,7 +20,7 @@ std::vector<std::string_view> targets() {
 }
 
 void linkLibraries(const CompileJob& job, const r600::Chip& chip) {
-  const LinkOptions options{.leak = job.options.leak};
+  const LinkOptions options{.willInlineAll = true, .leak = job.options.leak};
   if (const OpRef needed = firstDeclaration(job.module, "_Z"); needed && chip.hasCompute())
     linkDeviceLibraries(job.module, {findLibclc(format("{}-r600--.bc", chip.name), needed.location())}, options);
 }

@@ -129,7 +129,9 @@ void linkLibrary(OpRef module, const std::string& path, ArrayRef<OpRef> declarat
     const StageTimer timer(module.context().timings, "link");
     LibraryIndex library(whole);
     const auto roots = library.find(llvm::map_to_vector(declarations, [](OpRef op) { return symbolName(op).bytes(); }));
-    if (roots.empty() || (library.version == 1 && linkDirectly(module, library, roots, options))) return;
+    if (roots.empty() ||
+        ((library.version == 1 || options.willInlineAll) && linkDirectly(module, library, roots, options)))
+      return;
     slice = sliceBitcode(library, roots);
   } catch (const GiveUp&) { // NOLINT(bugprone-empty-catch): LLVM reads the whole file.
   }

@@ -17,6 +17,9 @@ struct LinkOptions {
   std::vector<NamedInteger> constants;
   /// Names the functions that stay declarations, because whoever runs the module has its own.
   bool (*isProvided)(std::string_view) = nullptr;
+  /// Every call will be inlined, so how functions are called does not matter. That lets today's bitcode be read
+  /// directly.
+  bool willInlineAll = false;
   /// The process ends soon, so LLVM's copy of a library is not freed.
   bool leak = false;
 };

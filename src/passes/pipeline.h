@@ -18,6 +18,8 @@ struct TargetFacts {
   unsigned privateSpace = 5;
   /// The widest load or store that neighbouring ones are merged into; 0 leaves them apart.
   unsigned widestAccessBytes = 16;
+  /// An access with this alignment may be as wide as any. One with less must be aligned to its size.
+  unsigned sufficientAlignment = 16;
   /// Whether what follows knows llvm.intr.umulh and smulh, so that division by a constant is best expanded here.
   bool hasMultiplyHigh = false;
   /// Whether to unroll the loops that ptxas misses, and to write their addresses as it handles them best.

@@ -123,7 +123,8 @@ private:
       if ((member.position > leader->position) == member.isStore) leader = &member;
     }
     const uint32_t position = leader->position;
-    if (alignment < members.size() * first.place.size || isLeftToPtxas(first) ||
+    if (alignment < std::min<uint64_t>(members.size() * first.place.size, function.module.target.sufficientAlignment) ||
+        isLeftToPtxas(first) ||
         llvm::any_of(members, [&](const Access& member) { return isBlocked(member, position); }))
       return false;
     Group& group =

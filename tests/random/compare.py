@@ -207,7 +207,9 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=sys.maxsize, help="how many; by default, until the time is up")
     parser.add_argument("--seconds", type=float, default=60, help="start no seed after so long")
     parser.add_argument("--cases", type=int, default=8, help="in each seed's module")
-    parser.add_argument("--routes", nargs="+", choices=[*ROUTES, *SPIRV_ROUTES, "r600"], default=ROUTES, metavar="ROUTE")
+    parser.add_argument(
+        "--routes", nargs="+", choices=[*ROUTES, *SPIRV_ROUTES, "r600"], default=ROUTES, metavar="ROUTE"
+    )
     parser.add_argument("--keep", type=Path, default=Path("failures"), help="the folder for the files of failures")
     parser.add_argument("--gotos", action="store_true", help="make half of the loops jumps at random")
     options = parser.parse_args()

@@ -103,7 +103,7 @@ class Function:
         return None
 
     def flushed(self, x: Value) -> Value:
-        """On R600, division and square root take a subnormal number for zero, whatever the mode."""
+        """On R600, division, square root and libclc's fma take a subnormal number for zero, whatever the mode."""
         if not self.is_for_r600 or x.type.scalar != FLOAT:
             return x
         is_tiny = self.binary("fcmp olt", self.intrinsic("fabs", x.type, x), 1 << FRACTION_BITS["float"])
@@ -160,9 +160,8 @@ class Function:
         return self.emit(aggregate.type.members[index], f"extractvalue {aggregate}, {index}")
 
     def intrinsic(self, name: str, result: Type, *arguments: Value, flags: str = "") -> Value:
-        if name == "sqrt":
-            arguments = (self.flushed(*arguments),)
-        return self.emit(result, f"call {flags} {result} @llvm.{name}({listed(*arguments)})")
+        flush = self.flushed if name in ("sqrt", "fma") else lambda x: x
+        return flush(self.emit(result, f"call {flags} {result} @llvm.{name}({listed(*map(flush, arguments))})"))
 
     def advance(self, base: Value, index: Value | int, element: Type = I8, flags: str = "") -> Value:
         index = constant(I64, index) if isinstance(index, int) else index

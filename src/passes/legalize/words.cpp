@@ -1,5 +1,6 @@
 // Splits integers wider than a register into words, the lowest first. The top word's spare bits are arbitrary.
 #include "dialects/llvm/internal.ops.h"
+#include "dialects/llvm/intrinsics.ops.h"
 #include "passes/legalize/splitter.h"
 
 namespace skerry::legal {
@@ -75,13 +76,9 @@ Terms shift(Terms words, Term distance, bool isLeft, Term fill) {
     for (const auto [i, moved] : llvm::enumerate(shiftByConstant(words, direction * step, fill)))
       words[i] = isTaken.select(moved, words[i]);
   }
-  // The neighbour moves in two steps, since a shift by the full width is poison.
-  const Term within = distance & (bits - 1), remaining = within ^ (bits - 1);
   const Terms neighbours = shiftByConstant(words, direction * bits, fill);
-  for (const auto [word, neighbour] : llvm::zip(words, neighbours)) {
-    const Term entering = isLeft ? neighbour >> 1 >> remaining : neighbour << 1 << remaining;
-    word = (isLeft ? word << within : word >> within) | entering;
-  }
+  for (const auto [word, neighbour] : llvm::zip(words, neighbours))
+    word = isLeft ? word.apply(ll::IntrFshl, {neighbour, distance}) : neighbour.apply(ll::IntrFshr, {word, distance});
   return words;
 }
 

@@ -47,6 +47,7 @@ private:
   Operand combineXor(Operand a, Operand b);
   Operand combineNot(Operand a);
   Operand combineShift(Definition shift);
+  Operand combineFunnel(Definition funnel);
   Operand combineSelect(Definition select);
   Operand combineFloatSum(Operand a, Operand b);
   unsigned activeBitsOf(Definition definition) const;

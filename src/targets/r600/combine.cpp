@@ -175,6 +175,14 @@ Operand MachineBuilder::combineShift(Definition shift) {
   return alu(shift.op == ASHR_INT ? BFE_INT : BFE_UINT, inner.a, literal(distance - left), literal(32 - distance));
 }
 
+Operand MachineBuilder::combineFunnel(Definition funnel) {
+  const auto [op, high, low, distance] = funnel;
+  if (high.is(0)) return alu(LSHR_INT, low, distance);
+  const Definition fill = definitionOf(high);
+  if (distanceOf(fill, ASHR_INT) != 31) return {};
+  return low == high ? high : low == fill.a ? alu(ASHR_INT, low, distance) : Operand();
+}
+
 /// CNDE_INT gives its second source if the first is zero.
 Operand MachineBuilder::combineSelect(Definition select) {
   const Operand ifZero = select.b, otherwise = select.c;
@@ -219,6 +227,8 @@ Operand MachineBuilder::combine(Definition wanted) {
   case LSHR_INT:
   case ASHR_INT: return combineShift(wanted);
   case CNDE_INT: return combineSelect(wanted);
+  case BIT_ALIGN_INT: return combineFunnel(wanted);
+  case TRUNC: return llvm::is_contained({TRUNC, RNDNE, FLOOR, CEIL}, definitionOf(a).op) ? a : Operand();
   case ADD: return combineFloatSum(a, b);
   case MUL_IEEE: return b == Operand::real(1) && definitionOf(a).op == RECIP_IEEE ? a : Operand();
   default: return {};

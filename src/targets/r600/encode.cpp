@@ -1,12 +1,17 @@
 // The bits of a program: its control flow, then its fetch clauses, then its ALU clauses.
 #include "targets/r600/encode.h"
 
+#include "ir/diagnostics.h"
+
 #include <llvm/Support/MathExtras.h>
 
 namespace skerry::r600::codegen {
 namespace {
 
 constexpr uint32_t barrier = 1U << 31, endOfProgram = 1U << 21;
+
+/// What the address of an ALU clause can name.
+constexpr uint32_t mostSlots = 1U << 22;
 
 /// In a swizzle, after the four channels.
 enum : uint32_t { pickZero = 4, pickOne = 5, pickNothing = 7 };
@@ -28,6 +33,9 @@ public:
           words[2 * number] = first;
           words[2 * number + 1] = second | barrier;
         }
+    if (nextSlot() > mostSlots)
+      fail(function.location, "'{}' runs out of room for code: it has {} slots, and {} reaches {}", function.name,
+           nextSlot(), chip.name, mostSlots);
     if (!chip.isCayman()) words[2 * count - 1] |= endOfProgram;
     configure();
     return std::move(result);

@@ -170,7 +170,8 @@ void makeCalleesInternal(OpRef module) {
 } // namespace
 
 TargetFacts factsOf(OpRef module) {
-  TargetFacts facts{.layout = ll::DataLayout::of(module, defaultDataLayout), .hasMultiplyHigh = true};
+  TargetFacts facts{
+      .layout = ll::DataLayout::of(module, defaultDataLayout), .sufficientAlignment = 4, .hasMultiplyHigh = true};
   for (unsigned each = 0; each <= space::LastConstantBuffer; ++each)
     if (facts.layout.pointerBits(each) != 32 || facts.layout.isBigEndian())
       fail(module.location(),

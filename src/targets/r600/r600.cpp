@@ -107,6 +107,15 @@ private:
   MachineFunction machine;
 };
 
+void refuseStartUpCode(OpRef module, const Chip& chip) {
+  if (lookup(module.discardableAttrs(), "llvm.module_asm"))
+    fail(module, "has assembly, which is not supported on {}", chip.name);
+  forEachOp(module.region(), [&](OpRef op) {
+    if ((op.is(ll::GlobalCtors) || op.is(ll::GlobalDtors)) && !op.attr("priorities").children().empty())
+      fail(op, "is not supported on {}", chip.name);
+  });
+}
+
 KernelUsage usageOf(const MachineFunction& function) {
   uint64_t bundles = 0;
   for (const MachineBlock& block : function.blocks)
@@ -130,6 +139,7 @@ Output emit(OpRef op, const Chip& chip, const TargetFacts& facts, PassObserver o
   const Target target(chip, facts.layout);
   ConstantTables tables(facts.layout, module.symbols);
   const Shared shared{target, module.symbols, tables};
+  refuseStartUpCode(op, chip);
   Output output;
   std::vector<EncodedFunction> encoded;
   for (const OpRef function : ll::definedFunctions(op)) {

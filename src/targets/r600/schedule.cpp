@@ -255,8 +255,9 @@ private:
 
   bool isHeldBack(Node node, uint32_t greatestHeight) {
     if (pressure.total() < thriftyPressure || instructions[node].selector != Selector::None) return false;
-    const bool mayWait = pressure.total() >= criticalPressure ? node >= oldest + nextInBlock
-                                                              : heightOf(node) + urgentSlack < greatestHeight;
+    const bool mayWait = pressure.total() >= criticalPressure
+                             ? node >= oldest + nextInBlock
+                             : heightOf(node) + urgentSlack < greatestHeight && node >= oldest + reach / 4;
     return mayWait && pressure.growsBy(instructions[node]);
   }
 

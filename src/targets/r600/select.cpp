@@ -1,6 +1,7 @@
 // Values, constants and control flow.
 #include "targets/r600/select.h"
 
+#include "analysis/addresses.h"
 #include "analysis/functions.h"
 #include "analysis/uses.h"
 #include "dialects/llvm/constant_image.h"
@@ -30,7 +31,7 @@ void appendLiterals(const APInt& bits, Words& words) {
 void appendLiterals(const ll::ConstantImage& image, uint64_t bit, Type type, const ll::DataLayout& layout,
                     Words& words) {
   if (ll::isAggregate(type)) {
-    for (uint64_t i = 0; i < std::min(ll::memberCount(type), mostWords); ++i)
+    for (uint64_t i = 0; i < ll::memberCount(type) && layout.size(type) != 0; ++i)
       appendLiterals(image, bit + 8 * layout.offsetOf(type, i), ll::memberType(type, i), layout, words);
     return;
   }
@@ -55,6 +56,7 @@ void InstructionSelector::run(const Sequence& statements) {
 }
 
 unsigned InstructionSelector::wordCount(Type type, Location user) const {
+  if (ll::isAggregate(type) && hasFixedSize(type) && layout.size(type) == 0) return 0;
   uint64_t count = 0;
   if (type.is(ll::Struct))
     for (const Type field : ll::structFields(type)) count += wordCount(field, user);

@@ -147,6 +147,7 @@ Operand InstructionSelector::compareFloats(FCmpPredicate predicate, Operand a, O
 /// BIT_ALIGN_INT is a funnel shift to the right.
 Operand InstructionSelector::selectFunnelShift(OpRef op) {
   const Operand high = operand(op, 0), low = operand(op, 1), distance = operand(op, 2);
+  if (low.is(0) && op.is(ll::IntrFshl)) return alu(LSHL_INT, high, distance);
   if (op.is(ll::IntrFshr)) return alu(BIT_ALIGN_INT, high, low, distance);
   if (high == low || (distance.isLiteral() && distance.value % 32 != 0))
     return alu(BIT_ALIGN_INT, high, low, alu(SUB_INT, Operand::literal(0), distance));

@@ -1,7 +1,7 @@
 // Addresses, loads, stores and atomics. Each address space is reached in a way of its own.
 #include "analysis/addresses.h"
 #include "analysis/effects.h"
-#include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "targets/r600/pointers.h"
 #include "targets/r600/select.h"
 
@@ -32,6 +32,12 @@ bool hasFlag(OpRef gep, ll::GepFlags flag) { return (ll::GepOp(gep).noWrapFlags(
 
 Place moved(Place place, int64_t distance) { return {place.base, static_cast<int32_t>(place.offset + distance)}; }
 
+bool hasInitialValue(ll::GlobalOp global) {
+  const Value initial = ll::initializerResult(global);
+  const OpRef source = initial ? global.region().body->definition(initial) : OpRef();
+  return global.value() || (source && !source.is(ll::Undef) && !source.is(ll::Poison));
+}
+
 Effect effectOfLoad(OpRef load) {
   return !isPlainAccess(load) ? Effect::Writes : ll::LoadOp(load).invariant() ? Effect::None : Effect::Reads;
 }
@@ -58,6 +64,7 @@ Operand InstructionSelector::addressOfGlobal(OpRef op) {
   if (!isNew) return Operand::literal(known->second);
   const uint64_t size = layout.size(global.globalType());
   const uint64_t address = llvm::alignTo(builder.function.localBytes, alignmentOfGlobal(symbol, layout));
+  if (hasInitialValue(global)) fail(symbol, "has an initial value, which local memory cannot");
   if (size == 0) fail(symbol, "has no size; on {}, memory that the launch sizes must be an argument", chip.name);
   if (address + size > 4 * uint64_t(chip.ldsDwords()))
     fail(symbol, "runs out of local memory: '{}' needs {} bytes with it, and {} has {}", builder.function.name,

@@ -1,4 +1,5 @@
 // A library's types, attributes, metadata and globals.
+#include "dialects/llvm/data_layout.h"
 #include "dialects/llvm/globals.ops.h"
 #include "ir/verifier.h"
 #include "llvm_bridge/extensions.h"
@@ -26,10 +27,16 @@ Type makeType(Context& context, const LibraryIndex::TypeRecord& record, ArrayRef
   const uint32_t first = record.operands.empty() ? 0 : record.operands[0];
   switch (record.code) {
   case TYPE_CODE_VOID: return ll::voidType(context);
+  case TYPE_CODE_HALF: return types::f16;
   case TYPE_CODE_FLOAT: return types::f32;
   case TYPE_CODE_DOUBLE: return types::f64;
   case TYPE_CODE_INTEGER: return first != 0 && first <= 64 ? integerType(context, first) : Type();
   case TYPE_CODE_POINTER: return record.operands.size() == 2 ? ll::pointerType(context, record.operands[1]) : Type();
+  case TYPE_CODE_OPAQUE_POINTER: return ll::pointerType(context, first);
+  case TYPE_CODE_VECTOR:
+    return parts.size() == 1 && first != 0 && (isInteger(parts[0]) || isFloat(parts[0]))
+               ? vectorType(context, {first}, parts[0])
+               : Type();
   case TYPE_CODE_ARRAY: return parts.size() == 1 ? ll::arrayType(context, first, parts[0]) : Type();
   case TYPE_CODE_STRUCT_ANON:
   case TYPE_CODE_STRUCT_NAMED: return ll::structType(context, parts, first != 0);
@@ -43,7 +50,15 @@ Type makeType(Context& context, const LibraryIndex::TypeRecord& record, ArrayRef
 LibraryReader::LibraryReader(OpRef module, LibraryIndex& library, const LinkOptions& linkOptions)
     : Rules(module, {.forCompiling = true}), library(library), linkOptions(linkOptions), symbols(module) {
   readConstants(library.constants, constants);
-  readAttributes();
+  if (!linkOptions.willInlineAll) readAttributes();
+}
+
+unsigned LibraryReader::stackSpace() {
+  for (const uint32_t position : library.otherItems)
+    if (const BlockCursor& item = library.reread(position);
+        !item.isBlock && item.code == MODULE_CODE_DATALAYOUT && library.version >= 2)
+      return ll::DataLayout(std::string(item.operands.begin(), item.operands.end()), here).allocaSpace();
+  return 0;
 }
 
 void LibraryReader::readAttributes() {
@@ -60,6 +75,7 @@ void LibraryReader::readAttributes() {
 SmallVector<RawAttribute, 2> LibraryReader::attributes(uint64_t list) const {
   constexpr uint64_t firstStringForm = 3;
   SmallVector<RawAttribute, 2> kept;
+  if (linkOptions.willInlineAll) return kept;
   require(list <= attributeLists.size());
   for (const uint64_t id : list == 0 ? ArrayRef<uint64_t>() : attributeLists[list - 1]) {
     require(id - 1 < attributeGroups.size() && attributeGroups[id - 1].size() > 2 && attributeGroups[id - 1][0] == id);
@@ -109,11 +125,28 @@ Attr LibraryReader::constantAttr(const ConstantRecord& record) {
   if (record.operands.empty()) return {};
   if (record.code == CST_CODE_INTEGER) return number(own, signedField(record.operands[0]));
   if (record.code == CST_CODE_FLOAT) return number(own, record.operands[0]);
+  if (record.code == CST_CODE_AGGREGATE && own.is(ll::Array)) return tableOfVectors(own, record);
   if (record.code != CST_CODE_DATA) return {};
-  require(own.is(ll::Array) && ll::arrayLength(own) == record.operands.size());
+  require(record.operands.size() == (own.is(ll::Array) ? ll::arrayLength(own) : isVector(own) ? laneCount(own) : 0));
   SmallVector<Attr, 32> elements;
   for (const uint64_t bits : record.operands) elements.push_back(number(elementType(own), bits));
-  return denseElementsAttr(context, shapedType(context, own), elements);
+  return denseElementsAttr(context, isVector(own) ? own : shapedType(context, own), elements);
+}
+
+Attr LibraryReader::tableOfVectors(Type array, const ConstantRecord& record) {
+  const Type row = elementType(array);
+  require(isVector(row) && ll::arrayLength(array) == record.operands.size());
+  SmallVector<Attr, 32> elements;
+  for (const uint64_t id : record.operands) {
+    require(id - library.globals.size() < constants.size());
+    const ConstantRecord& member = constants[id - library.globals.size()];
+    require(type(member.type) == row && (member.code == CST_CODE_DATA || member.code == CST_CODE_NULL));
+    const Attr lanes = constantAttr(member);
+    for (unsigned i = 0; i < laneCount(row); ++i)
+      elements.push_back(
+          scalarAttr(context, elementType(row), lanes ? elementBits(lanes, i) : APInt(bitWidth(elementType(row)), 0)));
+  }
+  return denseElementsAttr(context, shapedType(context, array), elements);
 }
 
 const ConstantRecord& LibraryReader::initializerOf(uint64_t variable) {
@@ -144,6 +177,9 @@ Attr LibraryReader::metadataNode(uint64_t number) {
     for (BlockCursor record = library.open(library.metadata); record.next();) {
       if (record.code == METADATA_STRING_OLD) {
         metadataNodes.push_back(string(std::string(record.operands.begin(), record.operands.end())));
+      } else if (record.code == METADATA_STRINGS) {
+        require(record[0] <= record.blob.size() * 8);
+        metadataNodes.resize(metadataNodes.size() + record[0], unitAttr); // Only numbers are asked for in such a file.
       } else if (record.code == METADATA_VALUE) {
         const uint64_t index = record[1] - library.globals.size();
         const Attr value = index < constants.size() ? constantAttr(constants[index]) : Attr();
@@ -154,7 +190,8 @@ Attr LibraryReader::metadataNode(uint64_t number) {
         distinct.emplace_back(metadataNodes.size(), ArrayRef(record.operands));
         metadataNodes.push_back(extensions::itself);
       } else {
-        require(record.code == METADATA_NAME || record.code == METADATA_NAMED_NODE);
+        require(llvm::is_contained({METADATA_NAME, METADATA_NAMED_NODE, METADATA_INDEX_OFFSET, METADATA_INDEX},
+                                   record.code));
       }
     }
     for (const auto& [index, references] : distinct) metadataNodes[index] = distinctAttr(context, listOf(references));
@@ -182,7 +219,7 @@ Op LibraryReader::readGlobal(uint32_t number) {
   state.attrs.set(string("linkage"), ll::linkageAttr(context, ll::Linkage::internal));
   if (global.isFunction()) {
     // Its type, calling convention, whether it is only declared, linkage and attributes.
-    require(fields[1] == 0 && type(fields[0]).is(ll::Function));
+    require((fields[1] == 0 || linkOptions.willInlineAll) && type(fields[0]).is(ll::Function));
     state.attrs.set(ll::FuncOp::Field::functionType, type(fields[0]));
     addFunctionAttrs(attributes(fields[4]), state.attrs);
     readLibraryBody(*this, library.bodyOf(global), type(fields[0]), region);

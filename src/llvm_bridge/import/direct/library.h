@@ -1,7 +1,7 @@
-// Reads functions out of libdevice straight into the dialect. Even for a slice of the library, LLVM's bitcode reader
-// takes as long as the whole rest of a compile.
+// Reads functions out of libdevice and libclc straight into the dialect. Even for a slice of the library, LLVM's
+// bitcode reader takes as long as the whole rest of a compile.
 //
-// This reader knows what libdevice uses of LLVM 3.8's bitcode, and gives up on anything else.
+// This reader knows what libdevice uses of LLVM 3.8's bitcode and libclc's math of today's, and gives up on the rest.
 #pragma once
 
 #include "llvm_bridge/device_library.h"

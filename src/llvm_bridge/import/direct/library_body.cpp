@@ -5,6 +5,8 @@
 #include "llvm_bridge/import/specialize.h"
 #include "llvm_bridge/mappings.h"
 
+#include <llvm/IR/LLVMContext.h>
+
 namespace skerry::importing {
 namespace {
 
@@ -88,26 +90,34 @@ private:
       next += constants.size();
     } else if (record.inner.id == METADATA_ATTACHMENT_ID) {
       for (BlockCursor attachment = reader.library.open(record.inner); attachment.next();)
-        if (attachment.operands.size() == 3) attachments[uint32_t(attachment[0])] = attachment[2];
+        for (size_t i = 1; attachment.operands.size() % 2 != 0 && i < attachment.operands.size(); i += 2)
+          if (reader.library.version == 1 ? attachment.operands.size() == 3
+                                          : attachment[i] == llvm::LLVMContext::MD_fpmath)
+            attachments[uint32_t(attachment[0])] = attachment[i + 1];
     }
   }
 
   /// Returns whether it ends its block.
   bool surveyInstruction() {
-    require(record.code != FUNC_CODE_DEBUG_LOC && record.code != FUNC_CODE_INST_SWITCH);
+    require(record.code != FUNC_CODE_DEBUG_LOC);
     if (record.code == FUNC_CODE_INST_CALL) {
       const size_t callee = LibraryIndex::callTypeField(record) + 1;
       if (isReflectionFunction(idAt(callee))) decided[next] = reader.reflect(variableUnder(idAt(callee + 1)));
     } else if (record.code == FUNC_CODE_INST_CMP2 && decided.contains(idAt(0))) {
       surveyComparison();
+    } else if (record.code == FUNC_CODE_INST_SWITCH) {
+      // Its type and value, the default block, and then pairs of a constant and a block.
+      for (size_t i = 2; i < record.operands.size(); i += 2) blocks.back().successors.push_back(record[i]);
     } else if (record.code == FUNC_CODE_INST_BR) {
       const auto condition = record.operands.size() == 3 ? decided.find(idAt(2)) : decided.end();
       for (size_t i = 0; i < std::min<size_t>(2, record.operands.size()); ++i)
         if (condition == decided.end() || (condition->second != 0) == (i == 0))
           blocks.back().successors.push_back(record[i]);
     }
-    return llvm::is_contained({FUNC_CODE_INST_BR, FUNC_CODE_INST_RET, FUNC_CODE_INST_UNREACHABLE}, record.code);
+    return isBranch() || record.code == FUNC_CODE_INST_RET || record.code == FUNC_CODE_INST_UNREACHABLE;
   }
+
+  bool isBranch() const { return record.code == FUNC_CODE_INST_BR || record.code == FUNC_CODE_INST_SWITCH; }
 
   void surveyComparison() {
     const ConstantRecord* other = constantAt(idAt(1));
@@ -165,8 +175,32 @@ private:
     require(constant);
     const Type type = reader.type(constant->type);
     if (const Attr attr = reader.constantAttr(*constant)) return draft.constant(ll::Constant, type, reader.here, attr);
-    require(constant->code == CST_CODE_NULL || constant->code == CST_CODE_UNDEF);
-    return draft.constant(constant->code == CST_CODE_NULL ? ll::Zero : ll::Undef, type, reader.here);
+    if (constant->code == CST_CODE_AGGREGATE)
+      return draft.constant(ll::Constant, type, reader.here, vectorAttr(type, *constant));
+    require(constant->code == CST_CODE_NULL || isUndefined(*constant));
+    const Opcode opcode = constant->code == CST_CODE_NULL    ? ll::Zero
+                          : constant->code == CST_CODE_UNDEF ? ll::Undef
+                                                             : ll::Poison;
+    return draft.constant(opcode, type, reader.here);
+  }
+
+  static bool isUndefined(const ConstantRecord& constant) {
+    return constant.code == CST_CODE_UNDEF || constant.code == CST_CODE_POISON;
+  }
+
+  /// Undefined lanes become -1, as a shuffle's mask has them.
+  Attr vectorAttr(Type type, const ConstantRecord& constant) {
+    require(isVector(type) && constant.operands.size() == laneCount(type));
+    SmallVector<Attr, 16> lanes;
+    for (const uint64_t id : constant.operands) {
+      const ConstantRecord* lane = constantAt(id);
+      require(lane && reader.type(lane->type) == elementType(type));
+      lanes.push_back(isUndefined(*lane)
+                          ? scalarAttr(context, elementType(type), APInt::getAllOnes(bitWidth(elementType(type))))
+                          : reader.constantAttr(*lane));
+      require(bool(lanes.back()));
+    }
+    return denseElementsAttr(context, type, lanes);
   }
 
   // The second pass.
@@ -179,10 +213,10 @@ private:
       record.reader.position = source.position;
       next = source.firstValue;
       uint64_t instruction = source.firstInstruction;
-      for (; record.next() && record.code != FUNC_CODE_INST_BR; ++instruction) {
+      for (; record.next() && !isBranch(); ++instruction) {
         require(!record.isBlock);
         if (const Value result =
-                record.code == FUNC_CODE_INST_PHI ? convertPhi(number, isJoined) : convertInstruction())
+                record.code == FUNC_CODE_INST_PHI ? convertPhi(number, isJoined) : convertInstruction(instruction))
           values[next - firstParameter] = result;
         next += reader.library.definesValue(record) ? 1 : 0;
         if (record.code == FUNC_CODE_INST_RET || record.code == FUNC_CODE_INST_UNREACHABLE) return;
@@ -195,7 +229,10 @@ private:
 
   void convertBranch(const SourceBlock& source, uint64_t instruction) {
     OpState state(context, source.successors.size() == 2 ? ll::CondBr : ll::Br, reader.here);
-    if (state.opcode == ll::CondBr) state.operands.push_back(operand(2));
+    if (record.code == FUNC_CODE_INST_SWITCH)
+      describeSwitch(state);
+    else if (state.opcode == ll::CondBr)
+      state.operands.push_back(operand(2));
     for (const uint32_t successor : source.successors) {
       Block& converted = blocks[successor].converted;
       if (!converted) pending.push_back(successor);
@@ -221,12 +258,14 @@ private:
   }
 
   /// What is decided has no value: only a branch may use it.
-  Value convertInstruction() {
+  Value convertInstruction(uint64_t instruction) {
     if (decided.contains(next) && reader.library.definesValue(record)) return {};
     OpState state(context, ll::Unreachable, reader.here);
     const Type type = describe(state);
     if (state.opcode == ll::Bitcast && type == body.type(state.operands[0])) return state.operands[0];
     if (type && !ll::isVoid(type)) state.resultTypes.push_back(type);
+    if (const auto found = attachments.find(instruction); found != attachments.end() && reader.library.version >= 2)
+      reader.addMetadata({{"fpmath", reader.metadataNode(found->second)}}, state);
     const OpRef op = Builder(body, current).add(state);
     return op.resultType() ? op.result() : Value();
   }
@@ -254,6 +293,11 @@ private:
     case FUNC_CODE_INST_ALLOCA: return describeAlloca(state);
     case FUNC_CODE_INST_CAST: start(state, choose(casts, record[2]), {0}); return reader.type(record[1]);
     case FUNC_CODE_INST_VSELECT: start(state, ll::Select, {2, 0, 1}); return body.type(state.operands[1]);
+    case FUNC_CODE_INST_UNOP: return start(state, ll::FNeg, {0});
+    case FUNC_CODE_INST_FREEZE: return start(state, ll::Freeze, {0});
+    case FUNC_CODE_INST_EXTRACTELT: return scalarType(start(state, ll::ExtractElement, {0, 1}));
+    case FUNC_CODE_INST_INSERTELT: return start(state, ll::InsertElement, {0, 1, 2});
+    case FUNC_CODE_INST_SHUFFLEVEC: return describeShuffle(state);
     case FUNC_CODE_INST_RET:
       become(context, state, ll::Return);
       if (!record.operands.empty()) state.operands.push_back(operand(0));
@@ -263,15 +307,44 @@ private:
     }
   }
 
+  void describeSwitch(OpState& state) {
+    const Type type = start(state, ll::Switch, {1});
+    SmallVector<Attr, 8> cases;
+    for (size_t i = 3; i < record.operands.size(); i += 2) {
+      const auto constant = body.definition(valueOf(record[i])).as<ll::ConstantOp>();
+      require(constant && constant.resultType() == type);
+      cases.push_back(constant.value());
+    }
+    require(isInteger(type) && !cases.empty());
+    state.attrs.set(ll::SwitchOp::Field::caseValues,
+                    denseElementsAttr(context, vectorType(context, {std::ssize(cases)}, type), cases));
+  }
+
+  Type describeShuffle(OpState& state) {
+    const Type source = start(state, ll::ShuffleVector, {0, 1});
+    const OpRef mask = body.definition(operand(2));
+    require((mask.is(ll::Constant) || mask.is(ll::Zero)) && isVector(mask.resultType()));
+    SmallVector<int32_t, 16> lanes(laneCount(mask.resultType()));
+    for (size_t i = 0; i < lanes.size() && mask.is(ll::Constant); ++i)
+      lanes[i] = static_cast<int32_t>(elementBits(ll::ConstantOp(mask).value(), i).getSExtValue());
+    state.attrs.set(ll::ShuffleVectorOp::Field::mask, denseArrayAttr(context, lanes));
+    return withElementType(context, mask.resultType(), scalarType(source));
+  }
+
+  /// But for the lowest bit, which is retired, the flags are in the dialect's order.
+  static void setFastMath(OpState& state, uint64_t field) {
+    if (opDef(state.opcode).field(Common::FastMath) >= 0) setCommon(state, Common::FastMath, field >> 1 & 0x7F);
+  }
+
   Type describeComparison(OpState& state) {
     const auto predicate = static_cast<llvm::CmpInst::Predicate>(record[2]);
     const auto integer = fromLlvm(mappings::integerPredicates, predicate);
     const auto floating = fromLlvm(mappings::floatPredicates, predicate);
-    require(record.operands.size() == 3 && (integer || floating));
-    start(state, integer ? ll::ICmp : ll::FCmp, {0, 1});
+    require(integer || floating);
+    const Type compared = start(state, integer ? ll::ICmp : ll::FCmp, {0, 1});
     if (integer) state.attrs.setNumber(ll::ICmpOp::Field::predicate, static_cast<uint64_t>(*integer));
     if (floating) state.attrs.setNumber(ll::FCmpOp::Field::predicate, static_cast<uint64_t>(*floating));
-    return types::i1;
+    return withElementType(context, compared, types::i1);
   }
 
   Type describeMember(OpState& state) {
@@ -303,14 +376,18 @@ private:
     state.operands.push_back(valueOf(record[2]));
     state.attrs.set(ll::AllocaOp::Field::elemType, reader.type(record[0]));
     setAlignment(state, record[3]);
-    return ll::pointerType(context);
+    return ll::pointerType(context, record.operands.size() > 4 ? record[4] : reader.stackSpace());
   }
 
   Type describeArithmetic(OpState& state) {
-    const bool isFloating = isFloat(body.type(operand(0)));
+    const bool isFloating = isFloat(scalarType(body.type(operand(0))));
     const Type type = start(state, isFloating ? choose(floatOps, record[2]) : choose(integerOps, record[2]), {0, 1});
     if (record.operands.size() == 3) return type;
-    if (opDef(state.opcode).field(Common::Overflow) < 0)
+    if (isFloating)
+      setFastMath(state, record[3]);
+    else if (state.opcode == ll::Or)
+      state.attrs.setNumber(ll::OrOp::Field::isDisjoint, record[3] >> PDI_DISJOINT & 1);
+    else if (opDef(state.opcode).field(Common::Overflow) < 0)
       setCommon(state, Common::Exact, record[3] >> PEO_EXACT & 1);
     else
       setCommon(state, Common::Overflow,
@@ -329,7 +406,7 @@ private:
     }
     state.attrs.set(ll::GepOp::Field::rawConstantIndices, denseArrayAttr(context, indices));
     state.attrs.set(ll::GepOp::Field::elemType, reader.type(record[1]));
-    state.attrs.setNumber(ll::GepOp::Field::noWrapFlags, record[0] != 0 ? uint64_t(ll::GepFlags::inbounds) : 0);
+    state.attrs.setNumber(ll::GepOp::Field::noWrapFlags, (record[0] & 1) != 0 ? uint64_t(ll::GepFlags::inbounds) : 0);
     return type;
   }
 
@@ -348,11 +425,14 @@ private:
 
   Type describeCall(OpState& state) {
     // Nothing but the bit for an explicit type, and perhaps the one for `tail`, which is a hint.
-    require((record[1] | 1 << CALL_TAIL) == (1 << CALL_EXPLICIT_TYPE | 1 << CALL_TAIL));
+    require(reader.linkOptions.willInlineAll ||
+            (record[1] | 1 << CALL_TAIL) == (1 << CALL_EXPLICIT_TYPE | 1 << CALL_TAIL));
     reader.attributes(record[0]);
-    const Type type = reader.type(record[2]);
-    const uint64_t callee = idAt(3);
-    for (size_t i = 4; i < record.operands.size(); ++i) state.operands.push_back(operand(i));
+    const size_t typeField = LibraryIndex::callTypeField(record);
+    const Type type = reader.type(record[typeField]);
+    require(type.is(ll::Function));
+    const uint64_t callee = idAt(typeField + 1);
+    for (size_t i = typeField + 2; i < record.operands.size(); ++i) state.operands.push_back(operand(i));
     if (const ConstantRecord* assembly = constantAt(callee)) {
       require(assembly->code == CST_CODE_INLINEASM_OLD2);
       describeAssembly(assembly->operands, state);
@@ -366,6 +446,7 @@ private:
       state.attrs.set(ll::CallIntrinsicOp::Field::intrin, name);
       reader.intrinsics.raise(body, type, state);
     }
+    if (typeField == 3) setFastMath(state, record[2]);
     state.groupSizes = {static_cast<uint32_t>(state.operands.size()), 0};
     return ll::returnType(type);
   }

@@ -1,4 +1,4 @@
-// The state that the parts of the direct reader of libdevice share.
+// The state that the parts of the direct reader of libraries share.
 #pragma once
 
 #include "ir/symbol_table.h"
@@ -27,6 +27,8 @@ public:
   void readConstants(const BlockSpan& block, std::vector<ConstantRecord>& records) const;
   /// Null if it needs an op.
   Attr constantAttr(const ConstantRecord& record);
+  /// Of an alloca.
+  unsigned stackSpace();
   /// The answer of `__nvvm_reflect` about the string in a variable.
   int64_t reflect(uint64_t variable);
   /// Of a function or a call. Gives up on any that says more than how to inline or what it promises.
@@ -35,15 +37,16 @@ public:
   Attr metadataNode(uint64_t number);
 
   LibraryIndex& library;
+  const LinkOptions& linkOptions;
   std::vector<ConstantRecord> constants;
   IntrinsicCalls intrinsics;
 
 private:
   Op readGlobal(uint32_t number);
   void readAttributes();
+  Attr tableOfVectors(Type array, const ConstantRecord& record);
   const ConstantRecord& initializerOf(uint64_t variable);
 
-  const LinkOptions& linkOptions;
   Symbols symbols;
   DenseMap<uint64_t, Type> types;
   DenseMap<uint64_t, Attr> names;
