@@ -26,8 +26,8 @@ from values import (
 
 T = TypeVar("T")
 AREA_BYTES, AREA_ALIGNMENT = 64, 16
-# The last is a slot whose size depends on that of a pointer.
-BEYOND_R600 = re.compile(r"double|bfloat|(atomicrmw|cmpxchg) .*, i64 |alloca \[8 x ptr")
+# libclc's fma loses the sign of a zero, and the size of the last slot depends on that of a pointer.
+BEYOND_R600 = re.compile(r"double|bfloat|(atomicrmw|cmpxchg) .*, i64 |llvm\.fma\(|alloca \[8 x ptr")
 # Doubles below the least normal float, which is how floats are written too; and subnormal bfloats.
 TINY_LITERAL = re.compile(r"\b0x(([0-289A][0-9A-F]{2}|[3B]([0-7][0-9A-F]|80))[0-9A-F]{13}|R[08]0[0-7][0-9A-F])\b")
 
@@ -103,7 +103,7 @@ class Function:
         return None
 
     def flushed(self, x: Value) -> Value:
-        """On R600, division, square root and libclc's fma take a subnormal number for zero, whatever the mode."""
+        """On R600, division and square root take a subnormal number for zero, whatever the mode."""
         if not self.is_for_r600 or x.type.scalar != FLOAT:
             return x
         is_tiny = self.binary("fcmp olt", self.intrinsic("fabs", x.type, x), 1 << FRACTION_BITS["float"])
@@ -160,7 +160,7 @@ class Function:
         return self.emit(aggregate.type.members[index], f"extractvalue {aggregate}, {index}")
 
     def intrinsic(self, name: str, result: Type, *arguments: Value, flags: str = "") -> Value:
-        flush = self.flushed if name in ("sqrt", "fma") else lambda x: x
+        flush = self.flushed if name == "sqrt" else lambda x: x
         return flush(self.emit(result, f"call {flags} {result} @llvm.{name}({listed(*map(flush, arguments))})"))
 
     def advance(self, base: Value, index: Value | int, element: Type = I8, flags: str = "") -> Value:

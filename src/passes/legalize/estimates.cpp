@@ -25,18 +25,32 @@ struct Parts {
   Term bits, exponent, significand;
 };
 
+/// Two to the integer's width, divided by it: never more, and right in its first 19 bits.
+Term estimateInverse(Term divisor) {
+  constexpr double word = 0x1p32, justBelowWord = word * (1 - 0x1p-20);
+  const auto real = [](Term half) -> Real { return half.resize(32).cast(ll::UIToFP, types::f32); };
+  const auto whole = [&](Real x) { return x.cast(ll::FPToUI, types::i32).resize(divisor.width()); };
+  if (divisor.width() == 32) return whole(reciprocalOf(real(divisor)) * justBelowWord);
+  const Real upper = real(divisor >> 32) * word, inWords = reciprocalOf(upper + real(divisor)) * justBelowWord;
+  const Real high = inWords.apply(ll::IntrTrunc);
+  const Term low = whole((inWords - high) * word);
+  return whole(high) << 32 | low;
+}
+
 } // namespace
 
+/// Each step of Newton's method doubles the inverse's good bits. The quotient is then at most 2 too small.
 std::pair<Term, Term> divideByEstimate(Term dividend, Term divisor) {
-  // 2^32 / divisor, from below, and then one step of Newton's method. The quotient is then at most 2 too small.
-  constexpr double justBelowWord = 0x1p32 - 512;
-  const Term rough = (reciprocalOf(divisor.cast(ll::UIToFP, types::f32)) * justBelowWord).cast(ll::FPToUI, types::i32);
-  const Term error = -divisor * rough, inverse = rough + rough.apply(ll::UMulH, {error});
+  const unsigned width = divisor.width();
+  const Term negated = -divisor;
+  Term inverse = estimateInverse(divisor);
+  for (unsigned goodBits = 16; goodBits < width; goodBits *= 2)
+    inverse = inverse + inverse.apply(ll::UMulH, {negated * inverse});
   Term quotient = dividend.apply(ll::UMulH, {inverse}), remainder = dividend - quotient * divisor;
   for (unsigned step = 0; step < 2; ++step) {
-    const Term less = remainder - divisor;
-    quotient = quotient + remainder.compare(ICmpPredicate::uge, divisor).resize(32);
-    remainder = remainder.apply(ll::IntrUmin, {less});
+    const Term less = remainder - divisor, fits = remainder.compare(ICmpPredicate::uge, divisor);
+    quotient = quotient + fits.resize(width);
+    remainder = width == 32 ? remainder.apply(ll::IntrUmin, {less}) : fits.select(less, remainder);
   }
   return {quotient, remainder};
 }

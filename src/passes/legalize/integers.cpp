@@ -224,7 +224,7 @@ Term divideByConstant(Opcode opcode, Term x, Term divisor, const APInt& bits) {
 }
 
 Term expandDivision(Opcode opcode, Term a, Term b, const Legality& target) {
-  const auto divide = target.hasOnlyEstimates && a.width() == 32 ? divideByEstimate : divideInLoop;
+  const auto divide = target.hasOnlyEstimates && (a.width() == 32 || a.width() == 64) ? divideByEstimate : divideInLoop;
   if (const std::optional<APInt> bits = ll::constantBits(b.builder().body, b.value); bits && !bits->isZero())
     return divideByConstant(opcode, a, b, *bits);
   if (opcode == ll::UDiv || opcode == ll::URem) {

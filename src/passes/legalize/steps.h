@@ -31,7 +31,8 @@ Replacement expandInteger(const Expansion& expansion);
 Term countLeadingZeros(Term x);
 Term countTrailingZeros(Term x);
 Replacement expandFloat(const Expansion& expansion);
-// For a target that `hasOnlyEstimates`. The first gives the quotient and the remainder of two i32; the others take f32.
+// For a target that `hasOnlyEstimates`. The first gives the quotient and the remainder of two i32 or i64; the others
+// take f32.
 std::pair<Term, Term> divideByEstimate(Term dividend, Term divisor);
 Term divideExactly(Term dividend, Term divisor);
 Term rootExactly(Term x);

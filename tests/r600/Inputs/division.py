@@ -16,6 +16,8 @@ a, b = random.integers(1, 1 << 32, (2, COUNT), np.uint32)
 b[::3] = b[::3] >> random.integers(0, 32, len(b[::3]), np.uint32) | 1
 a[: len(edges) ** 2], b[: len(edges) ** 2] = np.repeat(edges, len(edges)), np.tile(edges, len(edges))
 np.save(folder / "in.npy", np.stack([a, b], 1))
+wide, ids = np.stack([a, b], 1).view(np.uint64).ravel(), np.arange(COUNT, dtype=np.uint64)
+wide_quotients = wide[ids ^ 1] // np.maximum(wide >> ids % 64, 1)
 
 
 def flushed(x: np.ndarray) -> np.ndarray:
@@ -28,7 +30,9 @@ def bits(x: np.ndarray) -> np.ndarray:
 
 for chip in sys.argv[3:]:
     launch = ["--on", "r600", "--target", chip, "--grid", str(COUNT // 64), "--block", "64", f"in:{folder}/in.npy"]
-    subprocess.run(["skerry", "run", sys.argv[1], *launch, f"out:{folder}/out.npy:i32:{COUNT}x4"], check=True)
+    outputs = f"out:{folder}/out.npy:i32:{COUNT}x4", f"out:{folder}/wide.npy:i64:{COUNT}"
+    subprocess.run(["skerry", "run", sys.argv[1], *launch, *outputs], check=True)
+    np.testing.assert_array_equal(np.load(folder / "wide.npy").view(np.uint64), wide_quotients)
     quotient, remainder, ratio, root = np.load(folder / "out.npy").view(np.uint32).T
     np.testing.assert_array_equal((quotient, remainder), np.divmod(a, b))
     with np.errstate(all="ignore"):
