@@ -1,9 +1,13 @@
 // Decides, for each piece of math and each built-in function, between an instruction, an expansion and libclc.
+#include "analysis/functions.h"
 #include "dialects/llvm/interfaces.h"
 #include "dialects/llvm/symbols.h"
 #include "ir/replace_ops.h"
+#include "ir/walk.h"
 #include "passes/opencl.h"
 #include "passes/opencl/primitives.h"
+#include "passes/rewrite_types.h"
+#include "targets/spirv/pools.h"
 #include "targets/spirv/select.h"
 #include "targets/spirv/spirv.h"
 #include "targets/spirv/steps.h"
@@ -138,7 +142,16 @@ std::optional<Term> expandId(const Primitives& primitives, llvm::StringRef name,
   return first + primitives.id("get_local_id", axis);
 }
 
+/// As an integer, a pointer shows which memory it is in.
+Term narrowPointer(Term pointer, std::string_view function, Type type) {
+  const Term address = pointer.asBits(64), tag = address >> 32;
+  const Term isThere = function == "__to_global" ? ~(tag - tagOf(commonShared)).isBelow(2)
+                                                 : tag.equals(tagOf(function == "__to_local" ? commonShared : commonPrivate));
+  return isThere.select(address, address.constant(0)).fromBits(type);
+}
+
 std::optional<Term> lowerVulkanCall(const Primitives& primitives, OpRef op) {
+  if (isSpaceTest(op)) return narrowPointer({primitives.builder, op.operand(0)}, calleeName(op).bytes(), op.resultType());
   const std::optional<ll::OpenClName> called = ll::calledBuiltIn(op, primitives.calls.symbols);
   const Type type = op.resultType();
   if (called && isInteger(type)) {
@@ -162,6 +175,14 @@ bool isKept(ll::OpenClName called, OpRef op, const Options& options) {
          mathInstruction(called.name, type, Api::OpenCl);
 }
 
+/// Copies are over when their calls return, so their events mean nothing.
+void replaceEvents(OpRef module) {
+  bool hasCopies = false;
+  forEachOp(module.region(), [&](OpRef op) { hasCopies |= op.is(ll::Func) && llvm::StringRef(symbolName(op).bytes()).contains("ocl_event"); });
+  if (hasCopies)
+    rewriteTypes(module, [](Attr node) -> Attr { return node.is(ll::TargetExtension) && ll::extensionName(node.asType()) == "spirv.Event" ? types::i64 : Type(); });
+}
+
 } // namespace
 
 bool isLibraryMath(std::string_view symbol) {
@@ -174,6 +195,7 @@ bool isLibraryMath(std::string_view symbol) {
 
 void lowerBuiltIns(OpRef module, const Options& options) {
   expandOpenClCalls(module, [&](ll::OpenClName called, OpRef op) { return isKept(called, op, options); });
+  replaceEvents(module);
   ll::ExternalCalls calls(module);
   const auto isCandidate = [&](OpRef op) { return isTranscendental(op.opcode()) || (op.is(ll::Call) && options.isVulkan()); };
   const auto lower = [&](Builder& builder, OpRef op) {

@@ -12,43 +12,36 @@ public:
       : options(options), declared(options.isVulkan() || options.limits ? options.version : Version::v1_0) {}
 
   void meet(OpRef op, const Requirement& requirement) {
-    const Availability& needs = requirement.needs;
     if (options.limits) options.limits->require(op, requirement, "the target");
-    if (!needs.capabilities.empty()) {
-      const auto* choice = llvm::find_if(ArrayRef(needs.capabilities.data(), needs.capabilities.size()),
-                                         [&](Capability each) { return suits(each); });
-      const bool isForStorage =
-          *choice == Capability::StorageBuffer8BitAccess || *choice == Capability::StorageBuffer16BitAccess;
-      if (isForStorage ? !declared.has(*choice) : !declared.hasCapabilityFor(needs))
-        add(op, *choice, requirement.cause);
-    }
-    if (declared.hasVersionOrExtensionFor(needs) &&
-        (needs.reserved || !needs.extensions.empty() || needs.since <= declared.version))
-      return;
-    if (!needs.reserved && needs.since <= options.version) {
-      declared.version = std::max(declared.version, needs.since);
-    } else if (needs.extensions.empty()) {
-      fail(op, "needs SPIR-V {}, but the target has {}", needs.since, options.version);
-    } else {
-      const auto isAllowed = [&](Extension each) { return !options.limits || options.limits->has(each); };
-      // The last is Khronos's, where a vendor's came before it.
-      const Extension extension = *llvm::find_if(llvm::reverse(needs.extensions), isAllowed);
-      declared.add(extension);
-      extensions.push_back(extension);
-    }
+    chooseCapability(op, requirement);
+    chooseVersionOrExtension(op, requirement.needs);
   }
 
   Attr asAttr(Context& context) const { return vceAttr(context, declared.version, capabilities, extensions); }
 
 private:
-  bool suits(Capability capability) const {
-    return options.allows(capability) && (capability != (options.isVulkan() ? Capability::Kernel : Capability::Shader));
+  /// The first that suits, unless another has been declared. Vulkan wants narrow storage declared even so.
+  void chooseCapability(OpRef op, const Requirement& requirement) {
+    using enum Capability;
+    const std::span<const Capability> choices = requirement.needs.capabilities;
+    const auto choice = std::ranges::find_if(choices, [&](Capability each) { return options.allows(each) && each != (options.isVulkan() ? Kernel : Shader); });
+    if (choice == choices.end()) return;
+    const bool isForStorage = *choice == StorageBuffer8BitAccess || *choice == StorageBuffer16BitAccess;
+    if (isForStorage ? declared.has(*choice) : declared.hasCapabilityFor(requirement.needs)) return;
+    declared.add(*choice);
+    capabilities.push_back(*choice);
+    meet(op, {availabilityOf(*choice), requirement.cause});
   }
 
-  void add(OpRef op, Capability capability, Attr cause) {
-    declared.add(capability);
-    capabilities.push_back(capability);
-    meet(op, {availabilityOf(capability), cause});
+  /// Of several extensions, the last is Khronos's.
+  void chooseVersionOrExtension(OpRef op, const Availability& needs) {
+    if (!needs.reserved && needs.since <= options.version) {
+      declared.version = std::max(declared.version, needs.since);
+      return;
+    }
+    if (!needs.reserved && needs.extensions.empty()) fail(op, "needs SPIR-V {}, but the target has {}", needs.since, options.version);
+    for (const Extension extension : llvm::reverse(needs.extensions))
+      if (!declared.hasVersionOrExtensionFor(needs) && (!options.limits || options.limits->has(extension))) declared.add(extensions.emplace_back(extension));
   }
 
   const Options& options;

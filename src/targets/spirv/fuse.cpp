@@ -2,9 +2,11 @@
 #include "analysis/uses.h"
 #include "dialects/llvm/float_bits.h"
 #include "dialects/llvm/interfaces.h"
+#include "dialects/llvm/opencl.h"
+#include "dialects/llvm/symbols.h"
 #include "ir/replace_ops.h"
 #include "passes/edit.h"
-#include "passes/opencl/primitives.h"
+#include "passes/legalize/real.h"
 #include "targets/spirv/steps.h"
 
 namespace skerry::spirv {
@@ -17,8 +19,10 @@ bool mayContract(OpRef op) { return (unsigned(ll::fastMathOf(op)) & unsigned(ll:
 
 /// Only a fused op sees the error of a product. The factor comes from the launch, so that the driver's compiler cannot
 /// answer in the device's place.
-Term probeFusing(const opencl::Primitives& primitives, Type type) {
-  const Term groups = primitives.id("get_num_groups", 0U).resize(32);
+Term probeFusing(Builder& builder, ModuleState& module, Type type) {
+  const OpRef callee = ll::lookupOrDeclare(module.op, module.symbols, ll::mangleOpenCl("get_num_groups", types::i32),
+                                           ll::functionType(builder.context(), types::i64, types::i32));
+  const Term groups = Term(builder, ll::call(builder, callee, legal::integer(builder, 32, 0).value).result()).resize(32);
   const Real one = groups.apply(ll::IntrUmin, {groups.constant(1)}).cast(ll::UIToFP, type);
   const Real factor = one * (1 + std::ldexp(1, -static_cast<int>(ll::fractionWidth(floatKind(type)))));
   return Real(factor.apply(ll::IntrFmuladd, {factor, -(factor * factor)})) > 0;
@@ -57,9 +61,7 @@ void useFmaWhereFused(FunctionState& kernel) {
     if (!first) continue;
     Value isUnfused;
     buildAtStart(kernel.body, kernel.region.entry(), first.location(), [&](Builder& builder) {
-      ll::ExternalCalls calls(kernel.module.op);
-      isUnfused = (~probeFusing({builder, calls, 64, 0}, type)).value;
-      kernel.module.symbols = std::move(calls.symbols);
+      isUnfused = (~probeFusing(builder, kernel.module, type)).value;
     });
     replaceOps(
         kernel.region, [&](OpRef op) { return isFma(op, type); },

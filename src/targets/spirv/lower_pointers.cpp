@@ -16,7 +16,6 @@ using legal::Term;
 using legal::Terms;
 
 bool isPool(Home home) { return home != globalHome && home != label::mixed; }
-int64_t tagOf(Home pool) { return 0x7f000000 + int64_t(pool); }
 
 /// A cast says nothing that the pointer's source does not, unless that is an integer.
 void removePointerCasts(FunctionState& kernel) {

@@ -15,6 +15,9 @@ inline constexpr Home globalHome = 0;
 /// Objects whose addresses get around share these pools. Offset 0 is left for the null pointer.
 inline constexpr Home commonShared = 1, commonPrivate = 2;
 
+/// The upper half of a pointer into the pool, as an integer. No device address has it.
+inline int64_t tagOf(Home pool) { return 0x7f000000 + int64_t(pool); }
+
 struct Pool {
   Space space = GlobalSpace;
   /// The variable or the slot; null for a common pool and for the arguments.

@@ -10,6 +10,8 @@ namespace skerry::spirv {
 
 /// The instruction that is OpenCL's function `name` on floats of that type, with the precision that it promises.
 std::optional<Opcode> mathInstruction(std::string_view name, Type type, Api api);
+/// Whether the op calls OpenCL's to_global, to_local or to_private.
+bool isSpaceTest(OpRef op);
 /// The error for an op that has come this far and has no instruction, which is most often a call.
 [[noreturn]] void refuseOp(OpRef op, const Symbols& symbols, Api api);
 

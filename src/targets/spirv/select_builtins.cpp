@@ -139,6 +139,11 @@ std::optional<Opcode> mathInstruction(std::string_view name, Type type, Api api)
   return opcode && opDef(*opcode).has(Elementwise) ? opcode : name == "pown" ? opcode : std::nullopt;
 }
 
+bool isSpaceTest(OpRef op) {
+  return ll::isPointer(op.resultType()) && calleeName(op) && op.operands().size() == 1 && ll::isPointer(op.operandType(0)) &&
+         llvm::is_contained({"__to_global", "__to_local", "__to_private"}, calleeName(op).bytes());
+}
+
 Value Selector::readBuiltIn(BuiltIn which, Type type) {
   return emit(Load, type, {addressOf(output.builtInVariable(which, type))});
 }
@@ -267,7 +272,9 @@ Value Selector::selectCall(OpRef op) {
   const Symbols& symbols = kernel.module.symbols;
   std::optional<ll::OpenClName> called = ll::calledBuiltIn(op, symbols);
   Value result;
-  if (!called) {
+  if (isSpaceTest(op)) {
+    result = emitLike(op, GenericCastToPtrExplicit);
+  } else if (!called) {
     const llvm::StringRef name = calleeName(op) ? calleeName(op).bytes() : "";
     if ((name == "printf" || name == "skerry.printf") && op.resultType() == types::i32) result = selectPrintf(op);
   } else if (called->name.starts_with("get_")) {

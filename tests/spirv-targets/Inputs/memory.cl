@@ -37,3 +37,25 @@ kernel void print(global const uint* in, global uint* out) {
   out[ID] = 1;
   if (THREAD == 3) printf("%s %v2hlu %.1f\n", "pair", (uint2)(in[ID], 7), 2.5f);
 }
+
+// LAUNCH: copies
+kernel void copies(global const uint* in, global uint* out) {
+  local uint tile[32];
+  event_t events[] = {async_work_group_copy(tile, in + 16 * get_group_id(0), 16, 0),
+                      async_work_group_strided_copy(tile + 16, in, 16, 3, 0)};
+  wait_group_events(2, events);
+  prefetch(in, 4);
+  out[ID] = tile[31 - THREAD] ^ tile[THREAD] ^ work_group_scan_inclusive_add(in[ID]) ^ work_group_broadcast(in[ID], 5);
+}
+
+// LAUNCH: atomics
+kernel void atomics(global const uint* in, global uint* out) {
+  local atomic_uint greatest;
+  if (THREAD == 0) atomic_init(&greatest, 0);
+  work_group_barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_fetch_max_explicit(&greatest, in[ID], memory_order_acq_rel, memory_scope_work_group);
+  atomic_add(out + 40, in[ID]);
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  work_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_scope_device);
+  out[ID] = atomic_load(&greatest);
+}
