@@ -50,6 +50,22 @@ void spreadScalarConstant(OpRef op) {
 
 } // namespace
 
+void checkModuleMember(OpRef op, std::string_view output) {
+  switch (op.opcode()) {
+  case ll::Func:
+  case ll::Global:
+  case ll::Alias:
+  case ll::Comdat:
+  case ll::ModuleFlags:
+  case ll::LinkerOptions: return;
+  case ll::GlobalCtors:
+  case ll::GlobalDtors:
+    if (op.attr("priorities").children().empty()) return;
+    [[fallthrough]];
+  default: fail(op, "is not supported in a module that becomes {}", output);
+  }
+}
+
 void lowerToLlvm(OpRef module) {
   if (!module.is(builtin::Module)) walk(module, spreadScalarConstant);
   bool isNeeded = false;

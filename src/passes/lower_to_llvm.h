@@ -10,4 +10,7 @@ namespace skerry {
 /// In a gpu.module, a vector constant that is given as one float also becomes a splat.
 void lowerToLlvm(OpRef module);
 
+/// Throws unless the op, which is directly in a module, can be part of a GPU's code. `output` is for the message.
+void checkModuleMember(OpRef op, std::string_view output);
+
 } // namespace skerry

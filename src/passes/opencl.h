@@ -16,6 +16,8 @@ namespace skerry {
 /// What it does not know, such as images, stays too. Atomics and fences get the scopes "workgroup" and "device".
 void expandOpenClCalls(OpRef module, function_ref<bool(ll::OpenClName, OpRef)> keep = {}, unsigned subGroupSize = 0);
 
+/// Whether the op is math that takes a library's function on any GPU.
+bool isTranscendental(Opcode opcode);
 /// Whether `name` is math that has neither an llvm.intr op nor an expansion.
 bool isPrimitiveMath(std::string_view name);
 /// The built-in function that expands to just this op, if there is one.

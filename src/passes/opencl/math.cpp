@@ -281,6 +281,32 @@ Expanded expandMath(Call& call) {
 
 } // namespace opencl
 
+bool isTranscendental(Opcode opcode) {
+  switch (opcode) {
+  case ll::FRem:
+  case ll::IntrExp:
+  case ll::IntrExp2:
+  case ll::IntrExp10:
+  case ll::IntrLog:
+  case ll::IntrLog2:
+  case ll::IntrLog10:
+  case ll::IntrSin:
+  case ll::IntrCos:
+  case ll::IntrTan:
+  case ll::IntrAsin:
+  case ll::IntrAcos:
+  case ll::IntrAtan:
+  case ll::IntrAtan2:
+  case ll::IntrSinh:
+  case ll::IntrCosh:
+  case ll::IntrTanh:
+  case ll::IntrPow:
+  case ll::IntrPowi:
+  case ll::IntrSincos: return true;
+  default: return false;
+  }
+}
+
 bool isPrimitiveMath(std::string_view name) {
   return llvm::is_contained(opencl::unaryPrimitives, name) || llvm::is_contained(opencl::binaryPrimitives, name);
 }

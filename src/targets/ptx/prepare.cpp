@@ -6,6 +6,7 @@
 #include "ir/replace_ops.h"
 #include "passes/legalize/term.h"
 #include "passes/nvvm_to_llvm.h"
+#include "passes/opencl.h"
 #include "targets/ptx/nvvm_raise.h"
 #include "targets/ptx/select.h"
 
@@ -20,31 +21,8 @@ using legal::Terms;
 
 /// The function of libdevice for f64, less its `__nv_`; that for f32 has an `f` more.
 std::string_view libraryName(Opcode opcode) {
-  switch (opcode) {
-  case ll::FRem: return "fmod";
-  case ll::IntrExp:
-  case ll::IntrExp2:
-  case ll::IntrExp10:
-  case ll::IntrLog:
-  case ll::IntrLog2:
-  case ll::IntrLog10:
-  case ll::IntrSin:
-  case ll::IntrCos:
-  case ll::IntrTan:
-  case ll::IntrAsin:
-  case ll::IntrAcos:
-  case ll::IntrAtan:
-  case ll::IntrAtan2:
-  case ll::IntrSinh:
-  case ll::IntrCosh:
-  case ll::IntrTanh:
-  case ll::IntrPow:
-  case ll::IntrPowi:
-  case ll::IntrLdexp:
-  case ll::IntrSincos:
-  case ll::IntrFrexp: return opDef(opcode).name.substr(std::string_view("llvm.intr.").size());
-  default: return {};
-  }
+  if (!isTranscendental(opcode) && opcode != ll::IntrLdexp && opcode != ll::IntrFrexp) return {};
+  return opcode == ll::FRem ? "fmod" : opDef(opcode).name.substr(std::string_view("llvm.intr.").size());
 }
 
 /// Math that one exact instruction does not do.

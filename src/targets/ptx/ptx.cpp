@@ -2,6 +2,7 @@
 // and which version they need.
 #include "dialects/llvm/globals.ops.h"
 #include "ir/walk.h"
+#include "passes/lower_to_llvm.h"
 #include "support/timing.h"
 #include "targets/ptx/select.h"
 #include "targets/ptx/variables.h"
@@ -17,22 +18,6 @@ bool isGridConstant(OpRef function, unsigned index) {
 
 void copyParameters(OpRef function, const ll::DataLayout& layout) {
   copyWrittenByvalArguments(function, layout, [&](unsigned index) { return !isGridConstant(function, index); });
-}
-
-void checkMember(OpRef op) {
-  switch (op.opcode()) {
-  case ll::Func:
-  case ll::Global:
-  case ll::Alias:
-  case ll::Comdat:
-  case ll::ModuleFlags:
-  case ll::LinkerOptions: return;
-  case ll::GlobalCtors:
-  case ll::GlobalDtors:
-    if (op.attr("priorities").children().empty()) return;
-    [[fallthrough]];
-  default: fail(op, "is not supported in a module that becomes PTX");
-  }
 }
 
 bool isExported(OpRef symbol) { return !linkageDirective(symbol, true).empty(); }
@@ -58,7 +43,7 @@ private:
 void ModuleWriter::writeFunctions() {
   Timings* timings = module.context().timings;
   forEachOp(module.region(), [&](OpRef op) {
-    checkMember(op);
+    checkModuleMember(op, "PTX");
     if (!op.is(ll::Func) || op.region().empty()) return;
     {
       const StageTimer timer(timings, "legalize");

@@ -22,53 +22,28 @@ using legal::Term;
 using legal::Terms;
 using opencl::Primitives;
 
-bool isTranscendental(Opcode opcode) {
-  switch (opcode) {
-  case ll::FRem:
-  case ll::IntrExp:
-  case ll::IntrExp2:
-  case ll::IntrExp10:
-  case ll::IntrLog:
-  case ll::IntrLog2:
-  case ll::IntrLog10:
-  case ll::IntrSin:
-  case ll::IntrCos:
-  case ll::IntrTan:
-  case ll::IntrAsin:
-  case ll::IntrAcos:
-  case ll::IntrAtan:
-  case ll::IntrAtan2:
-  case ll::IntrSinh:
-  case ll::IntrCosh:
-  case ll::IntrTanh:
-  case ll::IntrPow:
-  case ll::IntrPowi:
-  case ll::IntrSincos: return true;
-  default: return false;
-  }
-}
-
 /// libclc's f64 powers overflow on the way if the exponent is huge. Any beyond this bound gives the same result.
 Term boundedExponent(Real y) {
   constexpr double bound = 0x1p80;
   return y.unless((y.abs() > bound) & y.isFinite(), y.of(bound).withSignOf(y));
 }
 
-/// Stirling's series, at the argument moved up by a whole number; libclc's exp(lgamma(x)) loses too much. What that move
-/// rounds off is put back by the derivative.
+/// Stirling's series, at the argument moved up by a whole number; libclc's exp(lgamma(x)) loses too much. What that
+/// move rounds off is put back by the derivative.
 Real gammaOfPositive(const Primitives& primitives, Real x) {
   constexpr double series[] = {1.0 / 156, -691.0 / 360360, 1.0 / 1188, -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12};
   const int steps = x.type() == types::f32 ? 4 : 10;
-  const auto quotient = [](Real a, Real b) -> Real { return a.type() == types::f32 ? opencl::approximately(a / b) : a / b; };
+  const double overflowing = x.type() == types::f32 ? 40 : 200;
   Real product = x;
   for (int i = 1; i < steps; ++i) product = product * (x + i);
   const Term isSmall = x < steps;
-  const Real moved = x + steps, z = x.atMost(200).unless(isSmall, moved), lost = x.of(0).unless(isSmall, x - (moved - steps));
-  const Real inverse = quotient(z.of(1), z), square = inverse * inverse;
+  const Real moved = x + steps, z = x.atMost(overflowing).unless(isSmall, moved),
+             lost = x.of(0).unless(isSmall, x - (moved - steps));
+  const Real inverse = z.of(1) / z, square = inverse * inverse;
   Real sum = z.of(0);
   for (const double coefficient : series) sum = sum * square + coefficient;
   const Real shift = lost * primitives.math("log", {z}), small = sum * inverse + shift;
-  const Real root = primitives.math("pow", {z, z * 0.5 - 0.25}), decay = primitives.math("exp", {-z.atMost(steps == 4 ? 80 : 200)});
+  const Real root = primitives.math("pow", {z, z * 0.5 - 0.25}), decay = primitives.math("exp", {-z});
   const Real rest = primitives.math("exp", {small}) * std::sqrt(2 * std::numbers::pi);
   return root * decay * rest * root / product.of(1).unless(isSmall, product);
 }
@@ -76,23 +51,28 @@ Real gammaOfPositive(const Primitives& primitives, Real x) {
 Term gamma(const Primitives& primitives, Real x) {
   const Real positive = gammaOfPositive(primitives, x.abs()), sine = primitives.math("sinpi", {x});
   const Real reflected = x.of(-std::numbers::pi) / sine / (x * positive), infinite = x.of(HUGE_VAL).withSignOf(x);
-  return positive.unless(x < 0, reflected).unless(x.is(0), infinite).unless(x.isNan() | ((x < 0) & ~(sine.abs() > 0)), NAN);
+  return positive.unless(x < 0, reflected)
+      .unless(x.is(0), infinite)
+      .unless(x.isNan() | ((x < 0) & ~(sine.abs() > 0)), NAN);
 }
 
 /// Vulkan: a call of one of libclc's functions that needs help.
 std::optional<Term> mendLibraryCall(const Primitives& primitives, llvm::StringRef name, ArrayRef<Term> arguments) {
   if (name == "tgamma") return gamma(primitives, arguments[0]);
-  if ((name != "pow" && name != "powr") || arguments.size() != 2 || arguments[1].type() != types::f64) return std::nullopt;
+  if ((name != "pow" && name != "powr") || arguments.size() != 2 || arguments[1].type() != types::f64)
+    return std::nullopt;
   return primitives.call(name, types::f64, {arguments[0], boundedExponent(arguments[1])});
 }
 
 /// A call of OpenCL's function `name`, or of its native form if the op's flags accept that.
 Term callMath(const Primitives& primitives, OpRef op, std::string_view name, ArrayRef<Term> arguments, Api api) {
-  const bool mayApproximate = (unsigned(ll::fastMathOf(op)) & unsigned(ll::FastMath::afn)) != 0;
+  const bool mayApproximate = allows(op, ll::FastMath::afn);
   const std::string native = format("native_{}", name);
   return opencl::onWideScalars(arguments, [&](ArrayRef<Term> scalars) {
     const Type type = scalars[0].type();
-    if (const std::optional<Term> mended = api == Api::Vulkan ? mendLibraryCall(primitives, name, scalars) : std::nullopt) return *mended;
+    if (const std::optional<Term> mended =
+            api == Api::Vulkan ? mendLibraryCall(primitives, name, scalars) : std::nullopt)
+      return *mended;
     const bool isNative = mayApproximate && type == types::f32 && mathInstruction(native, type, api);
     return primitives.call(isNative ? native : name, type, scalars);
   });
@@ -145,20 +125,23 @@ std::optional<Term> expandId(const Primitives& primitives, llvm::StringRef name,
 /// As an integer, a pointer shows which memory it is in.
 Term narrowPointer(Term pointer, std::string_view function, Type type) {
   const Term address = pointer.asBits(64), tag = address >> 32;
-  const Term isThere = function == "__to_global" ? ~(tag - tagOf(commonShared)).isBelow(2)
-                                                 : tag.equals(tagOf(function == "__to_local" ? commonShared : commonPrivate));
+  const Term isThere = function == "__to_global"
+                           ? ~(tag - tagOf(commonShared)).isBelow(2)
+                           : tag.equals(tagOf(function == "__to_local" ? commonShared : commonPrivate));
   return isThere.select(address, address.constant(0)).fromBits(type);
 }
 
 std::optional<Term> lowerVulkanCall(const Primitives& primitives, OpRef op) {
-  if (isSpaceTest(op)) return narrowPointer({primitives.builder, op.operand(0)}, calleeName(op).bytes(), op.resultType());
+  if (isSpaceTest(op))
+    return narrowPointer({primitives.builder, op.operand(0)}, calleeName(op).bytes(), op.resultType());
   const std::optional<ll::OpenClName> called = ll::calledBuiltIn(op, primitives.calls.symbols);
   const Type type = op.resultType();
   if (called && isInteger(type)) {
     const std::optional<Term> id = expandId(primitives, called->name, op);
     return id ? std::optional(id->resize(bitWidth(type))) : std::nullopt;
   }
-  if (!called || (type != types::f32 && type != types::f64) || op.operands().empty() || op.operandType(0) != type) return std::nullopt;
+  if (!called || (type != types::f32 && type != types::f64) || op.operands().empty() || op.operandType(0) != type)
+    return std::nullopt;
   return mendLibraryCall(primitives, called->name, operandsOf(primitives.builder, op));
 }
 
@@ -178,9 +161,13 @@ bool isKept(ll::OpenClName called, OpRef op, const Options& options) {
 /// Copies are over when their calls return, so their events mean nothing.
 void replaceEvents(OpRef module) {
   bool hasCopies = false;
-  forEachOp(module.region(), [&](OpRef op) { hasCopies |= op.is(ll::Func) && llvm::StringRef(symbolName(op).bytes()).contains("ocl_event"); });
+  forEachOp(module.region(), [&](OpRef op) {
+    hasCopies |= op.is(ll::Func) && llvm::StringRef(symbolName(op).bytes()).contains("ocl_event");
+  });
   if (hasCopies)
-    rewriteTypes(module, [](Attr node) -> Attr { return node.is(ll::TargetExtension) && ll::extensionName(node.asType()) == "spirv.Event" ? types::i64 : Type(); });
+    rewriteTypes(module, [](Attr node) -> Attr {
+      return node.is(ll::TargetExtension) && ll::extensionName(node.asType()) == "spirv.Event" ? types::i64 : Type();
+    });
 }
 
 } // namespace
@@ -197,10 +184,13 @@ void lowerBuiltIns(OpRef module, const Options& options) {
   expandOpenClCalls(module, [&](ll::OpenClName called, OpRef op) { return isKept(called, op, options); });
   replaceEvents(module);
   ll::ExternalCalls calls(module);
-  const auto isCandidate = [&](OpRef op) { return isTranscendental(op.opcode()) || (op.is(ll::Call) && options.isVulkan()); };
+  const auto isCandidate = [&](OpRef op) {
+    return isTranscendental(op.opcode()) || (op.is(ll::Call) && options.isVulkan());
+  };
   const auto lower = [&](Builder& builder, OpRef op) {
     const Primitives primitives(builder, calls, 64, 0);
-    const std::optional<Term> result = op.is(ll::Call) ? lowerVulkanCall(primitives, op) : lowerMath(primitives, op, options.api);
+    const std::optional<Term> result =
+        op.is(ll::Call) ? lowerVulkanCall(primitives, op) : lowerMath(primitives, op, options.api);
     if (result) builder.body.replace(op.result(), result->value);
     return result.has_value();
   };

@@ -24,7 +24,9 @@ private:
   void chooseCapability(OpRef op, const Requirement& requirement) {
     using enum Capability;
     const std::span<const Capability> choices = requirement.needs.capabilities;
-    const auto choice = std::ranges::find_if(choices, [&](Capability each) { return options.allows(each) && each != (options.isVulkan() ? Kernel : Shader); });
+    const auto choice = std::ranges::find_if(choices, [&](Capability each) {
+      return options.allows(each) && each != (options.isVulkan() ? Kernel : Shader);
+    });
     if (choice == choices.end()) return;
     const bool isForStorage = *choice == StorageBuffer8BitAccess || *choice == StorageBuffer16BitAccess;
     if (isForStorage ? declared.has(*choice) : declared.hasCapabilityFor(requirement.needs)) return;
@@ -39,9 +41,11 @@ private:
       declared.version = std::max(declared.version, needs.since);
       return;
     }
-    if (!needs.reserved && needs.extensions.empty()) fail(op, "needs SPIR-V {}, but the target has {}", needs.since, options.version);
+    if (!needs.reserved && needs.extensions.empty())
+      fail(op, "needs SPIR-V {}, but the target has {}", needs.since, options.version);
     for (const Extension extension : llvm::reverse(needs.extensions))
-      if (!declared.hasVersionOrExtensionFor(needs) && (!options.limits || options.limits->has(extension))) declared.add(extensions.emplace_back(extension));
+      if (!declared.hasVersionOrExtensionFor(needs) && (!options.limits || options.limits->has(extension)))
+        declared.add(extensions.emplace_back(extension));
   }
 
   const Options& options;

@@ -15,14 +15,15 @@ namespace {
 using legal::Real;
 using legal::Term;
 
-bool mayContract(OpRef op) { return (unsigned(ll::fastMathOf(op)) & unsigned(ll::FastMath::contract)) != 0; }
+bool mayContract(OpRef op) { return allows(op, ll::FastMath::contract); }
 
 /// Only a fused op sees the error of a product. The factor comes from the launch, so that the driver's compiler cannot
 /// answer in the device's place.
 Term probeFusing(Builder& builder, ModuleState& module, Type type) {
   const OpRef callee = ll::lookupOrDeclare(module.op, module.symbols, ll::mangleOpenCl("get_num_groups", types::i32),
                                            ll::functionType(builder.context(), types::i64, types::i32));
-  const Term groups = Term(builder, ll::call(builder, callee, legal::integer(builder, 32, 0).value).result()).resize(32);
+  const Term groups =
+      Term(builder, ll::call(builder, callee, legal::integer(builder, 32, 0).value).result()).resize(32);
   const Real one = groups.apply(ll::IntrUmin, {groups.constant(1)}).cast(ll::UIToFP, type);
   const Real factor = one * (1 + std::ldexp(1, -static_cast<int>(ll::fractionWidth(floatKind(type)))));
   return Real(factor.apply(ll::IntrFmuladd, {factor, -(factor * factor)})) > 0;
@@ -60,9 +61,8 @@ void useFmaWhereFused(FunctionState& kernel) {
     forEachOp(kernel.region, [&](OpRef op) { first = !first && isFma(op, type) ? op : first; });
     if (!first) continue;
     Value isUnfused;
-    buildAtStart(kernel.body, kernel.region.entry(), first.location(), [&](Builder& builder) {
-      isUnfused = (~probeFusing(builder, kernel.module, type)).value;
-    });
+    buildAtStart(kernel.body, kernel.region.entry(), first.location(),
+                 [&](Builder& builder) { isUnfused = (~probeFusing(builder, kernel.module, type)).value; });
     replaceOps(
         kernel.region, [&](OpRef op) { return isFma(op, type); },
         [&](Builder& builder, OpRef op) {

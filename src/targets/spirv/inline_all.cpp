@@ -6,6 +6,7 @@
 #include "ir/walk.h"
 #include "passes/dead_symbols.h"
 #include "passes/legalize/term.h"
+#include "passes/lower_to_llvm.h"
 #include "targets/spirv/steps.h"
 
 namespace skerry::spirv {
@@ -14,32 +15,17 @@ namespace {
 using legal::Term;
 
 void hideMember(OpRef op) {
-  switch (op.opcode()) {
-  case ll::Func: {
-    const ll::FuncOp function(op);
-    if (function.region().empty()) return;
-    function.setNoInline(false);
-    function.setOptimizeNone(false);
-    function.setAlwaysInline(true);
-    function.setPassthrough({});
-    function.setComdat({});
-    function.setVisibility(ll::Visibility::default_);
-    function.setLinkage(isKernel(op) ? ll::Linkage::external : ll::Linkage::internal);
-    return;
-  }
-  case ll::Global:
-    if (symbolName(op).bytes().starts_with("llvm.")) op.body().erase(op.id());
-    return;
-  case ll::Alias:
-  case ll::Comdat:
-  case ll::ModuleFlags:
-  case ll::LinkerOptions: return;
-  case ll::GlobalCtors:
-  case ll::GlobalDtors:
-    if (op.attr("priorities").children().empty()) return;
-    [[fallthrough]];
-  default: fail(op, "is not supported in a module that becomes SPIR-V");
-  }
+  checkModuleMember(op, "SPIR-V");
+  if (op.is(ll::Global) && symbolName(op).bytes().starts_with("llvm.")) op.body().erase(op.id());
+  const auto function = op.as<ll::FuncOp>();
+  if (!function || function.region().empty()) return;
+  function.setNoInline(false);
+  function.setOptimizeNone(false);
+  function.setAlwaysInline(true);
+  function.setPassthrough({});
+  function.setComdat({});
+  function.setVisibility(ll::Visibility::default_);
+  function.setLinkage(isKernel(op) ? ll::Linkage::external : ll::Linkage::internal);
 }
 
 class IndirectCalls {

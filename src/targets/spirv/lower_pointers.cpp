@@ -220,7 +220,7 @@ void PointerLowering::lower(OpRef op) {
   Term result;
   if (ll::isPointer(op.resultType())) {
     if (!pools.isUndefined(op.result())) numbers[op.result()] = lowerPointer(op).value;
-  } else if (op.is(ll::Load) || op.is(ll::Store) || op.is(ll::AtomicRmw) || op.is(ll::CmpXchg)) {
+  } else if (isAccess(op)) {
     result = lowerAccess(op);
   } else if (op.is(ll::PtrToInt)) {
     result = as(label::mixed, op.operand(0)).resize(bitWidth(op.resultType()));

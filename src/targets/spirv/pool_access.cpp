@@ -37,13 +37,13 @@ public:
     index = known ? position.constant(*known / unitsInElement) : position >> llvm::Log2_64(unitsInElement);
     if (bits >= elementBits) return;
     const auto unitBits = static_cast<int64_t>(8 * pool.unit);
-    shift = known ? position.constant(*known % unitsInElement * unitBits) : (position & (unitsInElement - 1)) << llvm::Log2_64(unitBits);
+    shift = known ? position.constant(*known % unitsInElement * unitBits)
+                  : (position & (unitsInElement - 1)) << llvm::Log2_64(unitBits);
     shift = shift.resize(elementBits);
   }
 
   Term run() {
-    const bool isAtomic = op.is(ll::CmpXchg) || op.number(Common::Ordering) != 0;
-    if (isAtomic && pool.space == SharedSpace) {
+    if (isAtomic(op) && pool.space == SharedSpace) {
       if (bits == elementBits) return repeatAccess(op, elementAt(0));
       if (!op.is(ll::Load)) return updateInLoop();
     }

@@ -25,8 +25,6 @@ Home homeByType(Type pointer) {
   }
 }
 
-bool isAccess(OpRef op) { return op.is(ll::Load) || op.is(ll::Store) || op.is(ll::AtomicRmw) || op.is(ll::CmpXchg); }
-
 } // namespace
 
 /// What a pool's element must suit. An access takes several elements, and a load may also take part of one. A store or
@@ -35,8 +33,7 @@ struct Pools::Accesses {
   void add(OpRef access, const Pool& pool, const ll::DataLayout& layout) {
     const Type type = legal::accessedType(access);
     const uint64_t size = layout.storeSize(type);
-    const bool isAtomic = access.is(ll::CmpXchg) || access.number(Common::Ordering) != 0;
-    if (isAtomic && pool.space == SharedSpace) widestAtomic = std::max(widestAtomic, size);
+    if (isAtomic(access) && pool.space == SharedSpace) widestAtomic = std::max(widestAtomic, size);
     if (!access.is(ll::Load)) narrowestStore = std::min(narrowestStore, size);
     isUniform &= !lane || lane == scalarType(type);
     lane = scalarType(type);

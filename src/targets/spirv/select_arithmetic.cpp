@@ -164,9 +164,9 @@ Value Selector::selectFloatComparison(OpRef op) {
 
 /// On Vulkan, NoContraction also forbids regrouping, and taking a conversion and its reverse for nothing.
 Value Selector::selectFloat(OpRef op) {
-  constexpr unsigned freedom = unsigned(ll::FastMath::contract) | unsigned(ll::FastMath::reassoc);
   const Value result = emitLike(op, instructionFor(floatRows, op, options.api));
-  if ((unsigned(ll::fastMathOf(op)) & freedom) != freedom) builder.body.definition(result).setAttrs(noContraction);
+  if (!allows(op, ll::FastMath::contract) || !allows(op, ll::FastMath::reassoc))
+    builder.body.definition(result).setAttrs(noContraction);
   return result;
 }
 

@@ -140,7 +140,8 @@ std::optional<Opcode> mathInstruction(std::string_view name, Type type, Api api)
 }
 
 bool isSpaceTest(OpRef op) {
-  return ll::isPointer(op.resultType()) && calleeName(op) && op.operands().size() == 1 && ll::isPointer(op.operandType(0)) &&
+  return ll::isPointer(op.resultType()) && calleeName(op) && op.operands().size() == 1 &&
+         ll::isPointer(op.operandType(0)) &&
          llvm::is_contained({"__to_global", "__to_local", "__to_private"}, calleeName(op).bytes());
 }
 

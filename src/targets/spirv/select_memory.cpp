@@ -193,8 +193,7 @@ Value Selector::selectAtomic(OpRef op, Value address) {
 
 Value Selector::selectAccess(OpRef op) {
   const Value address = addressFor(op);
-  return op.is(ll::CmpXchg) || op.number(Common::Ordering) != 0 ? selectAtomic(op, address)
-                                                                : selectPlainAccess(op, address);
+  return isAtomic(op) ? selectAtomic(op, address) : selectPlainAccess(op, address);
 }
 
 void Selector::selectFence(OpRef op) {

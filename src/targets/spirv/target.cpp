@@ -18,8 +18,6 @@ constexpr unsigned mostLanes = 4;
 
 bool isNativeFloat(Type type) { return isFloat(type) && ll::isNativeFloat(floatKind(type)); }
 bool fitsWord(Type type) { return !isInteger(type) || bitWidth(type) <= 64; }
-bool allows(OpRef op, ll::FastMath flag) { return (unsigned(ll::fastMathOf(op)) & unsigned(flag)) != 0; }
-bool isAtomic(OpRef op) { return op.is(ll::CmpXchg) || op.number(Common::Ordering) != 0; }
 
 RoundingMode roundingOf(OpRef op) {
   if (op.def().field(Common::RoundingMode) < 0) return RoundingMode::NearestTiesToEven;
@@ -291,7 +289,7 @@ std::optional<Value> Target::expand(Builder& builder, OpRef op) const {
   if (op.is(ll::IntrStackrestore)) return Value();
   if (op.operands().empty()) return std::nullopt;
   const bool isMove = op.is(ll::Load) || op.is(ll::Store);
-  if (isMove || op.is(ll::AtomicRmw) || op.is(ll::CmpXchg)) {
+  if (isAccess(op)) {
     if (!isAtomic(op) && legal::needsCutting(op, *this)) return std::nullopt;
     if (needsIntegerAccess(op)) return accessAsIntegers(builder, op, layout).value;
     if (isMove && layout.bits(legal::accessedType(op)) < 32) return accessBetweenFences(builder, op).value;
@@ -307,10 +305,9 @@ std::optional<Value> Target::expand(Builder& builder, OpRef op) const {
 void Target::reject(OpRef op) const {
   if (const auto call = op.as<ll::CallIntrinsicOp>())
     fail(op, "calls '{}', which is not supported for {}", call.intrin().bytes(), options.api);
-  const bool isAccess = op.is(ll::Load) || op.is(ll::Store) || op.is(ll::AtomicRmw) || op.is(ll::CmpXchg);
-  if (!isAccess && !op.has(Elementwise)) fail(op, "is not supported for {}", options.api);
-  const Type type = isAccess ? legal::accessedType(op) : op.operandType(0);
-  if (!isAccess && type != op.resultType())
+  if (!isAccess(op) && !op.has(Elementwise)) fail(op, "is not supported for {}", options.api);
+  const Type type = isAccess(op) ? legal::accessedType(op) : op.operandType(0);
+  if (!isAccess(op) && type != op.resultType())
     fail(op, "from {} to {} is not supported for {}", type, op.resultType(), options.api);
   fail(op, "on {} is not supported for {}", type, options.api);
 }

@@ -1,6 +1,8 @@
 // What Vulkan and OpenCL have, as the legaliser asks it.
 #pragma once
 
+#include "dialects/llvm/instructions.ops.h"
+#include "dialects/llvm/interfaces.h"
 #include "dialects/spirv/availability.h"
 #include "passes/legalize.h"
 #include "targets/spirv/interface.h"
@@ -12,7 +14,9 @@ struct Options {
   /// Whether the output may have a capability that it asks for whenever that helps.
   bool allows(Capability capability) const { return !limits || limits->has(capability); }
   /// Whether it may have one that too few devices have for that.
-  bool offers(Capability capability) const { return llvm::is_contained(offered, capability) || (limits && limits->has(capability)); }
+  bool offers(Capability capability) const {
+    return llvm::is_contained(offered, capability) || (limits && limits->has(capability));
+  }
   /// Vulkan's own memory model, without which threads cannot share what they reach by address.
   bool hasMemoryModel() const {
     return isVulkan() && version >= Version::v1_3 && allows(Capability::VulkanMemoryModel);
@@ -65,6 +69,13 @@ private:
 
   const Options& options;
 };
+
+inline bool allows(OpRef op, ll::FastMath flag) { return (unsigned(ll::fastMathOf(op)) & unsigned(flag)) != 0; }
+inline bool isAccess(OpRef op) {
+  return op.is(ll::Load) || op.is(ll::Store) || op.is(ll::AtomicRmw) || op.is(ll::CmpXchg);
+}
+/// Of an access.
+inline bool isAtomic(OpRef op) { return op.is(ll::CmpXchg) || op.number(Common::Ordering) != 0; }
 
 inline std::string_view toString(Api api) { return api == Api::Vulkan ? "Vulkan" : "OpenCL"; }
 
