@@ -1,11 +1,13 @@
 // The pipeline for Vulkan and OpenCL.
 #include "targets/spirv/spirv.h"
 
+#include "dialects/spirv/structure.ops.h"
 #include "driver/back_end.h"
 #include "driver/libclc.h"
 #include "driver/spirv_val.h"
 #include "ir/verifier.h"
 #include "llvm_bridge/device_library.h"
+#include "passes/spirv/passes.h"
 #include "spirv_binary/binary.h"
 #include "support/timing.h"
 #include "text/parse.h"
@@ -85,7 +87,10 @@ void linkMath(const CompileJob& job, OpRef user) {
 }
 
 void prepare(const CompileJob& job) {
-  if (spirv::findModule(job.module)) return;
+  if (const OpRef given = spirv::findModule(job.module)) {
+    if (!spirv::SpirvModuleOp(given).vceTriple() && spirv::findTargetEnv(given)) spirv::updateVce(given);
+    return;
+  }
   if (!job.options.libraries.empty())
     linkDeviceLibraries(job.module, job.options.libraries, {.leak = job.options.leak});
   std::vector<KernelUsage> usage;

@@ -5,6 +5,9 @@
 
 namespace skerry::spirv {
 
+/// Lets a spirv.Bitcast keep a numeric type, as those of some producers do.
+inline constexpr std::string_view sameTypeAttr = "same_type";
+
 /// The function or graph that holds the op; an error if there is none.
 OpRef enclosingFunction(OpRef op);
 /// The spirv.module that holds the op; null if there is none.

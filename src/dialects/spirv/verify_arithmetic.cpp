@@ -146,7 +146,7 @@ void verifyBitcast(OpRef op) {
     if (!isAddress(from) || !isAddress(to)) fail(op, "can turn a pointer only into a pointer or integers, and back");
     return;
   }
-  if (from == to) fail(op, "must change the type {}", from);
+  if (from == to && !op.attr(sameTypeAttr)) fail(op, "must change the type {}", from);
   if (isCooperative(from) || isCooperative(to)) verifySameShape(op);
   if (bitsIn(from) != bitsIn(to)) fail(op, "cannot turn {} bits into {}", bitsIn(from), bitsIn(to));
 }

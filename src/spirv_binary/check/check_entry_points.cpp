@@ -32,7 +32,7 @@ public:
   }
 
 private:
-  /// The first op that names each function or variable.
+  /// The first op that names each function or variable, and the ops that only some kinds of entry point may reach.
   using Uses = SmallVector<OpRef, 4>;
 
   OpRef symbolOf(OpRef user) const {
@@ -43,7 +43,10 @@ private:
     llvm::SmallDenseSet<Op, 16> seen;
     Uses& found = uses[function.id()];
     walk(function, [&](OpRef op) {
-      if (!op.is(AddressOf) && !op.is(FunctionCall)) return;
+      if (!op.is(AddressOf) && !op.is(FunctionCall)) {
+        if (!isAllowedIn(op, ExecutionModel::Vertex)) found.push_back(op);
+        return;
+      }
       const OpRef symbol = symbolOf(op);
       if (seen.insert(symbol.id()).second) found.push_back(op);
       if (op.is(FunctionCall)) callers.try_emplace(symbol.id(), op);
@@ -82,7 +85,12 @@ private:
         fail(entry, "lists {}, but before SPIR-V 1.4 an interface has only Input and Output variables", name);
       if (!listed.insert(variable.id()).second && module.features.version >= Version::v1_4)
         fail(entry, "lists {} twice", name);
+      if (entry.executionModel() == ExecutionModel::Fragment) checkInterpolation(variable);
     }
+    checkReached(entry, function, listed);
+  }
+
+  void checkReached(EntryPointOp entry, OpRef function, const llvm::SmallDenseSet<Op, 16>& listed) {
     // Depth first; a function is true while its callees are being visited.
     DenseMap<Op, bool> isOpen{{function.id(), true}};
     for (SmallVector<std::pair<Op, size_t>> path{{function.id(), 0}}; !path.empty();) {
@@ -91,7 +99,11 @@ private:
         isOpen[path.pop_back_val().first] = false;
         continue;
       }
-      const OpRef user = used[path.back().second++], symbol = symbolOf(user);
+      const OpRef user = used[path.back().second++];
+      if (!isAllowedIn(user, entry.executionModel()))
+        fail(user, "cannot be reached from {}, a {} entry point", entry.fn(), entry.executionModel());
+      if (!user.is(AddressOf) && !user.is(FunctionCall)) continue;
+      const OpRef symbol = symbolOf(user);
       if (user.is(AddressOf)) {
         if (belongsInInterface(symbol) && !listed.contains(symbol.id()))
           throw Error(entry.location(), format("the interface of the entry point {} lacks the variable @{}", entry.fn(),

@@ -6,7 +6,15 @@ namespace skerry::spirv {
 namespace binary {
 namespace {
 
-constexpr std::string_view theModule = "the module's 'requires'", theTarget = "the target environment";
+constexpr std::string_view theTarget = "the target environment";
+
+/// The grammar does not have these.
+constexpr std::pair<Extension, Version> leastVersions[] = {
+    {Extension::SPV_KHR_vulkan_memory_model, Version::v1_3},
+    {Extension::SPV_EXT_mesh_shader, Version::v1_4},
+    {Extension::SPV_KHR_workgroup_memory_explicit_layout, Version::v1_4},
+    {Extension::SPV_NV_shader_invocation_reorder, Version::v1_4},
+};
 
 void checkApi(const CheckedModule& module, const Environment& environment) {
   const SpirvModuleOp op = module.op;
@@ -36,34 +44,28 @@ void checkDeclarations(const CheckedModule& module, const std::optional<Features
     if (limits && !limits->has(capability))
       fail(module.op, "has the capability {}, which {} lacks", capability, theTarget);
   }
+  for (const auto [extension, least] : leastVersions)
+    if (module.features.has(extension) && module.features.version < least)
+      fail(module.op, "has the extension {}, which needs SPIR-V {}", extension, least);
   for (const Attr declared : vce.extensions().children())
     if (limits && declared.is(ExtensionKind) && !limits->has(static_cast<Extension>(declared.value())))
       fail(module.op, "has the extension {}, which {} lacks", static_cast<Extension>(declared.value()), theTarget);
 }
 
-/// Without physical addresses, a pointer can only be chosen or stored as far as variable pointers allow.
-void checkChosenPointer(const CheckedModule& module, OpRef op, Type type) {
-  if (!isPointer(type) || !module.isVulkan || storageClassOf(type) == StorageClass::PhysicalStorageBuffer) return;
-  const StorageClass storage = storageClassOf(type);
-  if (storage != StorageClass::StorageBuffer && storage != StorageClass::Workgroup)
-    fail(op, "chooses or keeps a pointer to {} while it runs, which logical addressing does not allow", storage);
-  const Capability needed =
-      storage == StorageClass::Workgroup ? Capability::VariablePointers : Capability::VariablePointersStorageBuffer;
-  if (!module.features.has(needed))
-    fail(op, "chooses or keeps a pointer, so it needs the capability {}, which {} lacks", needed, theModule);
+/// Features takes the capability of a new instruction as proof of its version, which an older capability is not.
+void checkVersion(const CheckedModule& module, OpRef op, const Availability& needs) {
+  const auto brings = [&](Capability each) {
+    return module.features.has(each) && (availabilityOf(each).reserved || availabilityOf(each).since >= needs.since);
+  };
+  if (!needs.reserved && module.features.version < needs.since && needs.extensions.empty() &&
+      llvm::none_of(needs.capabilities, brings))
+    fail(op, "needs SPIR-V {}, but {} has {}", needs.since, theModule, module.features.version);
 }
 
-void checkPointers(const CheckedModule& module, OpRef op) {
-  if (op.is(Select) || op.is(Load) || op.is(FunctionCall)) checkChosenPointer(module, op, op.resultType());
-  if (op.is(Variable)) checkChosenPointer(module, op, pointeeOf(op.resultType()));
-  // A block that only one branch reaches, or a break, may pass a pointer along without a choice.
-  const auto choosesAt = [&](const Successor& edge) {
-    const OpRef first = op.body()[op.body().ops(edge.block).front()];
-    return edge.count != 0 && !first.is(Loop) && !(first.is(Merge) && first.parent().is(Loop));
-  };
-  for (const Successor& edge : op.successors())
-    if (choosesAt(edge))
-      for (const Value argument : op.argumentsOf(edge)) checkChosenPointer(module, op, op.body().type(argument));
+/// Producers of kernels load, store and name halves with Float16Buffer alone, and consumers take that.
+bool onlyMovesHalves(const CheckedModule& module, OpRef op) {
+  return module.features.has(Capability::Float16Buffer) &&
+         (op.is(Constant) || op.name().starts_with("spirv.CL.vload") || op.name().starts_with("spirv.CL.vstore"));
 }
 
 } // namespace
@@ -82,10 +84,11 @@ void checkModule(OpRef op, const Environment& environment) {
     const auto require = [&](const Requirement& requirement) {
       if (environment.limits) environment.limits->require(inner, requirement, theTarget);
       module.features.require(inner, requirement, theModule);
+      checkVersion(module, inner, requirement.needs);
     };
     forEachRequirement(inner, require);
-    types.visit(inner, require);
-    checkPointers(module, inner);
+    if (!onlyMovesHalves(module, inner)) types.visit(inner, require);
+    if (module.isVulkan) checkVulkanOp(module, inner);
     if (inner.is(GlobalVariable)) checkVariable(module, inner, laidOut);
     if (inner.is(Func) && module.features.has(Capability::Shader)) checkStructure(inner);
   });

@@ -22,8 +22,9 @@ void checkRegion(OpRef construct) {
   const RegionRef region = construct.region();
   if (region.blocks().size() < 2) return;
   Body& body = *region.body;
-  // The reader has kept these merge instructions as they were, since they do not nest as regions must.
-  if (llvm::any_of(region.blocks(), [&](Block block) { return hasMergeHint(body.terminator(block)); })) return;
+  for (const Block block : region.blocks())
+    if (const OpRef branch = body.terminator(block); hasMergeHint(branch))
+      fail(branch, "has a merge instruction that makes no region: its function's constructs cross, or nest too deeply");
   const Cfg cfg(region);
   for (const Block block : cfg.order()) {
     const OpRef branch = body.terminator(block);

@@ -36,6 +36,7 @@ public:
       if (scalarType(type) == types::i1) fail(variable, "holds {}, which has no layout in a buffer", type);
       if (isArray(type)) checkArray(type);
       if (type.is(TypeStruct)) checkStruct(type);
+      if (type.is(TypePointer) && pointeeOf(type).is(TypeStruct)) pending.push_back(pointeeOf(type));
     }
   }
 
@@ -82,7 +83,29 @@ private:
   SmallVector<Type, 8> pending;
 };
 
+void checkBuiltIns(GlobalVariableOp variable, Type element) {
+  const auto isBuiltIn = [](Attr list) { return bool(decorationIn(list, Decoration::BuiltIn)); };
+  if (hasOnMembers(element, Decoration::BuiltIn) && (!llvm::all_of(structParts(element).memberDecorations, isBuiltIn) ||
+                                                     !decorationIn(decorationsOf(element), Decoration::Block)))
+    fail(variable, "holds built-ins, so it needs a struct that is a Block and holds nothing else");
+  constexpr std::string_view triples[] = {"GlobalInvocationId", "LocalInvocationId", "WorkgroupId", "NumWorkgroups"};
+  if (!variable.builtIn() || !llvm::is_contained(triples, variable.builtIn().bytes())) return;
+  const Type held = pointeeOf(variable.type());
+  if (storageClassOf(variable.type()) != StorageClass::Input || laneCount(held) != 3 ||
+      !equalButForSign(scalarType(held), types::i32))
+    fail(variable, "is the built-in {}, so it needs the type !spirv.ptr<vector<3xi32>, Input>",
+         variable.builtIn().bytes());
+}
+
 } // namespace
+
+void checkInterpolation(OpRef op) {
+  const Type pointer = GlobalVariableOp(op).type();
+  if (storageClassOf(pointer) != StorageClass::Input || !pointeeOf(pointer) || op.attr("flat")) return;
+  if (const Type scalar = scalarType(pointeeOf(pointer));
+      (isInteger(scalar) && scalar != types::i1) || scalar == types::f64)
+    fail(op, "is a fragment shader's input of {}, so it needs the decoration 'flat'", scalar);
+}
 
 void checkVariable(const CheckedModule& module, OpRef op, DenseSet<Type>& laidOut) {
   using enum StorageClass;
@@ -99,6 +122,7 @@ void checkVariable(const CheckedModule& module, OpRef op, DenseSet<Type>& laidOu
   if (variable.initializer() && !llvm::is_contained({Output, Private, Workgroup}, storage))
     fail(op, "is in the storage class {}, where Vulkan allows no initializer", storage);
   const Type element = withoutArrays(held);
+  checkBuiltIns(variable, element);
   if (storage == Uniform || storage == StorageBuffer || storage == PushConstant) {
     const Type block = isArray(held) && storage != PushConstant ? elementType(held) : held;
     if (!block.is(TypeStruct)) fail(op, "is in the storage class {}, so it must hold a struct, not {}", storage, held);

@@ -24,6 +24,11 @@ enum class EdgeKind : uint8_t {
 struct FlowEdge {
   Label from, to;
   EdgeKind kind = EdgeKind::Plain;
+
+  bool isExit() const { return kind >= EdgeKind::Break; }
+  /// Whether it may need a block on its way: to hold its exit, or to be the continue block of a loop that has one
+  /// block.
+  bool needsStep() const { return isExit() || (kind == EdgeKind::Back && from == to); }
 };
 
 struct FlowNode {

@@ -30,7 +30,7 @@ private:
     SmallVector<Value, 2> arguments;
     /// The first edge between the same two blocks, which holds the arguments of all.
     uint32_t first = 0;
-    /// A block on the way, if the edge needs one: it leaves the construct, or goes back to the header.
+    /// See FlowEdge::needsStep.
     Block step;
   };
   struct ConstructFacts {

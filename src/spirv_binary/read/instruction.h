@@ -49,6 +49,15 @@ private:
   uint32_t size, position = 1, origin;
 };
 
+/// Calls `read` with the word of each operand that the instruction has or must have. It takes that operand.
+template <class Read>
+void forEachOperand(std::span<const Word> words, const Instruction& instruction, Read read) {
+  for (const Word& word : words) {
+    if (word.arity == Arity::One || !instruction.atEnd()) read(word);
+    while (word.arity == Arity::Variadic && !instruction.atEnd()) read(word);
+  }
+}
+
 /// Each instruction has a known opcode, and lies within the file.
 class Instructions {
 public:

@@ -3,11 +3,6 @@
 #include "spirv_binary/read/function_reader.h"
 
 namespace skerry::spirv::binary {
-namespace {
-
-bool leavesSelection(EdgeKind kind) { return kind >= EdgeKind::Break; }
-
-} // namespace
 
 Value FunctionReader::reach(uint32_t id, Construct from, Label at) {
   const Instruction user = module.instructions[facts(at).last];
@@ -101,7 +96,7 @@ void FunctionReader::addBranch(Label label) {
     if (source.entry == source.body) addJump(source.body, facts(node.heads).host, {}, source.branchLocation);
   }
   Instruction instruction = module.instructions[source.last];
-  if (instruction.code() == Code::Branch && leavesSelection(graph.edges[node.firstEdge].kind))
+  if (instruction.code() == Code::Branch && graph.edges[node.firstEdge].isExit())
     return addExit(node.firstEdge, holder);
 
   OpState branch(context, instruction.encoding().op, source.branchLocation);
@@ -123,12 +118,13 @@ void FunctionReader::addBranch(Label label) {
 void FunctionReader::addSuccessor(OpState& branch, uint32_t index) {
   const FlowEdge edge = graph.edges[index];
   EdgeFacts& made = edges[edges[index].first];
-  // A loop of one block needs a second, to be its continue block.
-  if (leavesSelection(edge.kind) || (edge.kind == EdgeKind::Back && edge.from == edge.to)) {
-    if (!made.step) {
-      made.step = body->addBlock(facts(graph.regionOfBranch(edge.from)).region);
-      leavesSelection(edge.kind) ? addExit(index, made.step)
-                                 : addJump(made.step, facts(edge.to).body, made.arguments, branch.location);
+  if (edge.needsStep()) {
+    if (edges[index].first == index) {
+      body->appendBlock(facts(graph.regionOfBranch(edge.from)).region, made.step);
+      if (edge.isExit())
+        addExit(index, made.step);
+      else
+        addJump(made.step, facts(edge.to).body, made.arguments, branch.location);
     }
     return branch.addSuccessor(made.step);
   }

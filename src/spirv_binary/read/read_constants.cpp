@@ -195,15 +195,13 @@ const Encoding* ModuleReader::nextExtended(Instruction& instruction) {
 unsigned ModuleReader::expressionSize(Instruction instruction) {
   if (instruction.code() != Code::SpecConstantOp) return instruction.encoding().isRegular ? 1 : largestExpression + 1;
   unsigned size = 1;
-  for (const Word& word : nextWrapped(instruction).words) {
-    for (bool isDue = true; isDue && !instruction.atEnd(); isDue = word.arity == Arity::Variadic) {
-      const uint32_t id = instruction.next();
-      if (word.kind != WordKind::Id) continue;
-      const Entity& operand = resolve(id, instruction);
-      if (operand.role == Role::Reading) instruction.reject("uses its own result");
-      size += operand.role == Role::Expression ? operand.size : 1;
-    }
-  }
+  forEachOperand(nextWrapped(instruction).words, instruction, [&](const Word& word) {
+    const uint32_t id = instruction.next();
+    if (word.kind != WordKind::Id) return;
+    const Entity& operand = resolve(id, instruction);
+    if (operand.role == Role::Reading) instruction.reject("uses its own result");
+    size += operand.role == Role::Expression ? operand.size : 1;
+  });
   return size;
 }
 
@@ -236,18 +234,13 @@ void ModuleReader::addGlobalInstruction(uint32_t id, Instruction instruction) {
 
 void ModuleReader::readArguments(std::span<const Word> words, Instruction& instruction,
                                  SmallVectorImpl<Attr>& arguments) {
-  for (const Word& word : words) {
-    if (word.arity != Arity::One && instruction.atEnd()) return;
-    if (takesId(word) || word.kind == WordKind::String) {
-      do arguments.push_back(nextParameter(word, instruction));
-      while (word.arity == Arity::Variadic && !instruction.atEnd());
-      continue;
-    }
-    SmallVector<int32_t> literals;
-    do literals.push_back(static_cast<int32_t>(instruction.next()));
-    while (word.arity == Arity::Variadic && !instruction.atEnd());
+  forEachOperand(words, instruction, [&](const Word& word) {
+    if (takesId(word) || word.kind == WordKind::String) return arguments.push_back(nextParameter(word, instruction));
+    const uint32_t first = instruction.next();
+    SmallVector<int32_t> literals{static_cast<int32_t>(first)};
+    if (word.arity == Arity::Variadic) llvm::append_range(literals, instruction.rest());
     arguments.push_back(denseArrayAttr(context, literals));
-  }
+  });
 }
 
 } // namespace skerry::spirv::binary

@@ -65,10 +65,8 @@ Attr ModuleReader::nextParameter(const Word& word, Instruction& instruction) {
 
 Attr ModuleReader::nextParameters(const Enumerant& enumerant, Instruction& instruction) {
   SmallVector<Attr, 4> values;
-  for (const Word& word : enumerant.parameters) {
-    if (word.arity == Arity::One) values.push_back(nextParameter(word, instruction));
-    while (word.arity != Arity::One && !instruction.atEnd()) values.push_back(nextParameter(word, instruction));
-  }
+  forEachOperand(enumerant.parameters, instruction,
+                 [&](const Word& word) { values.push_back(nextParameter(word, instruction)); });
   if (hasParameterList(enumerant.parameters)) return arrayAttr(context, values);
   return values.empty() ? unitAttr : values[0];
 }
@@ -142,15 +140,14 @@ Attr ModuleReader::argumentAttrs(uint32_t id) {
 
 Attr ModuleReader::nextApplied(const Enumerant& decoration, Instruction& instruction) {
   SmallVector<Attr, 2> values;
-  for (const Word& word : decoration.parameters) {
-    for (bool isDue = word.arity == Arity::One; isDue || (word.arity != Arity::One && !instruction.atEnd());
-         isDue = false) {
-      if (word.kind == WordKind::Enum)
-        values.push_back(number(instruction.nextEnum(*attrDef(word.enumeration).enumDef)));
-      else
-        values.push_back(takesId(word) ? symbolFor(instruction.next(), instruction) : nextParameter(word, instruction));
-    }
-  }
+  forEachOperand(decoration.parameters, instruction, [&](const Word& word) {
+    if (word.kind == WordKind::Enum)
+      values.push_back(number(instruction.nextEnum(*attrDef(word.enumeration).enumDef)));
+    else if (takesId(word) && resolve(Instruction(instruction).next(), instruction).role != Role::Type)
+      values.push_back(symbolFor(instruction.next(), instruction));
+    else
+      values.push_back(nextParameter(word, instruction));
+  });
   return appliedDecoration(context, static_cast<Decoration>(decoration.value), values);
 }
 

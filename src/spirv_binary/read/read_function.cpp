@@ -193,22 +193,31 @@ void FunctionReader::scanEdges(Label label) {
 }
 
 void FunctionReader::createBlocks() {
-  for (BlockFacts& each : blocks) each.body = each.entry = &each == blocks.begin() ? block : body->createBlock();
+  edges.clear();
+  edges.resize(graph.edges.size());
   constructs.resize(graph.constructs.size());
-  for (uint32_t i = 1; i < constructs.size(); ++i) {
-    const ConstructNode& node = graph.constructs[i];
-    ConstructFacts& construct = constructs[i];
-    construct.region = body->createRegion();
-    construct.first = body->addBlock(construct.region);
-    construct.last = body->createBlock();
+  // In the binary's order, so that the ids of a region's blocks are close and tables about it are small.
+  for (uint32_t i = 0; i < blocks.size(); ++i) {
+    const Label label(i);
+    blocks[i].body = blocks[i].entry = i == 0 ? block : body->createBlock();
+    if (const Construct headed = graph[label].heads) {
+      ConstructFacts& construct = facts(headed);
+      construct.region = body->createRegion();
+      construct.first = body->addBlock(construct.region);
+      construct.last = body->createBlock();
+      if (graph.headsLoop(graph[label].merge)) construct.host = body->createBlock();
+    }
+    for (const FlowEdge& edge : graph.edgesFrom(label))
+      if (edge.needsStep()) edges[&edge - graph.edges.data()].step = body->createBlock();
+  }
+  for (const ConstructNode& node : llvm::drop_begin(graph.constructs)) {
     // What follows a construct shares the block of its op, unless that is the header of another loop.
-    construct.host = graph.headsLoop(node.merge) ? body->createBlock() : facts(node.merge).body;
+    ConstructFacts& construct = facts(graph[node.header].heads);
+    if (!construct.host) construct.host = facts(node.merge).body;
     if (node.isLoop()) facts(node.header).entry = construct.host;
   }
   // A loop's host takes the header's arguments first, before any that the host's own block gets for other reasons.
   for (uint32_t i = 0; i < blocks.size(); ++i) createPhis(Label(i));
-  edges.clear();
-  edges.resize(graph.edges.size());
   edgeFrom.assign(blocks.size(), noEdge);
   for (uint32_t i = 1; i < blocks.size(); ++i) collectPhiOperands(Label(i));
 }

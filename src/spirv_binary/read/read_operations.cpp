@@ -1,4 +1,5 @@
 // The ordinary instructions of a function, by their encodings; and the ops that stand for what is declared outside it.
+#include "dialects/spirv/verify.h"
 #include "spirv_binary/read/function_reader.h"
 
 namespace skerry::spirv::binary {
@@ -68,6 +69,8 @@ Op FunctionReader::decode(const Encoding& encoding, Instruction& instruction, Ty
   }
   instruction.expectEnd();
   if (id != 0) module.decorate(id, def, operands.attrs);
+  if (encoding.op == Bitcast && !isPointer(type) && body->type(operands.values[0]) == type)
+    operands.attrs.set(stringAttr(context, sameTypeAttr), unitAttr);
 
   if (def.results.empty() || (type == types::none && def.results[0].arity != Arity::One))
     type = {};
@@ -99,7 +102,14 @@ void FunctionReader::decodeWord(const Word& word, Instruction& instruction, Oper
   case WordKind::String: operands.attrs.set(word.field, stringAttr(context, instruction.nextString())); return;
   case WordKind::TypeId: operands.attrs.set(word.field, module.nextType(instruction)); return;
   case WordKind::SymbolId: operands.attrs.set(word.field, module.symbolFor(instruction.next(), instruction)); return;
-  case WordKind::Enum: return decodeFlags(word, instruction, operands);
+  case WordKind::Enum: {
+    if (word.arity != Arity::Variadic) return decodeFlags(word, instruction, operands);
+    SmallVector<Attr, 8> cases;
+    while (!instruction.atEnd())
+      cases.push_back(context.intern(word.enumeration, instruction.nextEnum(*attrDef(word.enumeration).enumDef)));
+    operands.attrs.set(word.field, arrayAttr(context, cases));
+    return;
+  }
   case WordKind::ConstantId: {
     const EnumDef& def = *attrDef(word.enumeration).enumDef;
     const uint32_t id = instruction.next();

@@ -72,6 +72,7 @@ private:
   uint32_t declare(OpRef op);
   void writeOperation(OpRef op);
   void encode(OpRef op, const Encoding& encoding, Words& words);
+  void encodeWord(OpRef op, const Word& word, Words& words);
   void encodeFlags(OpRef op, const Word& word, bool isSecondAccess, Words& words);
 
   ModuleWriter& module;

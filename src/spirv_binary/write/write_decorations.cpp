@@ -1,4 +1,5 @@
 // Decorations, from the attributes of ops and from the parts of types.
+#include "dialects/spirv/verify.h"
 #include "spirv_binary/write/module_writer.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -23,7 +24,8 @@ std::optional<uint64_t> enumValue(Kind enumeration, Attr value) {
 
 /// Whether an attribute of this name, which is no decoration, means something else to the writer.
 bool isKnown(llvm::StringRef name) {
-  if (name.contains('.') || name == "sym_visibility" || name == llvm::StringRef(key::dataType)) return true;
+  if (name.contains('.') || llvm::is_contained<llvm::StringRef>({"sym_visibility", key::dataType, sameTypeAttr}, name))
+    return true;
   name.consume_front(key::secondAccessPrefix);
   return llvm::any_of(enumerantsOf(MemoryAccessKind),
                       [&](const Enumerant& flag) { return llvm::StringRef(flag.attribute) == name; });

@@ -129,31 +129,31 @@ void FunctionWriter::encode(OpRef op, const Encoding& encoding, Words& words) {
       fail(op, "cannot be written: it lacks an optional operand, but has a later one");
     if (std::exchange(absent, nullptr)) words.push_back(0);
 
-    switch (word.kind) {
-    case WordKind::Id:
-      for (const Value value : op.operandGroup(word.field)) words.push_back(idOf(value));
-      break;
-    case WordKind::Literal:
-    case WordKind::Number:
-      if (word.arity != Arity::Variadic)
-        words.push_back(static_cast<uint32_t>(op.number(word.field)));
-      else
-        for (const Attr literal : op.attr(word.field).children())
-          words.push_back(static_cast<uint32_t>(literal.value()));
-      break;
-    case WordKind::String: appendString(words, op.attr(word.field).bytes()); break;
-    case WordKind::TypeId:
-    case WordKind::SymbolId: words.push_back(module.attrId(op.attr(word.field))); break;
-    case WordKind::Enum: encodeFlags(op, word, isSecondAccess, words); break;
-    case WordKind::ConstantId:
-      if (op.attrs().has(op.def().attrs[word.field]))
-        words.push_back(module.numberId(static_cast<uint32_t>(op.number(word.field))));
-      else if (const ArrayRef<Value> values = op.operandGroup(word.arguments); computed < values.size())
-        words.push_back(idOf(values[computed++]));
-      else
-        fail(op, "needs the attribute '{}'", op.def().attrs[word.field].name);
-      break;
+    if (word.kind == WordKind::Enum && word.arity != Arity::Variadic) {
+      encodeFlags(op, word, isSecondAccess, words);
+    } else if (word.kind != WordKind::ConstantId || op.attrs().has(op.def().attrs[word.field])) {
+      encodeWord(op, word, words);
+    } else if (const ArrayRef<Value> values = op.operandGroup(word.arguments); computed < values.size()) {
+      words.push_back(idOf(values[computed++]));
+    } else {
+      fail(op, "needs the attribute '{}'", op.def().attrs[word.field].name);
     }
+  }
+}
+
+void FunctionWriter::encodeWord(OpRef op, const Word& word, Words& words) {
+  if (word.kind == WordKind::Id) {
+    for (const Value value : op.operandGroup(word.field)) words.push_back(idOf(value));
+  } else if (word.kind == WordKind::ConstantId) {
+    words.push_back(module.numberId(static_cast<uint32_t>(op.number(word.field))));
+  } else if (takesId(word)) {
+    words.push_back(module.attrId(op.attr(word.field)));
+  } else if (word.kind == WordKind::String) {
+    appendString(words, op.attr(word.field).bytes());
+  } else if (word.arity == Arity::Variadic) {
+    for (const Attr literal : op.attr(word.field).children()) words.push_back(static_cast<uint32_t>(literal.value()));
+  } else {
+    words.push_back(static_cast<uint32_t>(op.number(word.field)));
   }
 }
 

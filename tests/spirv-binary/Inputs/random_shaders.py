@@ -6,12 +6,11 @@ glslang compiles each, and spirv-opt gives further forms of it, in which values 
 """
 
 import random
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from equivalent import differences
+from round_trip import faults, run
 
 OPTIMISERS = [[], ["--ssa-rewrite"], ["--ssa-rewrite", "--merge-blocks", "--redundancy-elimination"], ["-O"]]
 VARIABLES = "abcd"
@@ -64,21 +63,14 @@ class Generator:
         )
 
 
-def run(*command: str | Path, given: bytes = b"") -> bytes:
-    return subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True, timeout=60).stdout
-
-
 def check(seed: int, scratch: Path) -> None:
     source = Generator(seed).shader().encode()
     run("glslangValidator", "-V", "--quiet", "-w", "--stdin", "-S", "comp", "-o", scratch, given=source)
     for flags in OPTIMISERS:
         before = run("spirv-opt", *flags, scratch, "-o", "-")
-        text = run("skerry", "translate", "--deserialize-spirv", given=before)
-        after = run("skerry", "translate", "--serialize-spirv", given=text)
-        run("spirv-val", "--target-env", "vulkan1.0", "-", given=after)
-        if b"_merge = " in text:
+        if b"_merge = " in run("skerry", "translate", "--deserialize-spirv", given=before):
             sys.exit(f"seed {seed}, {flags}: the constructs were not made regions")
-        if found := differences(before, after, debug=False):
+        if found := faults(before, "vulkan1.0", debug=False):
             sys.exit("\n".join([f"seed {seed}, {flags}:", *found]))
 
 
