@@ -8,6 +8,7 @@
 #include "dialects/rocdl/wave.ops.h"
 #include "ir/replace_ops.h"
 #include "ir/walk.h"
+#include "passes/edit.h"
 #include "passes/opencl.h"
 #include "passes/opencl/expansion.h"
 #include "passes/renumber_spaces.h"
@@ -135,10 +136,43 @@ bool needsAmdLibrary(OpRef op) {
   return llvm::is_contained({"tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "pow", "fmod"}, *name);
 }
 
+bool callsPrintf(OpRef op, const Symbols& symbols) {
+  const Attr callee = op.is(ll::Call) ? op.attr(Common::Callee) : Attr();
+  const auto function = (callee ? symbols.find(leafName(callee)) : OpRef()).as<ll::FuncOp>();
+  return function && function.symName().bytes() == "printf" && function.region().empty() &&
+         op.resultType() == types::i32 && !op.operands().empty() && ll::isPointer(op.operandType(0));
+}
+
+/// NVIDIA's driver has only vprintf, which takes the values in a struct, and gives their number where OpenCL gives 0.
+Term printOnNvidia(const Lowering& lowering, OpRef op) {
+  Builder& builder = lowering.builder;
+  const Type generic = ll::pointerType(op.context());
+  Terms values;
+  for (const Value operand : op.operands()) {
+    const Term value(builder, operand);
+    if (isVector(value.type())) fail(op, "prints a vector, which NVIDIA's printf cannot");
+    values.push_back(ll::isPointer(value.type()) ? value.cast(ll::AddrSpaceCast, generic) : value);
+  }
+  Term record(builder, builder.emit(ll::Zero, generic));
+  if (const ArrayRef<Term> printed = ArrayRef(values).drop_front(); !printed.empty()) {
+    const Type type = ll::structType(op.context(), llvm::map_to_vector<4>(printed, [](Term one) { return one.type(); }));
+    Builder start(builder.body, builder.body.createBlock(), builder.location);
+    record.value = createSlot(start, generic, type, 8);
+    builder.body.insert(op.parent().region().entry(), 0, builder.body.takeOps(start.block));
+    opencl::store(legal::makeStruct(type, printed), record);
+  }
+  const Value count = lowering.calls.call(builder, "vprintf", types::i32, {values[0].value, record.value}, ll::CallEffects::Any);
+  return Term(builder, count).signFill();
+}
+
 void lowerBody(OpRef function, ll::ExternalCalls& calls, bool isAmd, unsigned warpSize) {
   const auto isCandidate = [&](OpRef op) { return op.is(ll::Call) || (isAmd && needsAmdLibrary(op)); };
   replaceOps(function.region(), isCandidate, [&](Builder& builder, OpRef op) {
     const Lowering lowering{{builder, calls, 64, warpSize}, isAmd};
+    if (!isAmd && callsPrintf(op, calls.symbols)) {
+      builder.body.replace(op.result(), printOnNvidia(lowering, op).value);
+      return true;
+    }
     const std::optional<ll::OpenClName> called =
         op.is(ll::Call) ? ll::calledBuiltIn(op, calls.symbols) : ll::OpenClName{mathNameOf(op.opcode()).value_or("")};
     if (!called) return false;

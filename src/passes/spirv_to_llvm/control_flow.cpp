@@ -4,6 +4,7 @@
 #include "dialects/spirv/constructs.h"
 #include "dialects/spirv/encoding.h"
 #include "ir/walk.h"
+#include "passes/edit.h"
 #include "passes/spirv_to_llvm/converter.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -189,13 +190,7 @@ Term BodyConverter::atStart(function_ref<Term()> build) {
 }
 
 Term BodyConverter::allocate(Type type, uint64_t alignment) {
-  const auto build = [&] {
-    AttrDraft attrs(builder.context(), ll::Alloca);
-    attrs.set(ll::AllocaOp::Field::elemType, type);
-    attrs.setNumber(ll::AllocaOp::Field::alignment, alignment);
-    const Type pointer = ll::pointerType(builder.context());
-    return Term(builder, builder.add(ll::Alloca, pointer, {word(1).value}, attrs.finish()).result());
-  };
+  const auto build = [&] { return Term(builder, createSlot(builder, ll::pointerType(builder.context()), type, alignment)); };
   const Region region = builder.body.data(builder.block).region;
   return !region || builder.block == builder.body.blocks(region).front() ? build() : atStart(build);
 }

@@ -301,8 +301,9 @@ Location ModuleReader::withName(uint32_t id, Location location) {
 
 Attr ModuleReader::declare(uint32_t id, std::string_view kind) {
   const std::string_view given = entities[id].name != Entity::none ? nameOf(id) : entryNames.lookup(id);
-  Attr name =
-      given.empty() ? stringAttr(context, format("{}{}_{}", madeUpPrefix, kind, id)) : stringAttr(context, given);
+  // An entry point's name with a suffix would be written as an OpName, which OpenCL drivers take for the kernel's.
+  const bool isMadeUp = given.empty() || (entities[id].name == Entity::none && symbolNames.contains(stringAttr(context, given)));
+  Attr name = isMadeUp ? stringAttr(context, format("{}{}_{}", madeUpPrefix, kind, id)) : stringAttr(context, given);
   while (!symbolNames.insert(name).second) name = stringAttr(context, format("{}_{}", name.bytes(), id));
   return entities[id].symbol = symbolRefAttr(context, name);
 }
