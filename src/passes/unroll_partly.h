@@ -1,5 +1,4 @@
-// Unrolls by a factor the short innermost loops that ptxas would leave rolled, and those that ask for a factor.
-// ptxas itself unrolls a loop that has one exit, where an integer counter is stepped and then compared.
+// Unrolls by a factor the short innermost loops, and those that ask for a factor, and tells ptxas where not to go on.
 #pragma once
 
 #include "passes/state.h"

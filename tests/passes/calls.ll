@@ -26,3 +26,20 @@ define ptx_kernel void @k(ptr %out, float %a, float %b) {
   call void @sum(ptr %out, ptr byval([2 x float]) align 4 %pair, i32 7)
   ret void
 }
+
+; A lambda's captured reference is read by its caller.
+; CHECK: llvm.func internal @captured(%arg0: i32{{[^,]*}}) -> i32
+define internal i32 @captured(ptr %closure) noinline {
+  %reference = load ptr, ptr %closure
+  %value = load i32, ptr %reference
+  ret i32 %value
+}
+
+define i32 @captures(i32 %x) {
+  %variable = alloca i32
+  %closure = alloca ptr
+  store i32 %x, ptr %variable
+  store ptr %variable, ptr %closure
+  %result = call i32 @captured(ptr %closure)
+  ret i32 %result
+}
