@@ -46,6 +46,8 @@ private:
   Attr addParameters(SmallVectorImpl<Type>& types);
 
   // select_arithmetic.cpp
+  Value extendInPlace(Value value, unsigned width, bool isSigned);
+  Value isOdd(Value value);
   Value resize(Value source, Type to, bool isSigned);
   Value selectInteger(OpRef op);
   Value selectBitCount(OpRef op);

@@ -101,23 +101,35 @@ Opcode instructionFor(ArrayRef<Row> rows, OpRef op, Api api) {
 
 } // namespace
 
-/// An integer of the kernel, extended or truncated.
+/// Fills the bits above the lowest `width`.
+Value Selector::extendInPlace(Value value, unsigned width, bool isSigned) {
+  const Type type = typeOf(value);
+  if (width == bitWidth(type)) return value;
+  const Value distance = integer(type, bitWidth(type) - width);
+  return emit(isSigned ? ShiftRightArithmetic : ShiftRightLogical, type,
+              {emit(ShiftLeftLogical, type, {value, distance}), distance});
+}
+
+/// An integer of the kernel, extended or truncated. One of several words keeps their number.
 Value Selector::resize(Value source, Type to, bool isSigned) {
   Value value = (*this)[source];
   const Type from = typeOf(value);
-  if (!isInteger(from) || !isInteger(to))
-    fail(builder.location, "the type {} is not supported here for {}", body.type(source), options.api);
+  const unsigned width = bitWidth(body.type(source));
+  if (!isInteger(from)) {
+    const unsigned last = (width - 1) / 64;
+    const Value top = extendInPlace(extract(value, last), width - 64 * last, isSigned);
+    return builder.add(CompositeInsert, from, {top, value}, {wordArray(context, last)}).result();
+  }
   if (from == types::i1)
     return to == from ? value : emit(Select, to, {value, integer(to, isSigned ? -1 : 1), integer(to, 0)});
-  if (to == types::i1)
-    return emit(INotEqual, to, {emit(BitwiseAnd, from, {value, integer(from, 1)}), integer(from, 0)});
-  const unsigned width = bitWidth(body.type(source)), spare = bitWidth(from) - width;
-  if (spare != 0 && bitWidth(to) >= width) {
-    const Value distance = integer(from, spare);
-    value = emit(isSigned ? ShiftRightArithmetic : ShiftRightLogical, from,
-                 {emit(ShiftLeftLogical, from, {value, distance}), distance});
-  }
+  if (to == types::i1) return isOdd(value);
+  if (bitWidth(to) >= width) value = extendInPlace(value, width, isSigned);
   return from == to ? value : emit(isSigned ? SConvert : UConvert, to, {value});
+}
+
+Value Selector::isOdd(Value value) {
+  const Type type = typeOf(value);
+  return emit(INotEqual, types::i1, {emit(BitwiseAnd, type, {value, integer(type, 1)}), integer(type, 0)});
 }
 
 /// GLSL's instructions give a bit's number, or -1.

@@ -69,8 +69,7 @@ Value Selector::selectPointer(OpRef op) {
   if (op.is(ll::IntToPtr)) return emit(ConvertUToPtr, type, {resize(op.operand(0), size, false)});
   if (op.is(ll::PtrToInt)) {
     const Value address = emit(ConvertPtrToU, size, {exactly(op.operand(0))});
-    if (type == types::i1)
-      return emit(INotEqual, type, {emit(BitwiseAnd, size, {address, integer(size, 1)}), integer(size, 0)});
+    if (type == types::i1) return isOdd(address);
     return type == size ? address : emit(UConvert, type, {address});
   }
   const Value base = operand(op, 0);
