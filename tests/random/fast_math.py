@@ -46,11 +46,15 @@ class FloatChain:
             if "nnan" in chosen:
                 self.require(f.binary("fcmp ord", x, x))
             if "ninf" in chosen:
-                self.require(f.binary("fcmp une", f.intrinsic("fabs", x.type, x), infinity(x.type)))
+                self.require_finite(x)
         return " ".join(chosen)
 
     def require(self, condition: Value) -> None:
         self.holds = self.f.binary("and", condition, self.holds)
+
+    def require_finite(self, x: Value) -> None:
+        """Or a NaN."""
+        self.require(self.f.binary("fcmp une", self.f.intrinsic("fabs", x.type, x), infinity(x.type)))
 
     def apply(self, op: str, *others: Value, is_reversed: bool = False) -> None:
         f, order = self.f, -1 if is_reversed else 1
@@ -72,6 +76,8 @@ class FloatChain:
         other = self.operand()
         if op == "fdiv":
             self.require(self.f.binary("fcmp une", other, 0))
+            # LLVM 22 moves a later negation's `ninf` to the division.
+            self.require_finite(other)
         self.apply(op, other, is_reversed=op != "fdiv" and self.f.chance(0.3))
 
     def change_sign(self) -> None:
