@@ -14,6 +14,8 @@ namespace key {
 // Of a module.
 inline constexpr std::string_view sources = "sources", sourceExtensions = "source_extensions", processes = "processes",
                                   typeNames = "type_names", extraTypes = "extra_types";
+/// Of a symbol whose own name had to differ from its name in the binary.
+inline constexpr std::string_view originalName = "original_name";
 // Of an entry point, and of a variable with an untyped pointer.
 inline constexpr std::string_view entryName = "name", dataType = "data_type";
 /// Of a branch outside regions: the words of its merge instruction, with the numbers of spirv.mlir.label for blocks.
@@ -28,6 +30,10 @@ inline constexpr std::string_view argumentPrefix = "spirv.", argumentDecoration 
 
 /// Starts the names of symbols and structs that the binary does not name.
 inline constexpr std::string_view madeUpPrefix = "spirv_";
+/// Such a name ends in an id, and is not written back.
+inline bool isMadeUp(llvm::StringRef name) {
+  return name.starts_with(madeUpPrefix) && name.rtrim("0123456789").ends_with("_");
+}
 
 inline Code codeOf(const Encoding& encoding) { return static_cast<Code>(encoding.number); }
 

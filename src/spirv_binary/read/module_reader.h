@@ -145,6 +145,7 @@ private:
   void readExecutionMode(Instruction instruction);
   std::string_view nameOf(uint32_t id) const;
   Location withName(uint32_t id, Location location);
+  std::string_view freeEntryName(uint32_t id);
   Attr declare(uint32_t id, std::string_view kind);
   void add(OpState& state) { body->append(block, body->create(state)); }
   /// The rest of its operands, and those of the instructions that continue it.
@@ -193,6 +194,8 @@ private:
   DenseMap<uint32_t, SmallVector<uint32_t, 1>> graphEntryPoints;
   DenseMap<uint32_t, std::string_view> entryNames;
   DenseSet<Attr> symbolNames;
+  /// Those of OpName outside functions; gathered when first needed.
+  std::optional<DenseSet<llvm::StringRef>> globalNames;
   SmallVector<Attr, 8> capabilities, extensions;
   SmallVector<Attr, 0> sources, sourceExtensions, processes, typeNames;
   bool hasMemoryModel = false;

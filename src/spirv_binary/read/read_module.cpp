@@ -299,11 +299,22 @@ Location ModuleReader::withName(uint32_t id, Location location) {
   return location.with(nameLoc(context, stringAttr(context, nameOf(id)), locationAttr(context, location)));
 }
 
+/// As in MLIR, an entry point lends its name to a function without one; but not if another symbol has that name.
+std::string_view ModuleReader::freeEntryName(uint32_t id) {
+  const std::string_view name = entryNames.lookup(id);
+  if (name.empty()) return name;
+  if (!globalNames) {
+    globalNames.emplace();
+    for (const auto [other, each] : llvm::enumerate(entities))
+      if (each.name != Entity::none && !each.isInFunction) globalNames->insert(nameOf(other));
+  }
+  return globalNames->insert(name).second ? name : "";
+}
+
 Attr ModuleReader::declare(uint32_t id, std::string_view kind) {
-  const std::string_view given = entities[id].name != Entity::none ? nameOf(id) : entryNames.lookup(id);
-  // An entry point's name with a suffix would be written as an OpName, which OpenCL drivers take for the kernel's.
-  const bool isMadeUp = given.empty() || (entities[id].name == Entity::none && symbolNames.contains(stringAttr(context, given)));
-  Attr name = isMadeUp ? stringAttr(context, format("{}{}_{}", madeUpPrefix, kind, id)) : stringAttr(context, given);
+  const std::string_view given = entities[id].name != Entity::none ? nameOf(id) : freeEntryName(id);
+  Attr name =
+      given.empty() ? stringAttr(context, format("{}{}_{}", madeUpPrefix, kind, id)) : stringAttr(context, given);
   while (!symbolNames.insert(name).second) name = stringAttr(context, format("{}_{}", name.bytes(), id));
   return entities[id].symbol = symbolRefAttr(context, name);
 }
@@ -312,7 +323,8 @@ void ModuleReader::addSymbol(uint32_t id, OpState& state) {
   const OpDef& def = opDef(state.opcode);
   const Attr name = leafName(entities[id].symbol);
   state.attrs.set(static_cast<unsigned>(def.field(Common::SymbolName)), name);
-  if (options.debugInfo && name.bytes() != nameOf(id)) state.location = named(id, state.location);
+  if (const std::string_view given = nameOf(id); !given.empty() && given != name.bytes())
+    state.attrs.set(stringAttr(context, key::originalName), stringAttr(context, given));
   decorate(id, def, state.attrs);
   add(state);
 }

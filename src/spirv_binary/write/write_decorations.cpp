@@ -24,7 +24,8 @@ std::optional<uint64_t> enumValue(Kind enumeration, Attr value) {
 
 /// Whether an attribute of this name, which is no decoration, means something else to the writer.
 bool isKnown(llvm::StringRef name) {
-  if (name.contains('.') || llvm::is_contained<llvm::StringRef>({"sym_visibility", key::dataType, sameTypeAttr}, name))
+  if (name.contains('.') ||
+      llvm::is_contained<llvm::StringRef>({"sym_visibility", key::originalName, key::dataType, sameTypeAttr}, name))
     return true;
   name.consume_front(key::secondAccessPrefix);
   return llvm::any_of(enumerantsOf(MemoryAccessKind),

@@ -243,12 +243,11 @@ void ModuleWriter::writeSymbol(OpRef op) {
 }
 
 void ModuleWriter::describeSymbol(OpRef op, uint32_t id) {
-  // MLIR names the symbols that it has, even if it made their names up. But a driver names a kernel after its function.
-  const Attr own = symbolName(op);
-  const bool isMadeUp =
-      !own || ((op.is(GlobalConstant) || op.is(GlobalInstruction)) && own.bytes().starts_with(madeUpPrefix)) ||
- (op.is(Func) && own.bytes().starts_with(format("{}fn_", madeUpPrefix)));
-  if (!nameAfter(id, op.location()) && !isMadeUp) name(id, own.bytes());
+  const Attr given = lookup(op.discardableAttrs(), key::originalName), own = symbolName(op);
+  if (given.is(kind::String))
+    name(id, given.bytes());
+  else if (own && !isMadeUp(own.bytes()))
+    name(id, own.bytes());
   decorate(id, op);
 }
 

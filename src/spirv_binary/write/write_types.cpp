@@ -148,7 +148,7 @@ uint32_t ModuleWriter::writeStructType(Type type) {
 
   if (const Attr given = typeNames.lookup(type))
     name(id, given.bytes());
-  else if (type.isNamed() && !structName(type).starts_with(madeUpPrefix))
+  else if (type.isNamed() && !isMadeUp(structName(type)))
     name(id, structName(type));
   for (uint32_t member = 0; member < members.size(); ++member) {
     if (!parts.offsets.empty()) emitDecoration(id, member, *findEnumerant(Decoration::Offset), parts.offsets[member]);

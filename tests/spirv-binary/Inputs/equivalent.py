@@ -186,9 +186,9 @@ class Module:
                     self.said[target] += [[member, *words] for words in self.said[each.operands[0]]]
 
     def annotations(self, result: str, with_name: bool) -> list[str]:
-        """Decorations, and names other than empty ones and those that Skerry made up."""
+        """Decorations, and a name unless it is empty."""
         all_said = {" ".join(self.spell(word) for word in words) for words in self.said[result]}
-        is_kept = {text: with_name and not text.startswith('"spirv_') and text != '""' for text in all_said}
+        is_kept = {text: with_name and text != '""' for text in all_said}
         return sorted(text for text in all_said if not text.startswith('"') or is_kept[text])
 
     def is_zero(self, each: Instruction) -> bool:
