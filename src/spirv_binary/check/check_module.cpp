@@ -44,7 +44,7 @@ void checkDeclarations(const CheckedModule& module, const std::optional<Features
     if (limits && !limits->has(capability))
       fail(module.op, "has the capability {}, which {} lacks", capability, theTarget);
   }
-  for (const auto [extension, least] : leastVersions)
+  for (const auto& [extension, least] : leastVersions)
     if (module.features.has(extension) && module.features.version < least)
       fail(module.op, "has the extension {}, which needs SPIR-V {}", extension, least);
   for (const Attr declared : vce.extensions().children())

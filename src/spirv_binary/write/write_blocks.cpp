@@ -212,7 +212,7 @@ void FunctionWriter::writeTerminator(OpRef op) {
               : op.is(BranchConditional) ? Code::BranchConditional
                                          : Code::Branch,
               words);
-  for (const auto [id, target] : splitEdges) {
+  for (const auto& [id, target] : splitEdges) {
     startLabel(id);
     module.emit(code, Code::Branch, labelOf(target));
   }
