@@ -42,6 +42,15 @@ void forEachChild(OpRef parent, std::string_view name, Visit visit) {
     });
 }
 
+/// Whether the op holds only isolated symbol tables of this name, so that none can refer to another's contents.
+bool holdsOnlyTables(OpRef parent, std::string_view name) {
+  bool isSo = parent.has(SymbolTable);
+  for (unsigned i = 0; i < parent.regionCount(); ++i)
+    forEachOp(parent.region(i),
+              [&](OpRef op) { isSo &= op.has(SymbolTable) && op.has(Isolated) && op.name() == name; });
+  return isSo;
+}
+
 } // namespace
 
 PassOptions::PassOptions(std::string_view text) {
@@ -172,9 +181,15 @@ void Pipeline::run(OpRef root, Wrapper wrapper) const {
   if (!anchor.empty() && anchor != anyOp && anchor != root.name())
     fail(root, "is the top-level op, but the pass pipeline is for '{}'", anchor);
   if (steps.empty()) return;
-  runSteps(steps, root, wrapper);
-  const StageTimer timer(root.context().timings, "verify");
-  verify(root);
+  const auto runAndVerify = [&](ArrayRef<Step> own, OpRef op) {
+    runSteps(own, op, wrapper);
+    const StageTimer timer(root.context().timings, "verify");
+    verify(op);
+  };
+  const Step& first = steps.front();
+  if (steps.size() > 1 || first.pass || !holdsOnlyTables(root, first.anchor)) return runAndVerify(steps, root);
+  // Each is verified while it is still in the cache.
+  forEachChild(root, first.anchor, [&](OpRef child) { runAndVerify(first.nested, child); });
 }
 
 } // namespace skerry
