@@ -149,6 +149,7 @@ class Trial:
             yield "amd", partial(self.by_export, source, "gfx942")
         if "r600" in wanted:
             (source := self.folder / "r600.ll").write_text(for_r600(self.written.read_text()))
+            run("opt", "-S", "-mcpu=cypress", f"-passes={FORMS[self.seed % len(FORMS)]}", source, "-o", source)
             for chip in VLIW5_CHIPS[self.seed % len(VLIW5_CHIPS)], "cayman":
                 yield "r600", partial(self.by_simulator, source, chip)
         if "passes" in wanted:

@@ -147,7 +147,7 @@ private:
     if (Node* next = llvm::find(readyFetches, oldest); next != readyFetches.end())
       std::rotate(readyFetches.begin(), next, next + 1);
     const size_t count = std::min<size_t>(readyFetches.size(), chip.fetchesPerClause());
-    const SmallVector<Node, 16> batch(ArrayRef(readyFetches).take_front(count));
+    const SmallVector<Node, 16> batch(readyFetches.begin(), readyFetches.begin() + count);
     readyFetches.erase(readyFetches.begin(), readyFetches.begin() + count);
     for (const Node node : batch) issueAlone(node, Clause::Kind::Fetch);
   }
