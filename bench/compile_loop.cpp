@@ -59,7 +59,7 @@ size_t residentKilobytes() {
   return resident * llvm::sys::Process::getPageSizeEstimate() / 1024;
 }
 
-/// One compile in eight is of a module that all the threads share.
+/// One compile in eight is of a module that all the threads share. Only for MLIR does that give the very same bytes.
 int soak(const Job& job, int count, int threadCount) {
   constexpr int rounds = 5;
   skerry_module* shared = skerry_module_new();

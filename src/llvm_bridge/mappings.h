@@ -329,17 +329,6 @@ inline constexpr Pair<std::string_view, std::string_view> amdAccessMetadata[] = 
     {"rocdl.ignore_denormal_mode", "amdgpu.ignore.denormal.mode"},
 };
 
-/// Attributes of the nvvm dialect on a function, which are string attributes in LLVM: numbers with commas between them.
-inline constexpr Pair<std::string_view, std::string_view> nvvmLaunchAttributes[] = {
-    {"nvvm.maxntid", "nvvm.maxntid"},
-    {"nvvm.reqntid", "nvvm.reqntid"},
-    {"nvvm.cluster_dim", "nvvm.cluster_dim"},
-    {"nvvm.cluster_max_blocks", "nvvm.maxclusterrank"},
-    {"nvvm.minctasm", "nvvm.minctasm"},
-    {"nvvm.maxnreg", "nvvm.maxnreg"},
-    {"nvvm.blocksareclusters", "nvvm.blocksareclusters"},
-};
-
 /// #dlti.dl_spec's keys for address spaces, and their letters in a data layout string.
 inline constexpr Pair<std::string_view, char> layoutAddressSpaces[] = {
     {"dlti.program_memory_space", 'P'}, {"dlti.global_memory_space", 'G'}, {"dlti.alloca_memory_space", 'A'}};

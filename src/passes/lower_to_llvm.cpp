@@ -7,6 +7,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/types.h"
+#include "dialects/nvvm/launch_bounds.h"
 #include "dialects/ub/ops.ops.h"
 #include "ir/verifier.h"
 #include "ir/walk.h"
@@ -69,7 +70,10 @@ void checkModuleMember(OpRef op, std::string_view output) {
 void lowerToLlvm(OpRef module) {
   if (!module.is(builtin::Module)) walk(module, spreadScalarConstant);
   bool isNeeded = false;
-  forEachOp(module.region(), [&](OpRef op) { isNeeded |= op.is(func::Func); });
+  forEachOp(module.region(), [&](OpRef op) {
+    isNeeded |= op.is(func::Func);
+    if (op.is(ll::Func)) nvvm::adoptLaunchBounds(op);
+  });
   if (!isNeeded) return;
   walk(module, [](OpRef op) {
     for (const auto& [from, to] : counterparts)

@@ -7,6 +7,7 @@ namespace skerry {
 
 /// If the module has a func.func, turns its func, cf, arith and ub ops into the LLVM dialect's, and verifies it again.
 /// No type is converted, and an op that has no plain counterpart is left for the caller to refuse.
+/// Launch bounds that are LLVM's strings become nvvm's attributes.
 /// In a gpu.module, a vector constant that is given as one float also becomes a splat.
 void lowerToLlvm(OpRef module);
 

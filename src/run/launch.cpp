@@ -5,6 +5,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/kernels.h"
 #include "dialects/llvm/types.h"
+#include "dialects/nvvm/launch_bounds.h"
 #include "dialects/ptx/mnemonic.h"
 #include "ir/parse_scalar.h"
 #include "ir/symbol_table.h"
@@ -141,6 +142,7 @@ Type copiedType(OpRef function, unsigned index) {
 
 OpRef findKernel(OpRef module, Launch& launch, bool hasClusters) {
   const ll::FuncOp kernel = chooseKernel(module, launch.kernel);
+  nvvm::adoptLaunchBounds(kernel);
   giveTypes(launch.arguments, kernel);
   checkArguments(kernel, launch);
   checkBlock(kernel, launch.block, hasClusters);

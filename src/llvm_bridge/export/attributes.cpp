@@ -1,5 +1,6 @@
 // The attributes of functions, parameters and calls, and those that nvvm and rocdl put on other dialects' ops.
 #include "dialects/llvm/debug_info.h"
+#include "dialects/nvvm/launch_bounds.h"
 #include "llvm_bridge/export/module.h"
 #include "llvm_bridge/extensions.h"
 #include "llvm_bridge/mappings.h"
@@ -44,7 +45,7 @@ void addDefinitionAttributes(ll::FuncOp op, llvm::AttrBuilder& attributes) {
 
 void exportNvvmAttribute(OpRef op, std::string_view name, Attr value, llvm::Function& function) {
   if (name == "nvvm.kernel") function.setCallingConv(llvm::CallingConv::PTX_Kernel);
-  const auto key = mappings::toLlvm(mappings::nvvmLaunchAttributes, name);
+  const auto key = nvvm::llvmNameOfBound(name);
   if (!key) return;
   if (value != unitAttr && numbersOf(value).empty()) fail(op, "needs integers for {}", name);
   function.addFnAttr(*key, withCommas(numbersOf(value)));

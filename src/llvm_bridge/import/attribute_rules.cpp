@@ -29,21 +29,6 @@ Attr parameterValue(Context& context, const RawAttribute& attribute) {
   return integerAttr(context, types::i64, static_cast<int64_t>(attribute.number));
 }
 
-/// In a module that is to be compiled, launch bounds take the form that they have in MLIR's modules.
-bool addLaunchBound(Rules& rules, llvm::StringRef name, llvm::StringRef text, AttrDraft& attrs) {
-  const std::optional<std::string_view> ours = fromLlvm(mappings::nvvmLaunchAttributes, name);
-  if (!rules.options.forCompiling || !ours) return false;
-  if (name == "nvvm.blocksareclusters") return attrs.set(rules.string(*ours), unitAttr);
-  const bool isList = name.ends_with("ntid") || name.ends_with("_dim");
-  SmallVector<int32_t, 3> numbers;
-  for (const llvm::StringRef part : llvm::split(text, ','))
-    if (part.trim().getAsInteger(0, numbers.emplace_back()))
-      fail(rules.here, "\"{}\" must be a list of numbers, not \"{}\"", name.str(), text.str());
-  if (numbers.empty()) fail(rules.here, "\"{}\" needs a value", name.str());
-  return attrs.set(rules.string(*ours), isList ? denseArrayAttr(rules.context, numbers)
-                                               : integerAttr(rules.context, types::i32, numbers[0]));
-}
-
 /// False if the attribute has no field of its own.
 bool addStringAttribute(Rules& rules, llvm::StringRef name, llvm::StringRef text, AttrDraft& attrs) {
   Context& context = rules.context;
@@ -59,7 +44,7 @@ bool addStringAttribute(Rules& rules, llvm::StringRef name, llvm::StringRef text
     if (kind) attrs.setNumber(FuncField::framePointer, *kind);
     return kind.has_value();
   }
-  if (name != "target-features") return addLaunchBound(rules, name, text, attrs);
+  if (name != "target-features") return false;
   SmallVector<Attr, 16> features;
   for (const llvm::StringRef feature : llvm::split(text, ',')) {
     if (feature.empty()) continue;
