@@ -226,7 +226,9 @@ class Module:
             if self.debug and each.op not in (*BRANCHES, "OpFunctionParameter", "OpPhi") and function
             else []
         )
-        return " ".join([each.op, *words, *self.annotations(each.result, each.op != "OpFunction"), *line])
+        return " ".join(
+            [each.op, *words, *self.annotations(each.result, each.op not in ("OpFunction", "OpGraphARM")), *line]
+        )
 
     def show_function(self, function: Function) -> str:
         order = function.order()
