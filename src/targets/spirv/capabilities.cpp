@@ -41,7 +41,7 @@ private:
       declared.version = std::max(declared.version, needs.since);
       return;
     }
-    if (!needs.reserved && needs.extensions.empty())
+    if (!needs.reserved && needs.extensions.empty() && needs.capabilities.empty())
       fail(op, "needs SPIR-V {}, but the target has {}", needs.since, options.version);
     for (const Extension extension : llvm::reverse(needs.extensions))
       if (!declared.hasVersionOrExtensionFor(needs) && (!options.limits || options.limits->has(extension)))

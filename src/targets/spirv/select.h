@@ -33,6 +33,8 @@ private:
   Type typeOf(Value made) const { return builder.body.type(made); }
   Value constant(Type type, Attr value);
   Value integer(Type type, int64_t number) { return constant(type, integerAttr(context, type, number)); }
+  /// OpenCL's drivers are built on LLVM, where the poison of a long shift or a stray pointer would pass a lost freeze.
+  bool avoidsPoison() const { return hasFreeze && !options.isVulkan(); }
   Value materialize(Value source);
   Value addressOf(OpRef variable);
   Value emit(Opcode opcode, Type type, ArrayRef<Value> operands) { return builder.emit(opcode, type, operands); }

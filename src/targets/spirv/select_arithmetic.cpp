@@ -147,7 +147,11 @@ Value Selector::selectInteger(OpRef op) {
     const Type type = typeOf(quotient);
     return emit(ISub, type, {operand(op, 0), emit(IMul, type, {quotient, operand(op, 1)})});
   }
-  return emitLike(op, instructionFor(integerRows, op, options.api));
+  const Opcode opcode = instructionFor(integerRows, op, options.api);
+  if (!avoidsPoison() || (!op.is(ll::Shl) && !op.is(ll::LShr) && !op.is(ll::AShr))) return emitLike(op, opcode);
+  const Type type = typeFor(op.resultType());
+  return emit(opcode, type,
+              {operand(op, 0), emit(BitwiseAnd, type, {operand(op, 1), integer(type, bitWidth(type) - 1)})});
 }
 
 Value Selector::selectComparison(OpRef op) {

@@ -91,7 +91,7 @@ Value Selector::selectPointer(OpRef op) {
   const bool hasUnit = (isInteger(pointee) || isFloat(pointee)) && bitWidth(pointee) == 8 * unit;
   const Value typed = hasUnit ? base : pointerTo(base, integerType(context, 8 * unit));
   const bool isInBounds = (unsigned(ll::GepOp(op).noWrapFlags()) & unsigned(ll::GepFlags::inbounds_flag)) != 0;
-  return emit(isInBounds ? InBoundsPtrAccessChain : PtrAccessChain, typeOf(typed), {typed, steps});
+  return emit(isInBounds && !avoidsPoison() ? InBoundsPtrAccessChain : PtrAccessChain, typeOf(typed), {typed, steps});
 }
 
 /// On Vulkan it has one of the two forms that `lowerPointers` leaves.
