@@ -65,7 +65,8 @@ SmallVector<spirv::Capability, 4> offeredBy(llvm::StringRef features) {
     const auto [feature, rest] = features.split(',');
     const auto* found = llvm::find_if(choices, [name = feature](auto each) { return name == format("+{}", each); });
     if (found == std::end(choices))
-      fail(Location(), "unknown feature '{}'; SPIR-V has +{}, +{}, +{} and +{}", feature.str(), choices[0], choices[1], choices[2], choices[3]);
+      fail(Location(), "unknown feature '{}'; SPIR-V has +{}, +{}, +{} and +{}", feature.str(), choices[0], choices[1],
+           choices[2], choices[3]);
     offered.push_back(*found);
     features = rest;
   }
@@ -83,7 +84,7 @@ spirv::Options optionsOf(const CompileJob& job) {
 void linkMath(const CompileJob& job, OpRef user) {
   const auto isProvided = [](std::string_view symbol) { return !spirv::isLibraryMath(symbol); };
   linkDeviceLibraries(job.module, {findLibclc("nvptx64--.bc", user.location())},
-                      {.isProvided = isProvided, .leak = job.options.leak});
+                      {.isProvided = isProvided, .willInlineAll = true, .leak = job.options.leak});
 }
 
 void prepare(const CompileJob& job) {

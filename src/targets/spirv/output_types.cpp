@@ -32,11 +32,13 @@ Attr wordArray(Context& context, ArrayRef<uint32_t> words) {
 
 StorageClass Output::storageFor(unsigned space, Location user) const {
   using enum StorageClass;
+  constexpr unsigned spirPrivate = 0, spirConstant = 2, spirGeneric = 4;
   if (space == GlobalSpace) return CrossWorkgroup;
   if (space == SharedSpace) return Workgroup;
-  if (space == (isPortable ? GenericSpace : 4)) return Generic;
-  if (space == (isPortable ? PrivateSpace : 0)) return Function;
-  if (space == (isPortable ? ConstantSpace : 2)) return hasGenericConstants ? CrossWorkgroup : UniformConstant;
+  if (isPortable ? space == GenericSpace : space == spirGeneric) return Generic;
+  if (isPortable ? space == PrivateSpace : space == spirPrivate) return Function;
+  if (isPortable ? space == ConstantSpace : space == spirConstant)
+    return hasGenericConstants ? CrossWorkgroup : UniformConstant;
   fail(user, "OpenCL has no address space {}", space);
 }
 

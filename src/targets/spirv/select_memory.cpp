@@ -111,7 +111,9 @@ Value Selector::addressFor(OpRef access) {
 /// Under Vulkan's memory model, only accesses that say so are ordered by barriers, or seen by other threads at all.
 Value Selector::selectPlainAccess(OpRef op, Value address) {
   const StorageClass storage = storageClassOf(typeOf(address));
-  const bool isLoad = op.is(ll::Load), isVolatile = op.number(Common::Volatile) != 0;
+  // Nothing else sees a private variable, and PoCL loads wrong values from one that is volatile.
+  const bool isLoad = op.is(ll::Load),
+             isVolatile = op.number(Common::Volatile) != 0 && storage != StorageClass::Function;
   const bool isShared = storage == StorageClass::Workgroup || storage == StorageClass::PhysicalStorageBuffer;
   AttrDraft attrs(context, isLoad ? Load : Store);
   uint64_t flags = 0;
