@@ -16,7 +16,7 @@ llvm = os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin")
 config.name = "Skerry"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".mlir", ".ll", ".ptx", ".test"]
-config.excludes = ["Inputs", "unit", "python"]
+config.excludes = ["Inputs", "unit", "python", "fuzz"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(skerry.parents[1] / "tests/lit")
 
