@@ -27,11 +27,22 @@ else()
   list(FILTER sources EXCLUDE REGEX "/machine/(assemble|back_end|blame|link|start).cpp$")
 endif()
 
-add_library(skerry_core STATIC ${sources} ${generated_sources})
-add_dependencies(skerry_core skerry_tables)
-target_include_directories(skerry_core PUBLIC src ${generated_folder})
-target_link_libraries(skerry_core PUBLIC skerry_llvm)
-target_precompile_headers(skerry_core PRIVATE src/support/adt.h src/support/format.h)
+set(bridge_sources ${sources})
+list(FILTER bridge_sources INCLUDE REGEX /src/llvm_bridge/)
+list(REMOVE_ITEM sources ${bridge_sources})
+
+# The bridge is apart only to have LLVM's IR in its precompiled header.
+add_library(skerry_bridge OBJECT ${bridge_sources})
+add_library(skerry_core STATIC ${sources} ${generated_sources} $<TARGET_OBJECTS:skerry_bridge>)
+foreach(part skerry_bridge skerry_core)
+  add_dependencies(${part} skerry_tables)
+  target_include_directories(${part} PUBLIC src ${generated_folder})
+  target_link_libraries(${part} PUBLIC skerry_llvm)
+  target_precompile_headers(${part} PRIVATE src/dialects/llvm/build.h src/ir/symbol_table.h src/ir/walk.h
+                            <llvm/ADT/MapVector.h> <llvm/ADT/StringExtras.h> <chrono> <cmath> <deque>)
+endforeach()
+target_precompile_headers(skerry_bridge PRIVATE <llvm/IR/DebugInfoMetadata.h> <llvm/IR/IRBuilder.h>
+                          <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
 set_source_files_properties(src/support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(tools)
