@@ -5,9 +5,8 @@ import tempfile
 import timeit
 from pathlib import Path
 
-from timing import ROOT, SKERRY, least_seconds
-
 import skerry
+from timing import ROOT, SKERRY, least_seconds
 
 
 def microseconds_in_python(text: str, target: str) -> float:

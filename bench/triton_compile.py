@@ -8,13 +8,12 @@ import time
 from collections import Counter
 from typing import Any
 
+import skerry.triton
 import triton
+from skerry.triton._checked import specialise, target_named
 from timing import ROOT
 from triton import knobs
 from triton.compiler import make_backend
-
-import skerry.triton
-from skerry.triton._checked import specialise, target_named
 
 REPEATS = 3
 
