@@ -69,8 +69,9 @@ protected:
     const Block block = region.body->addBlock(region.id);
     const Value operand = region.body->addArgument(block, types::i32, {});
     Builder builder(*region.body, block);
+    // Only mlir-translate knows vcix. Of spirv MLIR has a part, which tests/spirv/every-op.test compares.
     for (const Opcode opcode : allOpcodes())
-      if (!opDef(opcode).has(Internal) && dialectOf(opcode) != Dialect::vcix) // Only mlir-translate knows vcix.
+      if (!opDef(opcode).has(Internal) && dialectOf(opcode) != Dialect::vcix && dialectOf(opcode) != Dialect::spirv)
         addOp(builder, opcode, operand, withOptional);
     return module;
   }
