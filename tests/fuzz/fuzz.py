@@ -20,7 +20,7 @@ CONVERSIONS = {
     "ptx": [["compile", "--target=sm_90", "--no-line-info"]],
     "r600": [["compile", "--target=cypress"], ["compile", "--target=cayman"], ["compile", "--target=rv770"]],
 }
-SUBJECTS = ["text", *CONVERSIONS, "npy", "passes", "back-ends"]
+SUBJECTS = ["text", *CONVERSIONS, "npy", "llvm", "passes", "back-ends"]
 
 
 def pieces(*suffixes):
@@ -52,6 +52,8 @@ def converted(skerry, commands):
 def seeds(subject, skerry):
     if subject == "npy":
         return arrays()
+    if subject == "llvm":
+        return [*pieces(".ll"), *converted(skerry, [["translate", "--mlir-to-llvmir"]])]
     if subject in CONVERSIONS:
         return [*converted(skerry, CONVERSIONS[subject]), *(pieces(".ptx", ".test") if subject == "ptx" else [])]
     return [*pieces(".mlir", ".test"), *converted(skerry, [["translate", "--import-llvm"]])]
@@ -65,9 +67,11 @@ def fuzz(subject, arguments):
         for seed in seeds(subject, os.environ.get("SKERRY", ROOT / "build/bin/skerry")):
             (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     flags = [f"-max_len={LARGEST_SEED}", "-timeout=20", "-seed=1", f"-artifact_prefix={folder}/", *arguments.flags]
+    # LLVM's libraries are not instrumented, so they would not undo what its allocators' headers poison.
+    environment = os.environ | {"SKERRY_FUZZ": subject, "ASAN_OPTIONS": "allow_user_poisoning=0"}
     command = [arguments.build / "bin/skerry-fuzz", *flags, corpus]
     with (folder / "log").open("w") as log:
-        done = subprocess.run(command, env=os.environ | {"SKERRY_FUZZ": subject}, stderr=log, check=False)
+        done = subprocess.run(command, env=environment, stderr=log, check=False)
     lines = (folder / "log").read_text(errors="replace").splitlines()
     print(f"{subject}:", "\n".join(lines[-60 if done.returncode else -1 :]), flush=True)
     return done.returncode == 0

@@ -145,6 +145,8 @@ void fuzzBackEnds(const Source& source) {
     compileFor(source, target, chosenBy(source, std::array{0U, 2U, 2U, 3U}));
 }
 
+void fuzzLlvmText(const Source& source) { compileFor(source, "sm_90", 1); }
+
 struct Subject {
   std::string_view name, file;
   void (*run)(const Source&);
@@ -152,10 +154,11 @@ struct Subject {
 };
 
 constexpr Subject subjects[] = {
-    {"text", "input.mlir", readAndWrite, mutateText}, {"bytecode", "input.mlirbc", readAndWrite, mutateBytes},
-    {"spirv", "input.spv", fuzzSpirv, mutateSpirv},   {"ptx", "input.ptx", fuzzPtx, mutateText},
-    {"r600", "input.o", fuzzR600Object, mutateBytes}, {"npy", "input.npy", fuzzNpy, mutateBytes},
-    {"passes", "input.mlir", fuzzPasses, mutateText}, {"back-ends", "input.mlir", fuzzBackEnds, mutateText},
+    {"text", "input.mlir", readAndWrite, mutateText},      {"bytecode", "input.mlirbc", readAndWrite, mutateBytes},
+    {"spirv", "input.spv", fuzzSpirv, mutateSpirv},        {"ptx", "input.ptx", fuzzPtx, mutateText},
+    {"r600", "input.o", fuzzR600Object, mutateBytes},      {"npy", "input.npy", fuzzNpy, mutateBytes},
+    {"llvm", "input.ll", fuzzLlvmText, mutateText},        {"passes", "input.mlir", fuzzPasses, mutateText},
+    {"back-ends", "input.mlir", fuzzBackEnds, mutateText},
 };
 
 const Subject& subject() {
