@@ -140,7 +140,7 @@ void linkLibrary(OpRef module, const std::string& path, ArrayRef<OpRef> declarat
   Source& source = module.context().addSource(Source(path, "", nullptr));
   source.resolve = [](uint32_t) { return LineColumn(); };
   LlvmArena arena(options.leak);
-  arena.run(source, [&] {
+  runReading(arena, source, [&] {
     Linker linker(readBitcodeLazily(arena, source, slice.empty() ? whole : slice), module, options, linked);
     for (const OpRef declaration : declarations)
       if (!declaration.is(pseudo::Erased)) linker.link(declaration);

@@ -3,9 +3,8 @@
 
 #include "llvm_bridge/export/llvm_module.h"
 #include "llvm_bridge/export/module.h"
-#include "llvm_bridge/guard.h"
-#include "llvm_bridge/start.h"
 #include "llvm_bridge/long_tables.h"
+#include "llvm_bridge/start.h"
 #include "support/timing.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -18,15 +17,15 @@ namespace skerry {
 namespace {
 
 /// LLVM's verifier and printer recurse along chains of metadata, so many nodes get a stack that fits them all.
-void withStackFor(size_t nodeCount, Location location, function_ref<void()> work) {
+void withStackFor(LlvmArena& arena, size_t nodeCount, Location location, function_ref<void()> work) {
   constexpr size_t bytesPerNode = 1024, ordinaryStack = size_t(1) << 20;
   constexpr std::string_view failure = "LLVM failed on the exported module";
-  if (nodeCount * bytesPerNode < ordinaryStack) return runGuarded(location, failure, work);
+  if (nodeCount * bytesPerNode < ordinaryStack) return arena.run(location, failure, work);
   const auto stackSize = std::min<size_t>(8 * ordinaryStack + nodeCount * bytesPerNode, size_t(1) << 31);
   std::exception_ptr error;
   llvm::thread worker(std::optional<unsigned>(stackSize), [&] {
     try {
-      runGuarded(location, failure, work);
+      arena.run(location, failure, work);
     } catch (...) {
       error = std::current_exception();
     }
@@ -92,19 +91,19 @@ void checkWithLlvm(const ModuleExporter& exporter) {
 }
 
 /// Calls `use` on the verified module, where LLVM may recurse as deeply as it needs.
-llvm::Module& build(OpRef root, llvm::LLVMContext& llvmContext, const TargetDefaults& defaults,
+llvm::Module& build(OpRef root, LlvmArena& arena, const TargetDefaults& defaults,
                     function_ref<void(ModuleExporter&)> use) {
   startLlvmAnalyses();
   Timings* timings = root.context().timings;
-  auto& target = *new llvm::Module("LLVMDialectModule", llvmContext);
+  auto& target = *new llvm::Module("LLVMDialectModule", arena.context());
   target.setTargetTriple(llvm::Triple(std::string(defaults.triple)));
   target.setDataLayout(defaults.dataLayout);
   ModuleExporter exporter(root, target);
-  runGuarded(root.location(), "LLVM failed while the module was being exported", [&] {
+  arena.run(root.location(), "LLVM failed while the module was being exported", [&] {
     const StageTimer timer(timings, "export");
     exporter.run();
   });
-  withStackFor(exporter.metadata.nodeCount(), root.location(), [&] {
+  withStackFor(arena, exporter.metadata.nodeCount(), root.location(), [&] {
     {
       const StageTimer timer(timings, "llvm-verify");
       checkWithLlvm(exporter);
@@ -116,20 +115,19 @@ llvm::Module& build(OpRef root, llvm::LLVMContext& llvmContext, const TargetDefa
 
 } // namespace
 
-llvm::Module& buildLlvmModule(OpRef module, llvm::LLVMContext& llvmContext, InstructionOrigins& origins) {
-  return build(module, llvmContext, {}, [&](ModuleExporter& exporter) { origins = std::move(exporter.origins); });
+llvm::Module& buildLlvmModule(OpRef module, LlvmArena& arena, InstructionOrigins& origins) {
+  return build(module, arena, {}, [&](ModuleExporter& exporter) { origins = std::move(exporter.origins); });
 }
 
 void exportLlvm(OpRef module, llvm::raw_ostream& out, const ExportOptions& options) {
-  auto* llvmContext = new llvm::LLVMContext; // After an error it is in no state to be freed.
-  build(module, *llvmContext, options.defaults, [&](const ModuleExporter& exporter) {
+  LlvmArena arena(options.leak);
+  build(module, arena, options.defaults, [&](const ModuleExporter& exporter) {
     llvm::Module& target = exporter.target;
     const StageTimer timer(module.context().timings, "write");
     if (options.bitcode)
       llvm::WriteBitcodeToFile(target, out);
     else
       printWithLongTables(target, out);
-    if (!options.leak) delete llvmContext;
   });
 }
 

@@ -21,9 +21,10 @@ Module importLlvm(Context& context, Source source, const ImportOptions& options)
   if (module) return std::move(*module);
 
   const StageTimer timer(context.timings, "import through LLVM");
-  importing::LlvmArena arena(options.leak);
-  arena.run(file, [&] {
-    module = importing::importModule(context, readModule(context, arena, file, !options.forCompiling), file, options);
+  LlvmArena arena(options.leak);
+  importing::runReading(arena, file, [&] {
+    module = importing::importModule(context, importing::readModule(context, arena, file, !options.forCompiling), file,
+                                     options);
     verify(module->root());
   });
   return std::move(*module); // NOLINT(bugprone-unchecked-optional-access)

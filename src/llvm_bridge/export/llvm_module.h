@@ -1,11 +1,11 @@
 // Export for the back ends that go on with LLVM's module.
 #pragma once
 
+#include "llvm_bridge/arena.h"
 #include "llvm_bridge/export.h"
 
 namespace llvm {
 class Instruction;
-class LLVMContext;
 class Module;
 } // namespace llvm
 
@@ -14,8 +14,7 @@ namespace skerry {
 /// The last instruction that each op made, in order.
 using InstructionOrigins = std::vector<std::pair<const llvm::Instruction*, Location>>;
 
-/// The module has passed LLVM's verifier, and belongs to `llvmContext` until someone deletes it. After an Error that
-/// context must be leaked (see llvm_bridge/guard.h).
-llvm::Module& buildLlvmModule(OpRef module, llvm::LLVMContext& llvmContext, InstructionOrigins& origins);
+/// The module has passed LLVM's verifier, and belongs to the arena.
+llvm::Module& buildLlvmModule(OpRef module, LlvmArena& arena, InstructionOrigins& origins);
 
 } // namespace skerry

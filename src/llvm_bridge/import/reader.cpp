@@ -1,6 +1,5 @@
 #include "llvm_bridge/import/reader.h"
 
-#include "llvm_bridge/guard.h"
 #include "llvm_bridge/long_tables.h"
 #include "support/limits.h"
 
@@ -230,19 +229,8 @@ bool canReadByFunction(const llvm::Module& module, const Source& source) {
 
 } // namespace
 
-LlvmArena::LlvmArena(bool leak) : llvmContext(new llvm::LLVMContext), leak(leak) {
-  // Without a handler, LLVM prints its warnings and exits on its errors.
-  llvmContext->setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
-}
-
-LlvmArena::~LlvmArena() {
-  if (!leak) delete llvmContext;
-}
-
-void LlvmArena::run(const Source& source, function_ref<void()> work) {
-  const bool wasLeaking = std::exchange(leak, true);
-  runGuarded(at(source, 0), "LLVM cannot read the file, which is damaged or nests too deeply", work);
-  leak = wasLeaking;
+void runReading(LlvmArena& arena, const Source& source, function_ref<void()> work) {
+  arena.run(at(source, 0), "LLVM cannot read the file, which is damaged or nests too deeply", work);
 }
 
 llvm::Module& readBitcodeLazily(LlvmArena& arena, const Source& source, std::string_view bytes) {

@@ -4,6 +4,7 @@
 // ifuncs and the functions, each function followed by its instructions. The text is parsed again to find their lines.
 #pragma once
 
+#include "llvm_bridge/arena.h"
 #include "llvm_bridge/import.h"
 
 namespace llvm {
@@ -14,24 +15,10 @@ class Module;
 
 namespace skerry::importing {
 
-/// Owns an LLVM context and the modules in it.
-class LlvmArena {
-public:
-  explicit LlvmArena(bool leak);
-  ~LlvmArena();
-  LlvmArena(const LlvmArena&) = delete;
-  LlvmArena& operator=(const LlvmArena&) = delete;
+/// `LlvmArena::run`, for work that reads `source`.
+void runReading(LlvmArena& arena, const Source& source, function_ref<void()> work);
 
-  llvm::LLVMContext& context() const { return *llvmContext; }
-  /// Runs `work` under `runGuarded`. If it throws, the arena is leaked, since LLVM may have stopped anywhere.
-  void run(const Source& source, function_ref<void()> work);
-
-private:
-  llvm::LLVMContext* llvmContext;
-  bool leak;
-};
-
-// The modules belong to the arena. Call these inside `LlvmArena::run`.
+// The modules belong to the arena. Call these inside `runReading`.
 
 /// Makes the origins of `source` entity numbers. LLVM's verifier checks a module with debug information, which the
 /// importer takes on trust, and text if `mustVerify`; bitcode has been through it before. Bodies may be left unread.

@@ -4,7 +4,6 @@
 #include "ir/node_draft.h"
 #include "ir/symbol_table.h"
 #include "llvm_bridge/export/llvm_module.h"
-#include "llvm_bridge/guard.h"
 #include "llvm_bridge/start.h"
 #include "support/suggest.h"
 #include "support/timing.h"
@@ -166,13 +165,14 @@ std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Machine& machine,
                                std::nullopt, static_cast<llvm::CodeGenOptLevel>(level)));
 }
 
-std::string runBackEnd(llvm::Module& llvmModule, OpRef module, const Machine& machine, const CodeOptions& options) {
+std::string runBackEnd(LlvmArena& arena, llvm::Module& llvmModule, OpRef module, const Machine& machine,
+                       const CodeOptions& options) {
   Timings* timings = module.context().timings;
   auto* reports = new Reports(module);
   llvmModule.getContext().setDiagnosticHandler(std::unique_ptr<Reports>(reports), /*RespectFilters=*/true);
   std::string code;
   try {
-    runGuarded(module.location(), format("LLVM cannot compile this for {}", machine.cpu), [&] {
+    arena.run(module.location(), format("LLVM cannot compile this for {}", machine.cpu), [&] {
       auto targetMachine = createTargetMachine(machine, options.level, module.location());
       if (const StageTimer timer(timings, "llvm-passes"); !options.passes.empty())
         runPasses(llvmModule, *targetMachine, options);
@@ -194,15 +194,13 @@ std::string generateCode(OpRef module, const Machine& machine, const CodeOptions
     startLlvmBackEnds();
   }
   checkFeatures(machine, module.location());
-  auto* llvmContext = new llvm::LLVMContext; // After an error it is in no state to be freed.
+  LlvmArena arena(options.leak);
   InstructionOrigins origins;
-  llvm::Module& llvmModule = buildLlvmModule(module, *llvmContext, origins);
+  llvm::Module& llvmModule = buildLlvmModule(module, arena, origins);
   markInlineAssembly(origins);
   if (!options.lineInfo) llvm::StripDebugInfo(llvmModule);
   try {
-    std::string code = runBackEnd(llvmModule, module, machine, options);
-    if (!options.leak) delete llvmContext;
-    return code;
+    return runBackEnd(arena, llvmModule, module, machine, options);
   } catch (const Error& error) {
     const auto isThere = [&](const auto& origin) { return origin.second == error.diagnostic.location; };
     if (llvm::none_of(origins, isThere)) blameOneOp(module, machine, options);

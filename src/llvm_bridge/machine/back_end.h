@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/diagnostics.h"
+#include "llvm_bridge/arena.h"
 #include "llvm_bridge/machine/machine.h"
 
 namespace llvm {
@@ -14,8 +15,9 @@ namespace skerry {
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Machine& machine, unsigned level, Location user);
 
 /// Runs the passes and the back end on `llvmModule`, whose symbols are those of `module`, and throws LLVM's first
-/// error. Its context must be leaked then.
-std::string runBackEnd(llvm::Module& llvmModule, OpRef module, const Machine& machine, const CodeOptions& options);
+/// error.
+std::string runBackEnd(LlvmArena& arena, llvm::Module& llvmModule, OpRef module, const Machine& machine,
+                       const CodeOptions& options);
 
 /// Throws at the first op of `module` that the back end fails on even alone; returns if there is none.
 void blameOneOp(OpRef module, const Machine& machine, const CodeOptions& options);

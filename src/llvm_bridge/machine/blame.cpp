@@ -78,9 +78,9 @@ llvm::Module& withoutBody(llvm::Module& alone) {
 }
 
 /// LLVM's message, if it cannot compile the module.
-std::optional<std::string> failureOf(llvm::Module& alone, OpRef module, const Machine& machine) {
+std::optional<std::string> failureOf(LlvmArena& arena, llvm::Module& alone, OpRef module, const Machine& machine) {
   try {
-    runBackEnd(alone, module, machine, {.level = 1});
+    runBackEnd(arena, alone, module, machine, {.level = 1});
     return std::nullopt;
   } catch (const Error& error) {
     return llvm::StringRef(error.what()).split('\n').first.str();
@@ -96,17 +96,18 @@ std::string describe(const llvm::Instruction& instruction) {
 } // namespace
 
 void blameOneOp(OpRef module, const Machine& machine, const CodeOptions& options) {
+  LlvmArena arena(options.leak);
   InstructionOrigins origins;
-  buildLlvmModule(module, *new llvm::LLVMContext, origins);
+  buildLlvmModule(module, arena, origins);
   std::set<std::vector<uintptr_t>> tried;
   for (const auto& [instruction, location] : origins) {
     if (!canStandAlone(*instruction) || !tried.insert(kindOf(*instruction)).second) continue;
     if (tried.size() > mostTrials) return;
-    const std::optional<std::string> failure = failureOf(isolate(*instruction), module, machine);
+    const std::optional<std::string> failure = failureOf(arena, isolate(*instruction), module, machine);
     if (!failure) continue;
-    if (failureOf(withoutBody(isolate(*instruction)), module, machine)) return; // The fault is the machine's.
+    if (failureOf(arena, withoutBody(isolate(*instruction)), module, machine)) return; // The fault is the machine's.
     for (const std::string_view cpu : options.otherCpus)
-      if (cpu != machine.cpu && !failureOf(isolate(*instruction), module, {machine.triple, std::string(cpu)}))
+      if (cpu != machine.cpu && !failureOf(arena, isolate(*instruction), module, {machine.triple, std::string(cpu)}))
         fail(location, "{} does not have {}; {} has", machine.cpu, describe(*instruction), cpu);
     throw Error(location, format("{} does not have {}", machine.cpu, describe(*instruction))).note({}, *failure);
   }
