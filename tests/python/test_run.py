@@ -103,6 +103,7 @@ def test_what_a_kernel_prints_is_pythons_output(capsys):
 
 
 def test_ctrl_c_and_timeouts_stop_a_kernel():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts with it ignored.
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         skerry.run(SPIN, np.zeros(1))
