@@ -14,7 +14,7 @@ has_conda_packages() {
   [[ -d $prefix/conda-meta ]]
 }
 
-if has_conda_packages conda rocm-device-libs spirv-tools glslang; then
+if has_conda_packages conda rocm-device-libs spirv-tools=2026.4 glslang; then
   export ROCM_PATH=${ROCM_PATH:-$PWD/build/conda} SPIRV_TOOLS=${SPIRV_TOOLS:-$PWD/build/conda/bin}
 fi
 # Two drivers that run SPIR-V on the CPU, whose dependencies conflict. Debian has an older lavapipe, and no such PoCL.
