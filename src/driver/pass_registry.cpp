@@ -68,7 +68,8 @@ void withoutOptions(OpRef op, Options /*options*/) {
 void canonicalize(OpRef op, Options options) {
   const size_t regions = options.choice("region-simplify", {"disabled", "normal", "aggressive"}, 1);
   mlir::canonicalize(op, {static_cast<mlir::RegionSimplification>(regions), options.number("max-iterations", 10),
-                          options.flag("test-convergence"), options.list("enable-patterns"), options.list("disable-patterns"), options.number("max-num-rewrites", -1)});
+                          options.flag("test-convergence"), options.list("enable-patterns"),
+                          options.list("disable-patterns"), options.number("max-num-rewrites", -1)});
 }
 
 void inlineEverywhere(OpRef op, Options options) {

@@ -43,7 +43,8 @@ Module readRunnable(Context& context, const Source& source) {
 
 /// Leaves only those group functions that the executor has. Gives the size of the sub-groups, or 0 if none are used.
 unsigned expandGroupCalls(OpRef module, ll::FuncOp kernel, unsigned usualSize) {
-  const auto size = kernel.hasIntelReqdSubGroupSize() ? static_cast<unsigned>(kernel.intelReqdSubGroupSize()) : usualSize;
+  const auto size =
+      kernel.hasIntelReqdSubGroupSize() ? static_cast<unsigned>(kernel.intelReqdSubGroupSize()) : usualSize;
   bool hasSubGroups = false;
   const auto isKept = [&](ll::OpenClName called, OpRef call) {
     const bool isOfSubGroup = called.name.contains("sub_group");
@@ -51,7 +52,8 @@ unsigned expandGroupCalls(OpRef module, ll::FuncOp kernel, unsigned usualSize) {
       fail(call.location(), "the CPU executor's subgroups have 2, 4, 8, 16, 32 or 64 threads, not {}", size);
     hasSubGroups |= isOfSubGroup;
     const auto isNamed = [&](const char* end) { return called.name.ends_with(end); };
-    return !isOfSubGroup && !(called.name.starts_with("work_group_") && llvm::any_of(std::array{"_mul", "_and", "or"}, isNamed));
+    return !isOfSubGroup &&
+           !(called.name.starts_with("work_group_") && llvm::any_of(std::array{"_mul", "_and", "or"}, isNamed));
   };
   expandOpenClCalls(module, isKept, size);
   return hasSubGroups ? size : 0;
@@ -92,11 +94,13 @@ std::vector<float> runOnCuda(OpRef root, OpRef kernel, const Source& source, con
 }
 
 std::vector<float> runOnDriver(const SpirvInterface& entry, const SpirvLaunch& fitted, const RunOptions& options) {
-  return (entry.isKernel ? opencl::run : vulkan::run)(entry, fitted, {options.device, options.repeat, options.cpu.stop, options.cpu.print});
+  return (entry.isKernel ? opencl::run : vulkan::run)(
+      entry, fitted, {options.device, options.repeat, options.cpu.stop, options.cpu.print});
 }
 
 /// `kernel` is an llvm.func, which the launch suits.
-std::vector<float> runFunction(OpRef root, OpRef kernel, const Source& source, const Launch& launch, const RunOptions& options) {
+std::vector<float> runFunction(OpRef root, OpRef kernel, const Source& source, const Launch& launch,
+                               const RunOptions& options) {
   if (options.executor == Executor::Cuda) return runOnCuda(root, kernel, source, launch, options);
   if (options.executor == Executor::Cpu) {
     runOnCpu(kernel.parent(), kernel, launch, options);
@@ -114,12 +118,15 @@ std::vector<float> runFunction(OpRef root, OpRef kernel, const Source& source, c
 /// The module's own API gets it as it is. For any other executor it becomes a kernel.
 std::vector<float> runSpirv(OpRef root, OpRef module, const Source& source, const Launch& given, RunOptions options) {
   Context& context = root.context();
-  const SpirvInterface entry(context, spirv::isBinary(source.text()) ? std::string(source.text()) : spirv::writeBinary(module),
+  const SpirvInterface entry(context,
+                             spirv::isBinary(source.text()) ? std::string(source.text()) : spirv::writeBinary(module),
                              given.kernel, module.location());
   const SpirvLaunch fitted(context, entry, given, options.compile.specializations);
-  if (options.executor == (entry.isKernel ? Executor::OpenCl : Executor::Vulkan)) return runOnDriver(entry, fitted, options);
+  if (options.executor == (entry.isKernel ? Executor::OpenCl : Executor::Vulkan))
+    return runOnDriver(entry, fitted, options);
 
-  for (const auto& [id, constant] : fitted.constants) options.compile.specializations.try_emplace(id, std::to_string(constant.value));
+  for (const auto& [id, constant] : fitted.constants)
+    options.compile.specializations.try_emplace(id, std::to_string(constant.value));
   convertSpirvToKernels(module, std::exchange(options.compile.specializations, {}));
   const ll::FuncOp kernel(Symbols(module).find(entry.name));
   if (entry.subgroupSize != 0) kernel.setIntelReqdSubGroupSize(static_cast<int32_t>(entry.subgroupSize));
@@ -148,7 +155,8 @@ std::vector<float> runKernel(Context& context, const Source& source, Launch laun
     if (argument.role != KernelArgument::Role::Plain)
       failInFile(source.name(), format("{} is an argument for --on r600 only", argument.name));
   const Module program = readRunnable(context, source);
-  if (const OpRef module = spirv::findModule(program.root())) return runSpirv(program.root(), module, source, launch, options);
+  if (const OpRef module = spirv::findModule(program.root()))
+    return runSpirv(program.root(), module, source, launch, options);
   const OpRef module = findDeviceModule(program.root(), options.compile.gpuModule),
               kernel = findKernel(module, launch, options.executor == Executor::Cuda);
   refuseSpecializations(module, options.compile);

@@ -102,7 +102,11 @@ void CalleeCopier::leave(SmallVectorImpl<Block>& blocks, bool staysApart) {
   for (const Block block : blocks) {
     const OpRef exit = body.terminator(block);
     if (!isReturn(exit)) continue;
-    OpState branch(context, exit.is(ll::Return) ? ll::Br : mlir::isSpirv(exit) ? spirv::Branch : cf::Br, exit.location());
+    OpState branch(context,
+                   exit.is(ll::Return)   ? ll::Br
+                   : mlir::isSpirv(exit) ? spirv::Branch
+                                         : cf::Br,
+                   exit.location());
     branch.addSuccessor(after, exit.operands());
     Builder builder = replaceTerminator(body, block);
     if (savedStack) Builder(body, block, call.location()).add(ll::IntrStackrestore, {}, {savedStack});

@@ -177,8 +177,9 @@ private:
   }
 
   Value convert(Builder& builder, Value value, Type to) const {
-    return reinterpretBits(body, value, to, layout,
-                           [&](Opcode opcode, Type type, Value operand) { return builder.emit(opcode, type, {operand}); });
+    return reinterpretBits(body, value, to, layout, [&](Opcode opcode, Type type, Value operand) {
+      return builder.emit(opcode, type, {operand});
+    });
   }
 
   /// Calls `visit` with each cell that a scalar covers, its address, and the place of its bits in that scalar.

@@ -155,13 +155,15 @@ Term printOnNvidia(const Lowering& lowering, OpRef op) {
   }
   Term record(builder, builder.emit(ll::Zero, generic));
   if (const ArrayRef<Term> printed = ArrayRef(values).drop_front(); !printed.empty()) {
-    const Type type = ll::structType(op.context(), llvm::map_to_vector<4>(printed, [](Term one) { return one.type(); }));
+    const Type type =
+        ll::structType(op.context(), llvm::map_to_vector<4>(printed, [](Term one) { return one.type(); }));
     Builder start(builder.body, builder.body.createBlock(), builder.location);
     record.value = createSlot(start, generic, type, 8);
     builder.body.insert(op.parent().region().entry(), 0, builder.body.takeOps(start.block));
     opencl::store(legal::makeStruct(type, printed), record);
   }
-  const Value count = lowering.calls.call(builder, "vprintf", types::i32, {values[0].value, record.value}, ll::CallEffects::Any);
+  const Value count =
+      lowering.calls.call(builder, "vprintf", types::i32, {values[0].value, record.value}, ll::CallEffects::Any);
   return Term(builder, count).signFill();
 }
 

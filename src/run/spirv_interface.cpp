@@ -128,7 +128,8 @@ private:
       const Facts& element = ids[at(type.operands, 0)];
       const uint64_t count = type.instruction == Code::TypeArray ? valueOf(at(type.operands, 1)) : at(type.operands, 1);
       const uint64_t stride = type.decoration(Decoration::ArrayStride, llvm::alignTo(element.size, element.alignment));
-      type.hasOpenSize = element.hasOpenSize || (type.instruction == Code::TypeArray && ids[type.operands[1]].instruction != Code::Constant);
+      type.hasOpenSize = element.hasOpenSize ||
+                         (type.instruction == Code::TypeArray && ids[type.operands[1]].instruction != Code::Constant);
       type.size = count == 0 ? 0 : stride * (count - 1) + element.size;
       type.alignment = type.instruction == Code::TypeVector ? llvm::bit_ceil(uint32_t(type.size)) : element.alignment;
     }
@@ -220,7 +221,8 @@ private:
   }
 
   SpirvParameter& addParameter(const Facts& type, const std::string& name) {
-    if (type.hasOpenSize) fail(entry.user, "the size of a parameter of {} depends on a specialisation constant", entry.name);
+    if (type.hasOpenSize)
+      fail(entry.user, "the size of a parameter of {} depends on a specialisation constant", entry.name);
     SpirvParameter& added = entry.parameters.emplace_back();
     added.name = name;
     added.scalar = scalarOf(type);
@@ -245,7 +247,9 @@ private:
     const Facts* type = &ids[pointee];
     uint32_t count = 1;
     if (type->instruction == Code::TypeArray || type->instruction == Code::TypeRuntimeArray) {
-      count = type->instruction == Code::TypeArray && ids[type->operands[1]].instruction == Code::Constant ? valueOf(type->operands[1]) : 0;
+      count = type->instruction == Code::TypeArray && ids[type->operands[1]].instruction == Code::Constant
+                  ? valueOf(type->operands[1])
+                  : 0;
       type = &ids[at(type->operands, 0)];
     }
     const uint32_t set = variable.decoration(Decoration::DescriptorSet),

@@ -65,8 +65,8 @@ class Sweep {
 public:
   Sweep(OpRef scope, Body& body, const CanonicalizeOptions& options, PatternGate& gate, bool poolsConstants)
       : body(body), folder(body),
-        spirvPattern(options.spirvPattern ? options.spirvPattern : spirv::applyCanonicalPattern),
-        gate(gate), poolsConstants(poolsConstants) {
+        spirvPattern(options.spirvPattern ? options.spirvPattern : spirv::applyCanonicalPattern), gate(gate),
+        poolsConstants(poolsConstants) {
     visitRegionsOf(scope, nullptr);
     body.settle();
   }
@@ -122,7 +122,8 @@ private:
   /// Returns true if the op is gone.
   bool rewrite(Builder& builder, OpRef op, ConstantPool& pool) {
     if (op.is(func::CallIndirect)) return gate.count(gate.allows() && callDirectly(builder, op));
-    if (op.is(cf::Assert)) return gate.count(gate.allows() && integerOf(body, op.operand(0)).value_or(APInt(1, 0)).isOne());
+    if (op.is(cf::Assert))
+      return gate.count(gate.allows() && integerOf(body, op.operand(0)).value_or(APInt(1, 0)).isOne());
     hasCfBranches |= dialectOf(op.opcode()) == Dialect::cf;
     if (op.regionCount() != 0 && !op.has(Isolated)) {
       hasNestedRegions = true;
@@ -171,7 +172,8 @@ bool pruneBlocks(OpRef scope) {
   return changed;
 }
 
-/// Whether each block but the first has an edge from one before it. Then all are reachable, and follow their dominators.
+/// Whether each block but the first has an edge from one before it. Then all are reachable, and follow their
+/// dominators.
 bool isInForwardOrder(RegionRef region) {
   if (region.blocks().size() == 1) return true;
   BlockTable<bool> isReached(region, false);

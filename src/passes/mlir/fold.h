@@ -70,8 +70,8 @@ class Folder {
 public:
   explicit Folder(Body& body) : body(body), members(body) {}
 
-  /// Replaces the results of an op that `hasFolder` and returns true; or leaves it, perhaps with simpler operands. It is in no block, and
-  /// new constants go to `builder`.
+  /// Replaces the results of an op that `hasFolder` and returns true; or leaves it, perhaps with simpler operands. It
+  /// is in no block, and new constants go to `builder`.
   bool fold(Builder& builder, OpRef op);
   /// Builds an op with one result, unless that folds.
   Value emit(Builder& builder, Opcode opcode, Type type, ArrayRef<Value> operands);

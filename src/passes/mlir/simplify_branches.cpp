@@ -23,7 +23,8 @@ public:
   void simplify(RegionRef region) {
     for (const Block block : region.blocks()) {
       unsigned forwardings = 0;
-      while (gate.count(simplifyTerminator(block) || (forwardings++ < mostForwardings && skipEmptyBlocks(block)))) changed = true;
+      while (gate.count(simplifyTerminator(block) || (forwardings++ < mostForwardings && skipEmptyBlocks(block))))
+        changed = true;
     }
     llvm::erase_if(body.data(region.id).blocks, [&](Block block) { return blocks[block].isMerged; });
   }
@@ -136,11 +137,13 @@ private:
     if (const auto truth = integerOf(body, branch.operand(0)); truth && gate.allows("SimplifyConstCondBranchPred"))
       return keepEdge(branch, truth->isZero());
     if (areSameEdge(branch, 0, 1) && gate.allows("SimplifyCondBranchIdenticalSuccessors")) return keepEdge(branch, 0);
-    if (const OpRef earlier = earlierTest(branch); earlier && gate.allows("SimplifyCondBranchFromCondBranchOnSameCondition"))
+    if (const OpRef earlier = earlierTest(branch);
+        earlier && gate.allows("SimplifyCondBranchFromCondBranchOnSameCondition"))
       return keepEdge(branch, earlier.successors()[0].block == branch.block() ? 0 : 1);
     for (const unsigned side : {0, 1}) {
       const Block target = branch.successors()[side].block;
-      if (body.ops(target).size() == 1 && body.terminator(target).is(ub::Unreachable) && gate.allows("DropUnreachableCondBranch"))
+      if (body.ops(target).size() == 1 && body.terminator(target).is(ub::Unreachable) &&
+          gate.allows("DropUnreachableCondBranch"))
         return keepEdge(branch, 1 - side);
     }
     if (!gate.allows("CondBranchTruthPropagation")) return false;

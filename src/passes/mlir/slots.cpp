@@ -15,7 +15,8 @@ std::optional<uint64_t> Sizes::of(Type type) {
 
 bool isAlias(OpRef op) {
   if (!op.is(ll::Gep)) return mayBeAlias(op.opcode());
-  return op.operands().size() == 1 && llvm::all_of(ll::GepOp(op).rawConstantIndices().bytesAs<int32_t>(), [](int32_t index) { return index == 0; });
+  return op.operands().size() == 1 &&
+         llvm::all_of(ll::GepOp(op).rawConstantIndices().bytesAs<int32_t>(), [](int32_t index) { return index == 0; });
 }
 
 bool isMarker(OpRef op) {

@@ -190,7 +190,9 @@ Term BodyConverter::atStart(function_ref<Term()> build) {
 }
 
 Term BodyConverter::allocate(Type type, uint64_t alignment) {
-  const auto build = [&] { return Term(builder, createSlot(builder, ll::pointerType(builder.context()), type, alignment)); };
+  const auto build = [&] {
+    return Term(builder, createSlot(builder, ll::pointerType(builder.context()), type, alignment));
+  };
   const Region region = builder.body.data(builder.block).region;
   return !region || builder.block == builder.body.blocks(region).front() ? build() : atStart(build);
 }

@@ -29,7 +29,8 @@ private:
     Type type = op.resultType();
     for (const int64_t step : path) index = index * ll::arrayLength(std::exchange(type, elementType(type))) + step;
     for (const auto [i, lane] : llvm::enumerate(lanes))
-      lane = value.is(kind::DenseElements) ? elementBits(value, index * lanes.size() + i).getZExtValue() : value.value();
+      lane =
+          value.is(kind::DenseElements) ? elementBits(value, index * lanes.size() + i).getZExtValue() : value.value();
     return lanes;
   }
 
@@ -39,7 +40,8 @@ private:
     for (Value value = op.result();;) {
       const OpRef source = body.definition(value);
       if (path.empty() && source != op) return known[value];
-      if (!source.is(ll::ExtractValue) && !source.is(ll::InsertValue)) return partOfConstant(source, path, op.resultType());
+      if (!source.is(ll::ExtractValue) && !source.is(ll::InsertValue))
+        return partOfConstant(source, path, op.resultType());
       const ArrayRef<int64_t> position = positionOf(source);
       const bool isInside = source.is(ll::InsertValue) && ArrayRef(path).take_front(position.size()) == position;
       if (source.is(ll::ExtractValue)) path.insert(path.begin(), position.begin(), position.end());
@@ -76,7 +78,8 @@ private:
     }
     case ll::Bitcast: {
       uint64_t bits = 0;
-      for (unsigned done = 0; done < own; done += width) bits |= in(0, (lane * own + done) / width) >> (lane * own) % width << done;
+      for (unsigned done = 0; done < own; done += width)
+        bits |= in(0, (lane * own + done) / width) >> (lane * own) % width << done;
       return bits & ll::lowBits(own);
     }
     }

@@ -67,8 +67,8 @@ void run(OpRef kernel, const Launch& launch, const Options& options) {
          volume(launch.block));
   // Without sub-groups OpenCL's results do not depend on the width, and a wider warp is quicker.
   program.laneCount = program.platform == Platform::Amd                                 ? options.waveSize
-                      : options.subGroupSize != 0 ? options.subGroupSize
- : program.platform == Platform::OpenCl && device.groupSize() > 32 ? 64
+                      : options.subGroupSize != 0                                       ? options.subGroupSize
+                      : program.platform == Platform::OpenCl && device.groupSize() > 32 ? 64
                                                                                         : 32;
   if (volume(launch.grid) > UINT32_MAX / device.groupSpan())
     fail(kernel.location(), "the CPU executor runs at most 2^32 threads");

@@ -86,7 +86,8 @@ public:
 
 private:
   void checkShape() const {
-    if (entry.block == Dimensions{}) fail(entry.user, "{} does not state the size of its work-groups, as Vulkan needs", entry.name);
+    if (entry.block == Dimensions{})
+      fail(entry.user, "{} does not state the size of its work-groups, as Vulkan needs", entry.name);
     device.checkLimit("threads in a work-group", volume(launch.block), limits.maxComputeWorkGroupInvocations);
     for (size_t axis = 0; axis < 3; ++axis) {
       device.checkLimit(format("threads along {}", "xyz"[axis]), launch.block[axis],

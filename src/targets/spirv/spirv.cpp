@@ -151,7 +151,8 @@ OpRef compileKernels(OpRef module, Options options, const Hooks& hooks, std::vec
   for (const OpRef kernel : kernels) {
     if (!isOptimizable(kernel)) fail(kernel, "has control flow that is not supported for {}", options.api);
     FunctionState function(state, kernel);
-    if (!options.isVulkan() && !options.isFromOpenCl) eliminateDeadCode(function); // Casts to generic pointers, above all.
+    if (!options.isVulkan() && !options.isFromOpenCl)
+      eliminateDeadCode(function); // Casts to generic pointers, above all.
   }
   Output output(state, options);
   Interface interface;
