@@ -3,7 +3,7 @@
 #include "bytecode/bytecode.h"
 #include "driver/compile_options.h"
 #include "driver/input.h"
-#include "driver/pass_pipeline.h"
+#include "driver/named_passes/pass_pipeline.h"
 #include "ir/clone.h"
 #include "ir/verifier.h"
 #include "llvm_bridge/export.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dialects/spirv/specializations.h"
-#include "driver/cuda_toolkit.h"
+#include "driver/toolkits/cuda_toolkit.h"
 #include "ir/op_ref.h"
 #include "support/kernel_usage.h"
 

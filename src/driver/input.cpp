@@ -1,7 +1,7 @@
 #include "driver/input.h"
 
 #include "bytecode/bytecode.h"
-#include "driver/r600_object.h"
+#include "driver/back_ends/r600_object.h"
 #include "ir/verifier.h"
 #include "support/timing.h"
 

@@ -1,7 +1,7 @@
 #include "driver/libraries.h"
 
 #include "dialects/llvm/globals.ops.h"
-#include "driver/rocm.h"
+#include "driver/toolkits/rocm.h"
 #include "ir/symbol_table.h"
 #include "ir/walk.h"
 

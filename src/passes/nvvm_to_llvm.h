@@ -9,7 +9,5 @@ namespace skerry::nvvm {
 void convertToInlineAsm(OpRef root);
 /// The same for nvvm.inline_ptx alone. Uses of a read-write operand that the op dominates get its new value.
 void lowerInlinePtx(OpRef root);
-/// Computes each f16 division from an approximate f32 reciprocal, which is accurate enough and far cheaper.
-void expandHalfDivisions(OpRef root);
 
 } // namespace skerry::nvvm

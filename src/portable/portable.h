@@ -12,8 +12,8 @@ ll::KernelPlatform platformOf(OpRef module);
 /// Whether `raise` turns this function of libdevice or of ROCm's libraries into a built-in function.
 bool hasCounterpart(std::string_view symbol);
 
-/// Turns NVIDIA's or AMD's kernels into OpenCL's, in the address spaces of passes/renumber_spaces.h. A kernel whose
-/// threads exchange values gets `warpSize` as its required sub-group size. Throws at an op without a counterpart.
+/// Turns NVIDIA's or AMD's kernels into OpenCL's, in the address spaces of passes/common/renumber_spaces.h. A kernel
+/// whose threads exchange values gets `warpSize` as its required sub-group size. Throws at an op without a counterpart.
 void raise(OpRef module, ll::KernelPlatform from, unsigned warpSize);
 
 /// Turns OpenCL's kernels into NVIDIA's or AMD's. Throws at a kernel that requires another `warpSize`.

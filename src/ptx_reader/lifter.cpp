@@ -3,7 +3,7 @@
 
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
-#include "passes/mem2reg.h"
+#include "passes/optimize/mem2reg.h"
 #include "support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>

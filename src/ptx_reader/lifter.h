@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dialects/llvm/build.h"
-#include "passes/state.h"
+#include "passes/common/state.h"
 #include "ptx_reader/statement.h"
 
 #include <llvm/ADT/StringMap.h>

@@ -1,6 +1,6 @@
 // `skerry opt`: a drop-in for mlir-opt.
 #include "bytecode/bytecode.h"
-#include "driver/pass_pipeline.h"
+#include "driver/named_passes/pass_pipeline.h"
 #include "ir/verifier.h"
 #include "mlir_tool.h"
 #include "support/timing.h"

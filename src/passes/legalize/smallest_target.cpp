@@ -1,7 +1,7 @@
 // The least that a target may have. Legalising for it reaches every expansion, which is how they are tested.
 #include "dialects/llvm/intrinsics.ops.h"
 #include "passes/legalize/steps.h"
-#include "passes/split_aggregates.h"
+#include "passes/optimize/passes.h"
 
 namespace skerry {
 namespace {

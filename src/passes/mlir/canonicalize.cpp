@@ -3,13 +3,13 @@
 #include "dialects/builtin/ops.ops.h"
 #include "dialects/cf/ops.ops.h"
 #include "dialects/func/ops.ops.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
+#include "passes/common/value_table.h"
 #include "passes/mlir/fold.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"
 #include "passes/mlir/simplify_regions.h"
 #include "passes/spirv/fold.h"
-#include "passes/value_table.h"
 
 namespace skerry::mlir {
 namespace {

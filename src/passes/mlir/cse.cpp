@@ -1,8 +1,8 @@
 // cse: replaces an op by an equal one that dominates it, and removes the ops whose results were unused to begin with.
 #include "ir/dominance.h"
+#include "passes/common/value_table.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"
-#include "passes/value_table.h"
 
 namespace skerry::mlir {
 namespace {

@@ -7,7 +7,7 @@
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/spirv/structure.ops.h"
-#include "passes/inline_call.h"
+#include "passes/common/inline_call.h"
 #include "passes/mlir/inline_body.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"

@@ -9,7 +9,7 @@
 #include "dialects/llvm/metadata.ops.h"
 #include "ir/inlined_location.h"
 #include "ir/node_draft.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/mlir/inline_scopes.h"
 #include "passes/mlir/slots.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/symbol_table.h"
-#include "passes/copy_callee.h"
+#include "passes/common/copy_callee.h"
 
 namespace skerry::mlir {
 

@@ -5,7 +5,7 @@
 #include "dialects/llvm/metadata.ops.h"
 #include "ir/node_draft.h"
 #include "ir/symbol_table.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 
 namespace skerry::mlir {
 namespace {

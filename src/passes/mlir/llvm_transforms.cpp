@@ -5,7 +5,7 @@
 #include "dialects/llvm/intrinsics.ops.h"
 #include "ir/rewrite_attrs.h"
 #include "ir/symbol_table.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"
 

@@ -1,18 +1,18 @@
 // mem2reg: promotes the allocas of a region's entry block. A load or store may be of the slot's first bytes alone, or
 // of another type; a memset or a copy must cover the slot.
-#include "passes/mem2reg.h"
+#include "passes/optimize/mem2reg.h"
 
 #include "analysis/addresses.h"
 #include "analysis/uses.h"
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/symbols.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
+#include "passes/common/ssa_builder.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"
 #include "passes/mlir/simplify_regions.h"
 #include "passes/mlir/slots.h"
-#include "passes/ssa_builder.h"
 #include "support/limits.h"
 
 namespace skerry::mlir {

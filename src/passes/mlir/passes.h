@@ -32,6 +32,11 @@ void eliminateUnusedSymbols(OpRef root);
 
 void promoteAllocas(OpRef root);
 void destructureAllocas(OpRef root);
+/// Makes the location of every op and block argument unknown. Messages still name their place in the input.
+void stripDebugInfo(OpRef root);
+/// Appends `target` to each gpu.module directly in `root` whose name the regular expression finds a match in, unless
+/// the module has it already. An empty expression picks all.
+void attachTarget(OpRef root, std::string_view modulePattern, Attr target);
 
 struct InlineOptions {
   /// Runs on each function before its calls are inlined, and again afterwards.
@@ -49,5 +54,7 @@ void addComdats(OpRef module);
 void requestCWrapper(OpRef function);
 void useVisibility(OpRef root, ll::Visibility visibility);
 void ensureDebugScopes(OpRef module, ll::DIEmissionKind emission);
+/// Computes each f16 division from an approximate f32 reciprocal, which is accurate enough and far cheaper.
+void expandHalfDivisions(OpRef root);
 
 } // namespace skerry::mlir

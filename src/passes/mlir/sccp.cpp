@@ -6,7 +6,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/spirv/structure.ops.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/mlir/fold.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/mlir/passes.h"

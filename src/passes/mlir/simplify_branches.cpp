@@ -2,7 +2,7 @@
 #include "dialects/arith/ops.ops.h"
 #include "dialects/cf/ops.ops.h"
 #include "dialects/ub/ops.ops.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/mlir/fold.h"
 #include "passes/mlir/simplify_regions.h"
 

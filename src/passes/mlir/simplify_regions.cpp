@@ -1,7 +1,7 @@
 #include "passes/mlir/simplify_regions.h"
 
 #include "dialects/llvm/instructions.ops.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/MapVector.h>

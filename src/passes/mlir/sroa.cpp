@@ -1,5 +1,5 @@
 // sroa: gives each used member of a struct or of a short array an alloca of its own, one level of nesting a round.
-// Unlike passes/sroa.h it follows the slot's declared type, and never cuts a member.
+// Unlike the optimiser's sroa.cpp it follows the slot's declared type, and never cuts a member.
 #include "analysis/addresses.h"
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"

@@ -3,7 +3,7 @@
 #include "dialects/spirv/availability.h"
 #include "ir/node_draft.h"
 #include "ir/symbol_table.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/mlir/op_facts.h"
 #include "passes/spirv/edit.h"
 #include "passes/spirv/layout.h"

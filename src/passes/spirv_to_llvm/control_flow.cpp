@@ -4,7 +4,7 @@
 #include "dialects/spirv/constructs.h"
 #include "dialects/spirv/encoding.h"
 #include "ir/walk.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/spirv_to_llvm/converter.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>

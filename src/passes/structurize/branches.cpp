@@ -1,7 +1,7 @@
 // Leaves a function with two-way branches and one return.
 #include "dialects/llvm/globals.ops.h"
 #include "ir/attributes.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/structurize/steps.h"
 
 namespace skerry::structure {

@@ -2,7 +2,7 @@
 // are chosen to start the next iteration; with the edges from outside they go to one header, and what still forms a
 // cycle without them is an inner loop.
 #include "analysis/components.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/structurize/steps.h"
 
 namespace skerry::structure {

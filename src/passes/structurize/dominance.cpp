@@ -1,6 +1,6 @@
 // New paths, which no thread takes, may lead round a definition to its use. This puts such a function back in SSA form.
-#include "passes/edit.h"
-#include "passes/ssa_builder.h"
+#include "passes/common/edit.h"
+#include "passes/common/ssa_builder.h"
 #include "passes/structurize/steps.h"
 
 namespace skerry::structure {

@@ -1,7 +1,7 @@
 // Rebuilds a reducible function as a tree. The threads at each point of the new code are a `Flow`: a set of the blocks
 // that they may be going to. A block's ops are placed as soon as all its edges are in one flow, under an if when the
 // flow has other targets too; where a flow has one target, as everywhere in structured code, there is no flag.
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/structurize/steps.h"
 #include "passes/structurize/targets.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "passes/state.h"
+#include "passes/common/state.h"
 #include "passes/structurize.h"
 
 namespace skerry::structure {

@@ -1,7 +1,7 @@
 // Where the threads of a reducible function can be going, and in which loop each such place will lie.
 #pragma once
 
-#include "passes/state.h"
+#include "passes/common/state.h"
 
 namespace skerry::structure {
 

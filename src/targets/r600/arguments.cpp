@@ -2,7 +2,7 @@
 
 #include "analysis/addresses.h"
 #include "analysis/functions.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/legalize/term.h"
 #include "targets/r600/target.h"
 

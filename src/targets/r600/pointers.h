@@ -2,7 +2,7 @@
 // constant pointer says in its top bits where it points, and each access through one is given a definite space.
 #pragma once
 
-#include "passes/state.h"
+#include "passes/common/state.h"
 
 namespace skerry::r600::codegen {
 

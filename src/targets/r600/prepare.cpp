@@ -5,10 +5,10 @@
 #include "dialects/llvm/symbols.h"
 #include "ir/replace_ops.h"
 #include "ir/walk.h"
-#include "passes/dead_symbols.h"
+#include "passes/common/state.h"
 #include "passes/legalize/real.h"
 #include "passes/opencl.h"
-#include "passes/state.h"
+#include "passes/optimize/passes.h"
 #include "targets/r600/r600.h"
 #include "targets/r600/select.h"
 

@@ -3,10 +3,7 @@
 
 #include "dialects/llvm/symbols.h"
 #include "ir/walk.h"
-#include "passes/dead_code.h"
-#include "passes/hoist_invariants.h"
-#include "passes/simplify.h"
-#include "passes/split_aggregates.h"
+#include "passes/optimize/passes.h"
 #include "support/timing.h"
 #include "targets/r600/arguments.h"
 #include "targets/r600/encode.h"

@@ -2,7 +2,7 @@
 // The order is: `prepare`, link libclc, `finishLinking`, optimise, `emit`.
 #pragma once
 
-#include "passes/pipeline.h"
+#include "passes/optimize.h"
 #include "support/kernel_usage.h"
 #include "targets/r600/isa/chips.h"
 

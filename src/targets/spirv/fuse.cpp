@@ -5,7 +5,7 @@
 #include "dialects/llvm/opencl.h"
 #include "dialects/llvm/symbols.h"
 #include "ir/replace_ops.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/legalize/real.h"
 #include "targets/spirv/steps.h"
 

@@ -4,9 +4,9 @@
 #include "dialects/llvm/symbols.h"
 #include "ir/replace_ops.h"
 #include "ir/walk.h"
-#include "passes/dead_symbols.h"
 #include "passes/legalize/term.h"
 #include "passes/lower_to_llvm.h"
+#include "passes/optimize/passes.h"
 #include "targets/spirv/steps.h"
 
 namespace skerry::spirv {

@@ -1,7 +1,7 @@
 // A pointer into a known pool becomes an i32 position. Any other becomes an i64, which is a device address; or, for a
 // pool, a tag that no address has and an offset in bytes. Pointers in memory and as integers have that second form.
 #include "ir/replace_ops.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/legalize/steps.h"
 #include "passes/opencl/primitives.h"
 #include "targets/spirv/pool_access.h"

@@ -1,7 +1,7 @@
 // Lays out the variables that a Vulkan module keeps in global memory.
 #pragma once
 
-#include "passes/state.h"
+#include "passes/common/state.h"
 #include "targets/spirv/interface.h"
 
 namespace skerry::spirv {

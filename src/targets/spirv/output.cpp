@@ -4,7 +4,7 @@
 #include "dialects/llvm/symbols.h"
 #include "dialects/spirv/arithmetic.ops.h"
 #include "ir/walk.h"
-#include "passes/renumber_spaces.h"
+#include "passes/common/renumber_spaces.h"
 #include "support/limits.h"
 #include "targets/spirv/capabilities.h"
 #include "targets/spirv/steps.h"

@@ -5,7 +5,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/spirv/structure.ops.h"
 #include "ir/builder.h"
-#include "passes/state.h"
+#include "passes/common/state.h"
 #include "targets/spirv/target.h"
 
 #include <bitset>

@@ -2,7 +2,7 @@
 #include "dialects/llvm/symbols.h"
 #include "ir/replace_ops.h"
 #include "ir/walk.h"
-#include "passes/edit.h"
+#include "passes/common/edit.h"
 #include "passes/opencl/primitives.h"
 #include "targets/spirv/select.h"
 #include "targets/spirv/steps.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/pointer_flow.h"
-#include "passes/state.h"
+#include "passes/common/state.h"
 #include "targets/spirv/target.h"
 
 namespace skerry::spirv {

@@ -1,8 +1,8 @@
 // SPIR-V has no stack, only variables that a function declares at its start.
 #include "analysis/addresses.h"
 #include "ir/walk.h"
-#include "passes/edit.h"
-#include "passes/mem2reg.h"
+#include "passes/common/edit.h"
+#include "passes/optimize/mem2reg.h"
 #include "targets/spirv/steps.h"
 
 namespace skerry::spirv {

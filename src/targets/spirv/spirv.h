@@ -1,7 +1,7 @@
 // From kernels of the llvm dialect to a spirv.module for Vulkan or OpenCL. docs/spirv-targets.md describes it.
 #pragma once
 
-#include "passes/pipeline.h"
+#include "passes/optimize.h"
 #include "support/kernel_usage.h"
 #include "targets/spirv/target.h"
 

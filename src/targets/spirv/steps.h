@@ -1,8 +1,8 @@
 // The rewrites of the llvm dialect that come before instruction selection. spirv.cpp has their order.
 #pragma once
 
+#include "passes/common/state.h"
 #include "passes/legalize/term.h"
-#include "passes/state.h"
 #include "targets/spirv/module_data.h"
 #include "targets/spirv/target.h"
 

@@ -37,7 +37,7 @@ struct Options {
   bool isFromOpenCl = false;
 };
 
-/// The address spaces of passes/renumber_spaces.h, and one for Vulkan's push constants.
+/// The address spaces of passes/common/renumber_spaces.h, and one for Vulkan's push constants.
 enum Space : unsigned {
   GenericSpace,
   GlobalSpace,
