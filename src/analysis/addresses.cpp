@@ -40,7 +40,11 @@ Value underlyingObject(Body& body, Value pointer) {
   return pointer;
 }
 
-Type accessedType(OpRef access) { return access.is(ll::Load) ? access.resultType() : access.operandType(0); }
+Type accessedType(OpRef access) {
+  return access.is(ll::Load) ? access.resultType() : access.operandType(access.is(ll::Store) ? 0 : 1);
+}
+
+Value accessedAddress(OpRef access) { return access.operand(access.is(ll::Store) ? 1 : 0); }
 
 uint64_t alignmentOf(OpRef op, const ll::DataLayout& layout) {
   if (const uint64_t stated = op.number(Common::Alignment)) return stated;

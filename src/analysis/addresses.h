@@ -17,9 +17,10 @@ Address splitAddress(Body& body, Value pointer, const ll::DataLayout& layout);
 /// What is left when getelementptrs and casts between spaces are taken off a pointer.
 Value underlyingObject(Body& body, Value pointer);
 
-/// Of a load or a store.
+// Of a load, a store, an atomicrmw or a cmpxchg.
 Type accessedType(OpRef access);
-/// Of a load, a store or an alloca: the stated one, or else its type's.
+Value accessedAddress(OpRef access);
+/// Of such an access or an alloca: the stated one, or else its type's.
 uint64_t alignmentOf(OpRef op, const ll::DataLayout& layout);
 /// The bytes of an llvm.alloca, if they are a constant.
 std::optional<uint64_t> slotSize(OpRef alloca, const ll::DataLayout& layout);

@@ -21,8 +21,6 @@ public:
   bool contains(Loop loop, Block block) const {
     return of(block) && loops[of(block).index].first - loops[loop.index].first < loops[loop.index].totalCount;
   }
-  /// The blocks that are in no inner loop, in reverse post-order.
-  ArrayRef<Block> ownBlocks(Loop loop) const { return blocks(loop).take_front(loops[loop.index].ownCount); }
   /// Its own blocks, and then its inner loops'.
   ArrayRef<Block> blocks(Loop loop) const {
     return ArrayRef(members).slice(loops[loop.index].first, loops[loop.index].totalCount);

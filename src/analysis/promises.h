@@ -28,6 +28,4 @@ inline uint32_t promiseBits(OpRef op) {
          bitsOf(def.field(Common::Disjoint)) | bitsOf(def.field(Common::NonNegative));
 }
 
-inline bool allows(OpRef op, ll::FastMath flags) { return hasAll(ll::fastMathOf(op), flags); }
-
 } // namespace skerry

@@ -2,6 +2,7 @@
 // order in which a call's arguments are worked out is open.
 #include "bytecode/read_attrs.h"
 #include "dialects/spirv/types.h"
+#include "ir/packed_bits.h"
 #include "ir/verify_builtin.h"
 #include "support/limits.h"
 
@@ -29,13 +30,10 @@ uint64_t readScalableDimensions(ByteReader& reader) {
   return mask;
 }
 
-/// One byte of all ones or all zeros is a splat; otherwise each element is a bit.
 std::string unpackBooleans(const ByteReader& reader, std::string_view packed, uint64_t count) {
-  if (packed == "\xFF" || packed == std::string_view("\0", 1)) return {static_cast<char>(packed[0] & 1)};
-  if (packed.size() != llvm::divideCeil(count, 8)) reader.fail("{} bytes cannot hold {} bits", packed.size(), count);
-  std::string bytes(count, '\0');
-  for (size_t i = 0; i < count; ++i) bytes[i] = static_cast<char>(packed[i / 8] >> i % 8 & 1);
-  return bytes;
+  std::optional<std::string> bytes = unpackBits(packed, count);
+  if (!bytes) reader.fail("{} bytes cannot hold {} bits", packed.size(), count);
+  return std::move(*bytes);
 }
 
 Attr readDenseElements(Context& context, ByteReader& reader, Type shaped) {

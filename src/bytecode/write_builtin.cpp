@@ -1,6 +1,7 @@
 // The binary forms of the builtin attributes and types.
 #include "bytecode/write_tables.h"
 #include "ir/affine.h"
+#include "ir/packed_bits.h"
 
 namespace skerry::bytecode {
 namespace {
@@ -20,9 +21,7 @@ void writeBits(ByteWriter& out, const APInt& bits) {
 std::string packBooleans(Attr dense) {
   const std::string_view bytes = dense.bytes();
   if (isSplat(dense)) return {bytes[0] != 0 ? '\xFF' : '\0'};
-  std::string packed(llvm::divideCeil(bytes.size(), 8), '\0');
-  for (size_t i = 0; i < bytes.size(); ++i) packed[i / 8] = static_cast<char>(packed[i / 8] | (bytes[i] & 1) << i % 8);
-  return packed;
+  return packBits(bytes);
 }
 
 void writeDimensions(ByteWriter& out, Type shaped) {

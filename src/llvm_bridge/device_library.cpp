@@ -3,6 +3,7 @@
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "ir/symbol_table.h"
 #include "ir/walk.h"
 #include "llvm_bridge/import/bitcode_slice.h"
@@ -179,13 +180,8 @@ std::vector<NamedInteger> nvvmReflection(OpRef module, unsigned chip) {
   std::vector<NamedInteger> answers{
       {"__CUDA_ARCH", chip * 10}, {"__CUDA_FTZ", 0}, {"__CUDA_PREC_SQRT", 1}, {"__CUDA_PREC_DIV", 1}};
   constexpr std::string_view flagNames[] = {"", "nvvm-reflect-ftz", "nvvm-reflect-prec-sqrt", "nvvm-reflect-prec-div"};
-  forEachOp(module.region(), [&](OpRef op) {
-    if (!op.is(ll::ModuleFlags)) return;
-    for (const Attr attr : ll::ModuleFlagsOp(op).flags().children())
-      for (const auto [answer, flagName] : llvm::drop_begin(llvm::zip(answers, flagNames)))
-        if (const auto flag = attr.as<ll::ModuleFlagAttr>(); flag.key().bytes() == flagName)
-          answer.value = static_cast<int64_t>(attr.child(ll::ModuleFlagAttr::Field::value).value());
-  });
+  for (const auto [answer, flagName] : llvm::drop_begin(llvm::zip(answers, flagNames)))
+    if (const Attr value = ll::moduleFlag(module, flagName)) answer.value = static_cast<int64_t>(value.value());
   return answers;
 }
 

@@ -39,10 +39,7 @@ struct AmdInstruction : Raising {
     Body& body = builder.body;
     const Type type = ll::arrayType(context, bytes / 8, types::i64);
     Builder entry(body, body.createBlock(), builder.location);
-    AttrDraft attrs(context, ll::Alloca);
-    attrs.set(ll::AllocaOp::Field::elemType, type);
-    const Value one = ll::integerConstant(entry, types::i32, 1);
-    const Term record(builder, entry.add(ll::Alloca, ll::pointerType(context), {one}, attrs.finish()).result());
+    const Term record(builder, ll::createSlot(entry, ll::pointerType(context), type));
     body.insert(body.owner().region().entry(), 0, body.takeOps(entry.block));
     opencl::store(zeroLike(type), record);
     for (int64_t axis = 0; axis < 3; ++axis) {

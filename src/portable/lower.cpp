@@ -1,5 +1,7 @@
 #include "analysis/symbol_graph.h"
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/data_layout.h"
+#include "dialects/llvm/interfaces.h"
 #include "dialects/llvm/symbols.h"
 #include "dialects/nvvm/barriers.ops.h"
 #include "dialects/nvvm/registers.ops.h"
@@ -87,9 +89,7 @@ struct Lowering : opencl::Primitives {
   Term waitForLanes() const {
     if (!isAmd) return emit(nvvm::BarWarpSync, {}, {emit(nvvm::ActiveMask, types::i32)});
     opencl::fence(builder, ll::AtomicOrdering::release, "wavefront");
-    AttrDraft attrs(builder.context(), ll::CallIntrinsic);
-    attrs.set(ll::CallIntrinsicOp::Field::intrin, stringAttr(builder.context(), "llvm.amdgcn.wave.barrier"));
-    emit(ll::CallIntrinsic, {}, {}, attrs.finish());
+    ll::callIntrinsic(builder, "llvm.amdgcn.wave.barrier");
     opencl::fence(builder, ll::AtomicOrdering::acquire, "wavefront");
     return {};
   }
@@ -130,7 +130,7 @@ bool needsAmdLibrary(OpRef op) {
   const std::optional<std::string_view> name = mathNameOf(op.opcode());
   if (!name || isScalable(op.resultType()) || floatKind(scalarType(op.resultType())) > FloatKind::f64) return false;
   const bool isDouble = scalarType(op.resultType()) == types::f64;
-  const bool isRough = (op.number(Common::FastMath) & static_cast<uint64_t>(ll::FastMath::afn)) != 0 && !isDouble;
+  const bool isRough = allows(op, ll::FastMath::afn) && !isDouble;
   if (name->starts_with("exp") || name->starts_with("log")) return isDouble;
   if (name == "sin" || name == "cos") return !isRough;
   return llvm::is_contained({"tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "pow", "fmod"}, *name);
@@ -158,7 +158,7 @@ Term printOnNvidia(const Lowering& lowering, OpRef op) {
     const Type type =
         ll::structType(op.context(), llvm::map_to_vector<4>(printed, [](Term one) { return one.type(); }));
     Builder start(builder.body, builder.body.createBlock(), builder.location);
-    record.value = createSlot(start, generic, type, 8);
+    record.value = ll::createSlot(start, generic, type, 8);
     builder.body.insert(op.parent().region().entry(), 0, builder.body.takeOps(start.block));
     opencl::store(legal::makeStruct(type, printed), record);
   }
@@ -212,16 +212,8 @@ void passByReference(OpRef kernel, unsigned index, Type copied) {
   renameParameterAttr(kernel, index, "llvm.byval", "llvm.byref");
   retypeParameter(kernel, index, ll::pointerType(context, constantSpace), [&](Builder& builder, Value own) {
     const Attr stated = ll::argumentAttr(kernel, index, "llvm.align");
-    AttrDraft attrs(context, ll::Alloca);
-    attrs.set(ll::AllocaOp::Field::elemType, copied);
-    attrs.setNumber(ll::AllocaOp::Field::alignment, stated ? stated.value() : 0);
-    const Value slot =
-        builder.add(ll::Alloca, ll::pointerType(context), {ll::integerConstant(builder, types::i32, 1)}, attrs.finish())
-            .result();
-    AttrDraft copy(context, ll::IntrMemcpy);
-    copy.setNumber(ll::IntrMemcpyOp::Field::isVolatile, 0);
-    const auto size = static_cast<int64_t>(ll::DataLayout("i64:64-i128:128").size(copied));
-    builder.add(ll::IntrMemcpy, {}, {slot, own, ll::integerConstant(builder, types::i64, size)}, copy.finish());
+    const Value slot = ll::createSlot(builder, ll::pointerType(context), copied, stated ? stated.value() : 0);
+    ll::copyBytes(builder, slot, own, ll::DataLayout("i64:64-i128:128").size(copied));
     return slot;
   });
   if (!kernel.region().empty()) kernel.region().body->settle();

@@ -117,7 +117,7 @@ constexpr Row integerRows[] = {
     {"sad", distance},
     {"cnot", [](X x) { return x.in(0).equals(0); }},
     {"popc", [](X x) { return x.in(0).apply(ll::IntrCtpop); }},
-    {"clz", [](X x) { return opencl::countZeros(ll::IntrCtlz, x.in(0)); }},
+    {"clz", [](X x) { return countLeadingZeros(x.in(0)); }},
     {"brev", [](X x) { return x.in(0).apply(ll::IntrBitreverse); }},
     {"bfind", findBit},
     {"bfe",

@@ -138,14 +138,9 @@ bool Lifter::liftMemory(ArrayRef<Operand> operands, const Mnemonic& name) {
     assign(operands[0], builder.emit(ll::PtrToInt, types::i64,
                                      {builder.emit(ll::AddrSpaceCast, name.has("to") ? own : generic, {given})}));
   } else if (name.base == "alloca" && operands.size() >= 2) {
-    AttrDraft attrs(builder.context(), ll::Alloca);
-    attrs.set(ll::AllocaOp::Field::elemType, types::i8);
-    attrs.setNumber(ll::AllocaOp::Field::alignment,
-                    operands.size() > 2 ? std::bit_ceil<uint32_t>(operands[2].number & 0xFFFFFF) : 8);
-    const Value memory =
-        builder
-            .add(ll::Alloca, ll::pointerType(builder.context(), 5), {source(operands[1], name.type())}, attrs.finish())
-            .result();
+    const uint64_t alignment = operands.size() > 2 ? std::bit_ceil<uint32_t>(operands[2].number & 0xFFFFFF) : 8;
+    const Value memory = ll::allocate(builder, ll::pointerType(builder.context(), 5), types::i8,
+                                      source(operands[1], name.type()), alignment);
     assign(operands[0], builder.emit(ll::PtrToInt, types::i64, {memory}));
   } else if (name.base == "stacksave" && operands.size() == 1) {
     assign(operands[0], builder.emit(ll::PtrToInt, types::i64,

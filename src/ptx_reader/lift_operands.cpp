@@ -26,12 +26,6 @@ OpRef addInstruction(Builder& builder, std::string_view mnemonic, ArrayRef<Type>
 
 } // namespace
 
-Value Lifter::resize(Value value, unsigned width, bool isSigned) {
-  const unsigned from = bitWidth(builder.body.type(value));
-  if (from == width) return value;
-  return builder.emit(from > width ? ll::Trunc : isSigned ? ll::SExt : ll::ZExt, integer(width), {value});
-}
-
 Value Lifter::cast(Value value, Type type) {
   return builder.body.type(value) == type ? value : builder.emit(ll::Bitcast, type, {value});
 }
@@ -46,7 +40,7 @@ Value Lifter::pointerTo(std::string_view name) {
   const Name* known = find(name);
   if (known && !known->symbol) return known->isRegister ? Value() : known->pointer;
   const OpRef symbol = known ? known->symbol : module.symbols.find(name);
-  return symbol ? addressOf(builder, symbol) : Value();
+  return symbol ? ll::addressOf(builder, symbol) : Value();
 }
 
 Value Lifter::natural(const Operand& operand, DataType type) {

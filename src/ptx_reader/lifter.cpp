@@ -24,11 +24,7 @@ Lifter::Lifter(ModuleScope& module, OpRef function, Block start)
       prologue(builder.body, builder.body.createBlock(), function.location()) {}
 
 Value Lifter::allocate(Type type, uint64_t alignment, unsigned space) {
-  AttrDraft attrs(builder.context(), ll::Alloca);
-  attrs.set(ll::AllocaOp::Field::elemType, type);
-  attrs.setNumber(ll::AllocaOp::Field::alignment, alignment);
-  const Value one = ll::integerConstant(prologue, types::i32, 1);
-  return prologue.add(ll::Alloca, ll::pointerType(builder.context(), space), {one}, attrs.finish()).result();
+  return ll::createSlot(prologue, ll::pointerType(builder.context(), space), type, alignment);
 }
 
 void Lifter::makeRegister(std::string_view name, unsigned width) {
@@ -60,14 +56,10 @@ void Lifter::bindParameter(const Declaration& parameter, Value value, bool copie
   }
   declare(parameter);
   const Value target = scopes.back().names[parameter.name].pointer;
-  if (!parameter.isArray) {
+  if (parameter.isArray)
+    ll::copyBytes(builder, target, value, parameter.bytes());
+  else
     ll::store(builder, value, target);
-    return;
-  }
-  AttrDraft attrs(builder.context(), ll::IntrMemcpy);
-  attrs.setNumber(ll::IntrMemcpyOp::Field::isVolatile, 0);
-  builder.add(ll::IntrMemcpy, {}, {target, value, constant(64, static_cast<int64_t>(parameter.bytes()))},
-              attrs.finish());
 }
 
 const Lifter::Name* Lifter::find(std::string_view name) {

@@ -27,9 +27,6 @@ struct ModuleScope {
   DenseMap<uint64_t, Attr> files;
 };
 
-/// The address of a variable or a function, in its own space.
-Value addressOf(Builder& builder, OpRef symbol);
-
 /// An array is passed by its address, and anything else as an integer.
 Type parameterType(Context& context, const Declaration& parameter);
 
@@ -53,7 +50,9 @@ public:
   void makeRegister(std::string_view name, unsigned width);
   Value readRegister(std::string_view name);
   void writeRegister(std::string_view name, Value value, bool isSigned = false);
-  Value resize(Value value, unsigned width, bool isSigned = false);
+  Value resize(Value value, unsigned width, bool isSigned = false) {
+    return ll::resize(builder, value, width, isSigned);
+  }
 
   Builder builder;
 

@@ -1,5 +1,6 @@
 // Global, constant and shared variables, with their initialisers. Each becomes an array of bytes.
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "ptx_reader/lifter.h"
 #include "support/limits.h"
 
@@ -65,7 +66,7 @@ Type buildWithAddresses(Builder& builder, const Initialiser& initialiser, const 
     if (!symbol || element.offset < done || element.offset + 8 > initialiser.bytes.size())
       fail(builder.location, "the address of '{}' is not declared, or does not take 8 bytes", element.target.name);
     addBytes(element.offset);
-    Value address = addressOf(builder, symbol);
+    Value address = ll::addressOf(builder, symbol);
     if (element.isGeneric && ll::addressSpace(builder.body.type(address)) != 0)
       address = builder.emit(ll::AddrSpaceCast, ll::pointerType(context), {address});
     members.push_back(ll::offsetPointer(builder, address, element.target.number));
@@ -84,15 +85,7 @@ Type buildWithAddresses(Builder& builder, const Initialiser& initialiser, const 
 
 } // namespace
 
-Value addressOf(Builder& builder, OpRef symbol) {
-  AttrDraft attrs(builder.context(), ll::AddressOf);
-  attrs.set(ll::AddressOfOp::Field::globalName, symbolRefAttr(builder.context(), symbolName(symbol)));
-  const auto space = static_cast<unsigned>(symbol.is(ll::Global) ? ll::GlobalOp(symbol).addrSpace() : 0);
-  return builder.add(ll::AddressOf, ll::pointerType(builder.context(), space), {}, attrs.finish()).result();
-}
-
 OpRef ModuleScope::defineVariable(Lexer& lexer, Declaration declaration, Attr symbol, bool isExternal) {
-  using Field = ll::GlobalOp::Field;
   Context& context = module.context();
   if (declaration.space != 1 && declaration.space != 3 && declaration.space != 4)
     fail(declaration.location, "a variable outside a function must be .global, .const or .shared");
@@ -103,22 +96,16 @@ OpRef ModuleScope::defineVariable(Lexer& lexer, Declaration declaration, Attr sy
 
   // A declaration may come first, for other initialisers to name.
   if (const OpRef earlier = symbols.find(symbol); earlier.is(ll::Global)) earlier.body().erase(earlier.id());
-  Builder top(*module.region().body, module.region().entry(), declaration.location);
-  OpState state = top.state(ll::Global);
-  state.attrs.set(Field::symName, symbol);
-  state.attrs.set(Field::globalType, ll::arrayType(context, size, types::i8));
-  state.attrs.setNumber(Field::addrSpace, declaration.space);
-  state.attrs.setNumber(Field::alignment, declaration.alignment);
-  state.attrs.setNumber(Field::constant, declaration.space == 4);
-  state.attrs.setNumber(Field::linkage,
-                        static_cast<uint64_t>(isExternal ? ll::Linkage::external : ll::Linkage::internal));
-  const RegionRef region = addRegion(state, top.body);
-  const ll::GlobalOp variable(top.add(state));
-  symbols.add(variable);
-  top.body.settle();
+  const ll::Linkage linkage = isExternal ? ll::Linkage::external : ll::Linkage::internal;
+  const ll::GlobalOp variable = ll::addGlobal(module, symbols, symbol, ll::arrayType(context, size, types::i8), linkage,
+                                              declaration.space, declaration.location);
+  variable.setNumber(Common::Alignment, declaration.alignment);
+  variable.setConstant(declaration.space == 4);
+  variable.body().settle();
 
   if (!initialiser.bytes.empty()) initialiser.bytes.resize(size);
   if (!initialiser.addresses.empty()) {
+    const RegionRef region = variable.region();
     Builder builder(*region.body, region.body->addBlock(region.id), declaration.location);
     variable.setGlobalType(buildWithAddresses(builder, initialiser, symbols));
   } else if (!initialiser.bytes.empty()) {

@@ -4,6 +4,7 @@
 #include "dialects/llvm/data_layout.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/kernels.h"
+#include "dialects/llvm/symbols.h"
 #include "dialects/llvm/types.h"
 #include "dialects/nvvm/launch_bounds.h"
 #include "dialects/ptx/mnemonic.h"
@@ -134,8 +135,7 @@ bool isForAmd(OpRef kernel) {
 }
 
 Type copiedType(OpRef function, unsigned index) {
-  const Attr all = function.attr(Common::ArgAttrs);
-  const Attr own = all && index < all.children().size() ? all.child(index) : Attr();
+  const Attr own = ll::argumentAttrs(function, index);
   const Attr byValue = lookup(own, "llvm.byval");
   return (byValue ? byValue : isKernel(function) ? lookup(own, "llvm.byref") : Attr()).asType();
 }

@@ -1,5 +1,6 @@
 // Reads the attributes that hold many elements: dense, sparse, dense_resource and array.
 #include "dialects/spirv/types.h"
+#include "ir/packed_bits.h"
 #include "ir/verify_builtin.h"
 #include "text/parser_state.h"
 
@@ -124,15 +125,6 @@ private:
     }
     if (!bytes) fail(location, "the hex string has the wrong length for {}", type);
     return denseElementsAttr(parser.context(), type, *bytes);
-  }
-
-  /// Booleans are packed eight to a byte, and one byte of all zeros or all ones is a splat.
-  static std::optional<std::string> unpackBits(std::string_view packed, uint64_t count) {
-    if (packed.size() == 1 && (packed[0] == '\0' || packed[0] == '\xFF')) return std::string(1, packed[0] != '\0');
-    if (packed.size() != llvm::divideCeil(count, 8)) return std::nullopt;
-    std::string bytes(count, '\0');
-    for (size_t i = 0; i < count; ++i) bytes[i] = static_cast<char>(packed[i / 8] >> (i % 8) & 1);
-    return bytes;
   }
 
   Attr buildStrings(Type type) const {

@@ -1,4 +1,5 @@
 // Prints numbers, and the attributes that hold many of them.
+#include "ir/packed_bits.h"
 #include "text/printer_state.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -76,13 +77,6 @@ void printInBrackets(Printer& printer, Attr dense) {
       printer(']');
     }
   }
-}
-
-std::string packBits(std::string_view booleans) {
-  std::string packed(llvm::divideCeil(booleans.size(), 8), '\0');
-  for (size_t i = 0; i < booleans.size(); ++i)
-    packed[i / 8] = static_cast<char>(packed[i / 8] | (booleans[i] & 1) << (i % 8));
-  return packed;
 }
 
 void printDenseLiteral(Printer& printer, Attr dense, bool allowHex) {

@@ -2,6 +2,10 @@
 
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.hooks.h"
+#include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/metadata.ops.h"
+#include "ir/node_draft.h"
+#include "ir/symbol_table.h"
 
 namespace skerry::ll {
 namespace {
@@ -21,14 +25,6 @@ OpAttrs withNumber(Builder& builder, Opcode opcode, unsigned field, uint64_t val
 Value compareWith(Builder& builder, Opcode opcode, unsigned field, uint64_t predicate, Value lhs, Value rhs) {
   const Type type = boolLike(builder.context(), builder.body.type(lhs));
   return builder.add(opcode, type, {lhs, rhs}, withNumber(builder, opcode, field, predicate)).result();
-}
-
-Value byteGep(Builder& builder, ArrayRef<Value> operands, int32_t index, GepFlags flags) {
-  AttrDraft draft(builder.context(), Gep);
-  draft.set(GepOp::Field::rawConstantIndices, denseArrayAttr(builder.context(), ArrayRef<int32_t>(index)));
-  draft.set(GepOp::Field::elemType, types::i8);
-  draft.setNumber(GepOp::Field::noWrapFlags, static_cast<uint64_t>(flags));
-  return builder.add(Gep, builder.body.type(operands[0]), operands, draft.finish()).result();
 }
 
 } // namespace
@@ -71,6 +67,12 @@ std::optional<int64_t> constantInteger(Body& body, Value value) {
   return bits && bits->getBitWidth() <= 64 ? std::optional(bits->getSExtValue()) : std::nullopt;
 }
 
+Value resize(Builder& builder, Value value, unsigned width, bool isSigned) {
+  const unsigned from = bitWidth(builder.body.type(value));
+  if (from == width) return value;
+  return builder.emit(from > width ? Trunc : isSigned ? SExt : ZExt, integerType(builder.context(), width), {value});
+}
+
 Value compare(Builder& builder, ICmpPredicate predicate, Value lhs, Value rhs) {
   return compareWith(builder, ICmp, ICmpOp::Field::predicate, static_cast<uint64_t>(predicate), lhs, rhs);
 }
@@ -93,14 +95,52 @@ Value insertValue(Builder& builder, Value aggregate, Value member, ArrayRef<int6
   return builder.add(InsertValue, builder.body.type(aggregate), {aggregate, member}, attrs).result();
 }
 
+Value elementAddress(Builder& builder, Type element, ArrayRef<Value> operands, ArrayRef<int32_t> indices,
+                     GepFlags flags) {
+  AttrDraft draft(builder.context(), Gep);
+  draft.set(GepOp::Field::rawConstantIndices, denseArrayAttr(builder.context(), indices));
+  draft.set(GepOp::Field::elemType, element);
+  draft.setNumber(GepOp::Field::noWrapFlags, static_cast<uint64_t>(flags));
+  return builder.add(Gep, builder.body.type(operands[0]), operands, draft.finish()).result();
+}
+
 Value offsetPointer(Builder& builder, Value base, int64_t offset, GepFlags flags) {
   if (offset == 0) return base;
-  if (llvm::isInt<29>(offset)) return byteGep(builder, {base}, static_cast<int32_t>(offset), flags); // MLIR's range.
+  if (llvm::isInt<29>(offset)) // MLIR's range.
+    return elementAddress(builder, types::i8, {base}, {static_cast<int32_t>(offset)}, flags);
   return offsetPointer(builder, base, integerConstant(builder, types::i64, offset), flags);
 }
 
 Value offsetPointer(Builder& builder, Value base, Value offset, GepFlags flags) {
-  return byteGep(builder, {base, offset}, dynamicIndex, flags);
+  return elementAddress(builder, types::i8, {base, offset}, {dynamicIndex}, flags);
+}
+
+Value addressOf(Builder& builder, OpRef symbol) {
+  Context& context = builder.context();
+  const auto space = static_cast<unsigned>(symbol.is(Global) ? GlobalOp(symbol).addrSpace() : 0);
+  return builder.add(AddressOf, pointerType(context, space), {}, {symbolRefAttr(context, symbolName(symbol))}).result();
+}
+
+Value allocate(Builder& builder, Type pointer, Type type, Value count, uint64_t alignment) {
+  AttrDraft draft(builder.context(), Alloca);
+  draft.set(AllocaOp::Field::elemType, type);
+  draft.setNumber(AllocaOp::Field::alignment, alignment);
+  return builder.add(Alloca, pointer, {count}, draft.finish()).result();
+}
+
+Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment, Type countType) {
+  return allocate(builder, pointer, type, integerConstant(builder, countType, 1), alignment);
+}
+
+void copyBytes(Builder& builder, Value to, Value from, uint64_t length, uint64_t alignment) {
+  Context& context = builder.context();
+  AttrDraft draft(context, IntrMemcpy);
+  draft.setNumber(IntrMemcpyOp::Field::isVolatile, 0);
+  if (alignment != 0) {
+    const Attr aligned = withEntry(context, {}, "llvm.align", integerAttr(context, types::i64, int64_t(alignment)));
+    draft.set(IntrMemcpyOp::Field::argAttrs, arrayAttr(context, {aligned, aligned, dictionaryAttr(context, {})}));
+  }
+  builder.add(IntrMemcpy, {}, {to, from, integerConstant(builder, types::i64, int64_t(length))}, draft.finish());
 }
 
 OpRef load(Builder& builder, Type type, Value address, uint64_t alignment) {
@@ -121,6 +161,12 @@ OpRef call(Builder& builder, OpRef callee, ArrayRef<Value> arguments) {
   return builder.add(Call, isVoid(result) ? Type() : result, arguments, draft.finish());
 }
 
+OpRef callIntrinsic(Builder& builder, std::string_view name, Type result, ArrayRef<Value> arguments) {
+  const Attr intrinsic = stringAttr(builder.context(), name);
+  return builder.add(CallIntrinsic, result, arguments,
+                     withAttr(builder, CallIntrinsic, CallIntrinsicOp::Field::intrin, intrinsic));
+}
+
 OpRef branch(Builder& builder, Block target, ArrayRef<Value> arguments) {
   OpState state = builder.state(Br);
   state.addSuccessor(target, arguments);
@@ -134,6 +180,13 @@ OpRef conditionalBranch(Builder& builder, Value condition, Block ifTrue, ArrayRe
   state.addSuccessor(ifTrue, trueArguments);
   state.addSuccessor(ifFalse, falseArguments);
   return builder.add(state);
+}
+
+void forbidUnrolling(OpRef branch) {
+  Context& context = branch.context();
+  const Attr unroll = NodeDraft(context, LoopUnrollAttr::code).setNumber(LoopUnrollAttr::Field::disable, true).finish();
+  branch.setAttr(Common::LoopAnnotation,
+                 NodeDraft(context, LoopAnnotationAttr::code).set(LoopAnnotationAttr::Field::unroll, unroll).finish());
 }
 
 } // namespace skerry::ll

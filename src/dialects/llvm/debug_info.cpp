@@ -54,12 +54,6 @@ Attr subprogramOf(OpRef function) {
                       [](Attr node) { return node.is(DISubprogram); });
 }
 
-Attr enclosingSubprogram(Attr scope) {
-  while (scope.is(DILexicalBlock) || scope.is(DILexicalBlockFile))
-    scope = scope.is(DILexicalBlock) ? DILexicalBlockAttr(scope).scope() : DILexicalBlockFileAttr(scope).scope();
-  return scope.as<DISubprogramAttr>();
-}
-
 Attr mergeFragments(Context& context, Attr expression) {
   const auto argumentsOf = [](Attr operation) {
     return DIExpressionElemAttr(operation).arguments().bytesAs<int64_t>();
@@ -88,10 +82,6 @@ bool isSelfReference(Attr node) { return mayRecur(node) && node.child(selfField)
 
 Attr selfReference(Context& context, Kind kind, Attr id) {
   return NodeDraft(context, kind).set(idField, id).setNumber(selfField, true).finish();
-}
-
-Attr withRecursionId(Context& context, Attr node, Attr id) {
-  return NodeDraft(context, node).set(idField, id).finish();
 }
 
 Attr resolveSelfReferences(Context& context, Attr part, Attr whole) {

@@ -10,8 +10,6 @@ namespace skerry::ll {
 Attr findMetadata(Attr location, function_ref<bool(Attr)> accepts);
 /// The #llvm.di_subprogram in a function's location; null if there is none.
 Attr subprogramOf(OpRef function);
-/// The subprogram that a subprogram or a lexical block belongs to; null for any other scope.
-Attr enclosingSubprogram(Attr scope);
 /// The #llvm.di_expression with each fragment of a fragment made one, since LLVM allows no more.
 Attr mergeFragments(Context& context, Attr expression);
 
@@ -21,7 +19,6 @@ Attr recursionId(Attr node);
 bool isSelfReference(Attr node);
 /// What stands for the node of this kind and id inside that node.
 Attr selfReference(Context& context, Kind kind, Attr id);
-Attr withRecursionId(Context& context, Attr node, Attr id);
 /// `part`, which lies inside the recursive node `whole`, with `whole` in place of its self-references. The result
 /// makes sense by itself.
 Attr resolveSelfReferences(Context& context, Attr part, Attr whole);

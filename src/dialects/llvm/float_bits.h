@@ -10,6 +10,7 @@
 namespace skerry::ll {
 
 constexpr bool isNativeFloat(FloatKind kind) { return kind <= FloatKind::f64; }
+inline bool isNativeFloat(Type type) { return isFloat(type) && isNativeFloat(floatKind(type)); }
 constexpr unsigned floatWidth(FloatKind kind) { return kind == FloatKind::f64 ? 64 : kind == FloatKind::f32 ? 32 : 16; }
 constexpr unsigned fractionWidth(FloatKind kind) {
   return kind == FloatKind::f64 ? 52 : kind == FloatKind::f32 ? 23 : kind == FloatKind::f16 ? 10 : 7;

@@ -9,6 +9,7 @@ namespace skerry::ll {
 // Flags
 
 inline FastMath fastMathOf(OpRef op) { return static_cast<FastMath>(op.number(Common::FastMath)); }
+inline bool allows(OpRef op, FastMath flags) { return hasAll(fastMathOf(op), flags); }
 inline Overflow overflowOf(OpRef op) { return static_cast<Overflow>(op.number(Common::Overflow)); }
 /// Keeps, of the flags that allow poison or a less exact result, those that `other` has too. Then `op` may replace
 /// `other`, which has its opcode.

@@ -13,13 +13,6 @@ namespace {
 
 using llvm::StringRef;
 
-/// The string attribute that names the intrinsic which the op calls; null if it calls none.
-Attr intrinsicName(OpRef op) {
-  if (op.is(CallIntrinsic)) return CallIntrinsicOp(op).intrin();
-  const Attr callee = op.is(Call) ? CallOp(op).callee() : Attr();
-  return callee && leafName(callee).bytes().starts_with("llvm.") ? leafName(callee) : Attr();
-}
-
 /// Such as the `v4f32` and `p0` that an overloaded intrinsic's name ends in.
 bool isTypeSuffix(StringRef part) {
   return (part.consume_front("bf") || part.consume_front("i") || part.consume_front("f") || part.consume_front("p") ||
@@ -61,16 +54,19 @@ bool raise(Builder& builder, OpRef call) {
   const Attr name = intrinsicName(call);
   const std::optional<Opcode> opcode = opcodeFor(name.bytes());
   OpRef op = opcode ? buildOp(builder, *opcode, call) : OpRef();
-  if (const bool givesVoid = isVoid(call.resultType()); !op && (call.is(Call) || givesVoid)) {
-    AttrDraft attrs(builder.context(), CallIntrinsic);
-    attrs.set(CallIntrinsicOp::Field::intrin, name);
-    op = builder.add(CallIntrinsic, givesVoid ? Type() : call.resultType(), call.operandGroup(0), attrs.finish());
-  }
+  if (const bool givesVoid = isVoid(call.resultType()); !op && (call.is(Call) || givesVoid))
+    op = callIntrinsic(builder, name.bytes(), givesVoid ? Type() : call.resultType(), call.operandGroup(0));
   if (op && op.resultType()) builder.body.replace(call.result(), op.result());
   return static_cast<bool>(op);
 }
 
 } // namespace
+
+Attr intrinsicName(OpRef op) {
+  if (op.is(CallIntrinsic)) return CallIntrinsicOp(op).intrin();
+  const Attr callee = op.is(Call) ? CallOp(op).callee() : Attr();
+  return callee && leafName(callee).bytes().starts_with("llvm.") ? leafName(callee) : Attr();
+}
 
 void raiseNamedIntrinsics(OpRef module) {
   forEachOp(module.region(), [](OpRef function) {

@@ -1,5 +1,6 @@
 #include "dialects/llvm/symbols.h"
 
+#include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/types.h"
 #include "ir/builder.h"
@@ -37,10 +38,12 @@ SmallVector<OperandBundle, 2> operandBundles(OpRef op) {
   return bundles;
 }
 
-Attr argumentAttr(OpRef op, unsigned index, std::string_view name) {
+Attr argumentAttrs(OpRef op, unsigned index) {
   const Attr dictionaries = op.attr(Common::ArgAttrs);
-  return dictionaries && index < dictionaries.children().size() ? lookup(dictionaries.child(index), name) : Attr();
+  return dictionaries && index < dictionaries.children().size() ? dictionaries.child(index) : Attr();
 }
+
+Attr argumentAttr(OpRef op, unsigned index, std::string_view name) { return lookup(argumentAttrs(op, index), name); }
 
 Value initializerResult(OpRef op) {
   const RegionRef region = op.region();
@@ -64,6 +67,42 @@ SmallVector<OpRef, 8> definedFunctions(OpRef module) {
     if (op.is(Func) && !op.region().empty()) functions.push_back(op);
   });
   return functions;
+}
+
+Attr moduleFlag(OpRef module, std::string_view key) {
+  Attr value;
+  forEachOp(module.region(), [&](OpRef op) {
+    if (!op.is(ModuleFlags)) return;
+    for (const Attr flag : ModuleFlagsOp(op).flags().children())
+      if (flag.as<ModuleFlagAttr>().key().bytes() == key) value = flag.child(ModuleFlagAttr::Field::value);
+  });
+  return value;
+}
+
+void makeInternal(FuncOp function) {
+  function.setLinkage(Linkage::internal);
+  function.setVisibility(Visibility::default_);
+  function.setComdat({});
+}
+
+void forceInlining(FuncOp function) {
+  function.setNoInline(false);
+  function.setOptimizeNone(false);
+  function.setAlwaysInline(true);
+}
+
+GlobalOp addGlobal(OpRef module, Symbols& symbols, Attr name, Type type, Linkage linkage, unsigned space,
+                   Location location) {
+  Builder builder(*module.region().body, module.region().entry(), location);
+  OpState state = builder.state(Global);
+  state.attrs.set(GlobalOp::Field::symName, name);
+  state.attrs.set(GlobalOp::Field::globalType, type);
+  state.attrs.setNumber(GlobalOp::Field::linkage, static_cast<uint64_t>(linkage));
+  state.attrs.setNumber(GlobalOp::Field::addrSpace, space);
+  addRegion(state, builder.body);
+  const GlobalOp global(builder.add(state));
+  symbols.add(global);
+  return global;
 }
 
 FuncOp lookupOrDeclare(OpRef module, Symbols& symbols, std::string_view name, Type signature) {

@@ -24,6 +24,8 @@ struct OperandBundle {
 /// Of a call, an llvm.call_intrinsic or an llvm.intr.assume.
 SmallVector<OperandBundle, 2> operandBundles(OpRef op);
 
+/// The dictionary of an argument of a function or a call; null if it has none.
+Attr argumentAttrs(OpRef op, unsigned index);
 /// The attribute `name`, such as "llvm.noalias", of an argument of a function or a call; null if it is absent.
 Attr argumentAttr(OpRef op, unsigned index, std::string_view name);
 
@@ -35,6 +37,18 @@ OpRef resolveAlias(OpRef op, SymbolTables& symbols);
 
 /// The llvm.func ops directly in `module` that have a body. It is a copy, so functions may be declared meanwhile.
 SmallVector<OpRef, 8> definedFunctions(OpRef module);
+
+/// The value of one of the module's llvm.module_flags; null if it has no such flag.
+Attr moduleFlag(OpRef module, std::string_view key);
+
+/// Hides the function from other modules, which must have their own copy if they need one.
+void makeInternal(FuncOp function);
+/// Overrides whatever would keep the function from being inlined.
+void forceInlining(FuncOp function);
+
+/// A new llvm.mlir.global without a value, at the end of `module` and among its `symbols`. `name` must be free.
+GlobalOp addGlobal(OpRef module, Symbols& symbols, Attr name, Type type, Linkage linkage, unsigned space,
+                   Location location);
 
 /// The function `name` of `module`, declared at its start if it is not there yet. `symbols` are the module's. It is an
 /// error if the name stands for something else, or for a function of another type.

@@ -58,7 +58,6 @@ bool isFloat32Like(Type type) { return isFloatLike(type) && scalarType(type) == 
 bool isLibraryInts(Type type) { return isIntLike(type) && hasUsualLength(type); }
 bool isLibraryFloats(Type type) { return isFloatLike(type) && hasUsualLength(type); }
 bool isNarrowFloatLike(Type type) { return isLibraryFloats(type) && scalarType(type) != types::f64; }
-bool isAnyFloatLike(Type type) { return isLike(type, isAnyFloatScalar); }
 
 bool isIntLikeOrMatrix(Type type) { return isLikeOrMatrix(type, isIntScalar); }
 bool isFloatLikeOrMatrix(Type type) { return isLikeOrMatrix(type, isFloatScalar); }

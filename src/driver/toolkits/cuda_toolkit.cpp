@@ -1,13 +1,11 @@
 #include "driver/toolkits/cuda_toolkit.h"
 
-#include "ir/diagnostics.h"
+#include "driver/toolkits/search.h"
 #include "support/environment.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-
-#include <glob.h>
 
 namespace skerry {
 namespace {
@@ -33,27 +31,19 @@ SmallVector<llvm::StringRef, 16> foldersIn(const char* variable) {
   return folders;
 }
 
-/// Tries places in order until one has the part, and remembers them for the error.
-class Search {
+class CudaSearch : public Search {
 public:
-  explicit Search(const Part& part) : part(part) {}
+  explicit CudaSearch(const Part& part) : part(part) {}
 
-  bool tryFile(std::string path) {
-    if (llvm::sys::fs::is_regular_file(path)) found = path;
-    if (!llvm::is_contained(tried, path)) tried.push_back(std::move(path));
-    return !found.empty();
-  }
-  bool tryToolkit(std::string_view root) { return !root.empty() && tryFile(format("{}/{}", root, part.inToolkit)); }
+  bool tryToolkit(std::string_view root) { return !root.empty() && tryPlace(format("{}/{}", root, part.inToolkit)); }
 
   bool tryVariables() {
-    return llvm::any_of(std::array{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}, [&](const char* name) {
-      if (environment(name).empty()) tried.push_back(format("${} (not set)", name));
-      return tryToolkit(environment(name));
-    });
+    return llvm::any_of(std::array{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"},
+                        [&](const char* name) { return tryToolkit(variable(name)); });
   }
 
   bool tryPath() {
-    tried.emplace_back(&part == &ptxas ? "PATH" : "the toolkit of a ptxas on PATH");
+    list(&part == &ptxas ? "PATH" : "the toolkit of a ptxas on PATH");
     return llvm::any_of(foldersIn("PATH"), [&](llvm::StringRef folder) {
       const std::string program = (folder + "/ptxas").str();
       return llvm::sys::fs::exists(program) && tryBeside(program);
@@ -62,7 +52,7 @@ public:
 
   /// In the toolkit that holds this ptxas, which may be a link.
   bool tryBeside(const std::string& program) {
-    if (&part == &ptxas) return tryFile(program);
+    if (&part == &ptxas) return tryPlace(program);
     llvm::SmallString<128> real;
     return !llvm::sys::fs::real_path(program, real) &&
            tryToolkit(llvm::sys::path::parent_path(llvm::sys::path::parent_path(real)));
@@ -70,7 +60,7 @@ public:
 
   bool trySystem() {
     return tryToolkit("/usr/local/cuda") || tryToolkit("/opt/cuda") || tryToolkit(environment("CONDA_PREFIX")) ||
-           tryFile(std::string(part.inSystem));
+           tryPlace(std::string(part.inSystem));
   }
 
   bool tryWheels() {
@@ -85,15 +75,10 @@ public:
            });
   }
 
-  std::string found;
-  std::vector<std::string> tried;
-
 private:
   bool tryPattern(std::string pattern) {
-    glob_t matches{};
-    if (glob(pattern.c_str(), 0, nullptr, &matches) == 0) found = matches.gl_pathv[0];
-    globfree(&matches);
-    tried.push_back(std::move(pattern));
+    if (const std::vector<std::string> paths = pathsMatching(pattern); !paths.empty()) found = paths.front();
+    list(std::move(pattern));
     return !found.empty();
   }
 
@@ -101,18 +86,17 @@ private:
 };
 
 std::string find(const Part& part, const std::string& file, const CudaPaths& given, Location user) {
-  Search search(part);
+  CudaSearch search(part);
   // What the user names is never replaced by a guess.
   if (!file.empty())
-    search.tryFile(file);
+    search.tryPlace(file);
   else if (!given.toolkit.empty())
     search.tryToolkit(given.toolkit);
   else if ((!given.ptxas.empty() && search.tryBeside(given.ptxas)) || search.tryVariables() || search.tryPath() ||
            search.trySystem() || search.tryWheels())
     return search.found;
   if (search.found.empty())
-    fail(user, "cannot find CUDA's {}; set CUDA_HOME or pass {}. Skerry looked in:\n  {}", part.name, part.flag,
-         llvm::join(search.tried, "\n  "));
+    search.giveUp(user, format("cannot find CUDA's {}; set CUDA_HOME or pass {}", part.name, part.flag));
   return search.found;
 }
 

@@ -31,19 +31,11 @@ void adoptTritonKernel(OpRef function, unsigned waveSize) {
 
 /// A field of the arguments that follow a kernel's own, from code object version 5 on.
 Value hiddenArgument(Builder& builder, Type type, int64_t offset) {
-  Context& context = builder.context();
-  AttrDraft attrs(context, ll::CallIntrinsic);
-  attrs.set(ll::CallIntrinsicOp::Field::intrin, stringAttr(context, "llvm.amdgcn.implicitarg.ptr"));
-  const Value base =
-      builder.add(ll::CallIntrinsic, ll::pointerType(context, constantSpace), {}, attrs.finish()).result();
+  const Type pointer = ll::pointerType(builder.context(), constantSpace);
+  const Value base = ll::callIntrinsic(builder, "llvm.amdgcn.implicitarg.ptr", pointer).result();
   const OpRef load = ll::load(builder, type, ll::offsetPointer(builder, base, offset, ll::GepFlags::inbounds));
   ll::LoadOp(load).setInvariant(true);
   return load.result();
-}
-
-Value resize(Builder& builder, Value value, Type type) {
-  const unsigned from = bitWidth(builder.body.type(value)), to = bitWidth(type);
-  return from == to ? value : builder.emit(from < to ? ll::ZExt : ll::Trunc, type, value);
 }
 
 bool isLaunchSize(OpRef op) {
@@ -66,7 +58,7 @@ Value launchSize(Builder& builder, OpRef op, bool isUniform) {
   if (isGrid) {
     const Value hasMore =
         ll::compare(builder, ll::ICmpPredicate::ne, remainder, ll::integerConstant(builder, types::i16, 0));
-    return builder.emit(ll::Add, types::i32, {usual, resize(builder, hasMore, types::i32)});
+    return builder.emit(ll::Add, types::i32, {usual, ll::resize(builder, hasMore, 32)});
   }
   const Value id = builder.emit(groupIds[axis], types::i32);
   return builder.emit(ll::Select, types::i16,
@@ -96,9 +88,9 @@ void rewriteBody(OpRef function, const Target& target) {
   bool movedSlots = false;
   replaceOps(function.region(), isCandidate, [&](Builder& builder, OpRef op) {
     movedSlots |= op.is(ll::Alloca);
-    builder.body.replace(op.result(), op.is(ll::Alloca)
-                                          ? privateSlot(builder, op)
-                                          : resize(builder, launchSize(builder, op, isUniform), op.resultType()));
+    builder.body.replace(op.result(), op.is(ll::Alloca) ? privateSlot(builder, op)
+                                                        : ll::resize(builder, launchSize(builder, op, isUniform),
+                                                                     bitWidth(op.resultType())));
     return true;
   });
   if (movedSlots) markSlotsNotCasts(function);

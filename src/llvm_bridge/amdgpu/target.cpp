@@ -1,6 +1,7 @@
 // Settles the features, wave size and library options of a compilation.
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "dialects/rocdl/target.ops.h"
 #include "ir/diagnostics.h"
 #include "ir/walk.h"
@@ -48,16 +49,6 @@ unsigned assumedWaveSize(OpRef module) {
   return size;
 }
 
-Attr moduleFlag(OpRef module, std::string_view key) {
-  Attr value;
-  forEachOp(module.region(), [&](OpRef op) {
-    if (!op.is(ll::ModuleFlags)) return;
-    for (const Attr flag : ll::ModuleFlagsOp(op).flags().children())
-      if (flag.as<ll::ModuleFlagAttr>().key().bytes() == key) value = flag.child(ll::ModuleFlagAttr::Field::value);
-  });
-  return value;
-}
-
 } // namespace
 
 std::vector<std::string_view> chips() {
@@ -76,7 +67,7 @@ bool isLibraryName(std::string_view name) {
 Target::Target(OpRef module, std::string_view chip, std::string_view features)
     : machine{"amdgcn-amd-amdhsa", std::string(chip)} {
   readTargetAttribute(module);
-  const Attr version = moduleFlag(module, abiFlagName);
+  const Attr version = ll::moduleFlag(module, abiFlagName);
   hasAbiFlag = version.is(kind::Integer);
   if (hasAbiFlag) abi = static_cast<unsigned>(version.value());
   if (abi != 400 && abi != 500 && abi != 600) fail(module, "needs the code object version 400, 500 or 600");

@@ -5,6 +5,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/kernels.h"
+#include "dialects/llvm/named_intrinsics.h"
 #include "ir/diagnostics.h"
 #include "ir/walk.h"
 #include "llvm_bridge/intrinsics.h"
@@ -73,11 +74,7 @@ void Machine::addFeatures(std::string_view list, Location user) {
 }
 
 std::string_view intrinsicNameOf(OpRef op) {
-  if (const auto call = op.as<ll::CallIntrinsicOp>()) return call.intrin().bytes();
-  if (const auto call = op.as<ll::CallOp>(); call && call.callee()) {
-    const std::string_view callee = leafName(call.callee()).bytes();
-    return callee.starts_with("llvm.") ? callee : "";
-  }
+  if (const Attr name = ll::intrinsicName(op)) return name.bytes();
   const IntrinsicVariant* variant = dialectOf(op.opcode()) == Dialect::rocdl ? variantFor(op) : nullptr;
   return variant ? variant->name : "";
 }

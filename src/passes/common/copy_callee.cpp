@@ -4,6 +4,7 @@
 #include "analysis/functions.h"
 #include "dialects/cf/ops.ops.h"
 #include "dialects/func/ops.ops.h"
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/spirv/structure.ops.h"
 #include "ir/clone.h"
@@ -40,7 +41,7 @@ SmallVector<Block, 8> CalleeCopier::copy(bool staysApart) {
 
 Value CalleeCopier::addSlot(Location location, Type pointer, Type type, uint64_t alignment, Type countType) {
   Builder builder(body, site.builder.block, location);
-  const Value slot = createSlot(builder, pointer, type, alignment, countType);
+  const Value slot = ll::createSlot(builder, pointer, type, alignment, countType);
   for (unsigned i = 0; i < 2; ++i) site.entryOps.push_back(body.data(builder.block).ops.pop_back_val());
   return slot;
 }

@@ -120,18 +120,6 @@ void buildAtEnd(Body& body, Block block, Location location, function_ref<void(Bu
   builder.keep(terminator);
 }
 
-void copyBytes(Builder& builder, Value to, Value from, uint64_t length, uint64_t alignment) {
-  Context& context = builder.context();
-  AttrDraft draft(context, ll::IntrMemcpy);
-  draft.setNumber(ll::IntrMemcpyOp::Field::isVolatile, 0);
-  if (alignment != 0) {
-    const Attr aligned = withEntry(context, {}, "llvm.align", integerAttr(context, types::i64, int64_t(alignment)));
-    draft.set(ll::IntrMemcpyOp::Field::argAttrs, arrayAttr(context, {aligned, aligned, dictionaryAttr(context, {})}));
-  }
-  builder.add(ll::IntrMemcpy, {}, {to, from, ll::integerConstant(builder, types::i64, int64_t(length))},
-              draft.finish());
-}
-
 Value reinterpretBits(Body& body, Value value, Type to, const ll::DataLayout& layout,
                       function_ref<Value(Opcode, Type, Value)> cast) {
   const Type from = body.type(value);
@@ -143,13 +131,6 @@ Value reinterpretBits(Body& body, Value value, Type to, const ll::DataLayout& la
   if (layout.bits(from) == layout.bits(to)) return cast(ll::Bitcast, to, value);
   const Opcode resize = layout.bits(from) < layout.bits(to) ? ll::ZExt : ll::Trunc;
   return then(cast(resize, asInteger(to), then(value, asInteger(from))), to);
-}
-
-Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment, Type countType) {
-  AttrDraft draft(builder.context(), ll::Alloca);
-  draft.set(ll::AllocaOp::Field::elemType, type);
-  draft.setNumber(ll::AllocaOp::Field::alignment, alignment);
-  return builder.add(ll::Alloca, pointer, {ll::integerConstant(builder, countType, 1)}, draft.finish()).result();
 }
 
 } // namespace skerry

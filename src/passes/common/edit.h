@@ -47,14 +47,8 @@ void buildAtStart(Body& body, Block block, Location location, function_ref<void(
 /// The same before its terminator.
 void buildAtEnd(Body& body, Block block, Location location, function_ref<void(Builder&)> build);
 
-/// An llvm.intr.memcpy. It states the alignment of both ends, unless that is 0.
-void copyBytes(Builder& builder, Value to, Value from, uint64_t length, uint64_t alignment = 0);
-
 /// The same bits as another scalar or vector type of the same stored size. `cast` builds each step.
 Value reinterpretBits(Body& body, Value value, Type to, const ll::DataLayout& layout,
                       function_ref<Value(Opcode, Type, Value)> cast);
-
-/// The fixed-size slot `llvm.alloca 1 x type`, of the pointer type `pointer`.
-Value createSlot(Builder& builder, Type pointer, Type type, uint64_t alignment = 0, Type countType = types::i32);
 
 } // namespace skerry

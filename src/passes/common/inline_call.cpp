@@ -1,6 +1,7 @@
 #include "passes/common/inline_call.h"
 
 #include "analysis/functions.h"
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "dialects/llvm/symbols.h"
 #include "ir/inlined_location.h"
@@ -25,7 +26,7 @@ private:
     const Type pointer = ll::pointerType(context, allocaSpace()), wanted = source.type(parameter);
     const Value slot = addSlot(call.location(), pointer, type, alignment, types::i32);
     limitLifetime(site.builder, slot);
-    copyBytes(site.builder, slot, argument, layout.size(type), stated ? stated.value() : alignment);
+    ll::copyBytes(site.builder, slot, argument, layout.size(type), stated ? stated.value() : alignment);
     return pointer == wanted ? slot : site.builder.emit(ll::AddrSpaceCast, wanted, {slot});
   }
 

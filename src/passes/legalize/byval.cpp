@@ -29,24 +29,6 @@ void dropUnwritten(RegionRef region, SmallVectorImpl<Value>& parameters) {
   llvm::erase_if(parameters, [&](Value parameter) { return !written.contains(parameter); });
 }
 
-Value allocateCopy(Builder& builder, Value source, Type type, uint64_t alignment, const ll::DataLayout& layout) {
-  Context& context = builder.context();
-  AttrDraft slot(context, ll::Alloca);
-  slot.set(ll::AllocaOp::Field::elemType, type);
-  slot.setNumber(ll::AllocaOp::Field::alignment, alignment);
-  const Value one = ll::integerConstant(builder, types::i32, 1);
-  const Value copy = builder.add(ll::Alloca, builder.body.type(source), {one}, slot.finish()).result();
-
-  const Attr aligned =
-      withEntry(context, {}, "llvm.align", integerAttr(context, types::i64, static_cast<int64_t>(alignment)));
-  AttrDraft transfer(context, ll::IntrMemcpy);
-  transfer.setNumber(ll::IntrMemcpyOp::Field::isVolatile, 0);
-  transfer.set(ll::IntrMemcpyOp::Field::argAttrs, arrayAttr(context, {aligned, aligned, dictionaryAttr(context, {})}));
-  const Value size = ll::integerConstant(builder, types::i64, static_cast<int64_t>(layout.size(type)));
-  builder.add(ll::IntrMemcpy, {}, {copy, source, size}, transfer.finish());
-  return copy;
-}
-
 } // namespace
 
 void copyWrittenByvalArguments(OpRef function, const ll::DataLayout& layout, function_ref<bool(unsigned)> isImmutable) {
@@ -67,7 +49,9 @@ void copyWrittenByvalArguments(OpRef function, const ll::DataLayout& layout, fun
     const unsigned index = body.numberOf(parameter);
     const Type type = lookup(attrs.child(index), "llvm.byval").asType();
     const uint64_t alignment = std::max(legal::statedAlignment(function, index), layout.alignment(type));
-    body.replace(parameter, allocateCopy(builder, parameter, type, alignment, layout));
+    const Value copy = ll::createSlot(builder, body.type(parameter), type, alignment);
+    ll::copyBytes(builder, copy, parameter, layout.size(type), alignment);
+    body.replace(parameter, copy);
     transfers.push_back(body.terminator(region.entry()));
   }
   for (const Op op : ops) builder.keep(op);

@@ -10,9 +10,9 @@ namespace {
 
 using ll::FCmpPredicate;
 using ll::ICmpPredicate;
+using ll::isNativeFloat;
 
 bool isHalf(Type type) { return type == types::f16 || type == types::bf16; }
-bool isNative(Type type) { return isFloat(type) && ll::isNativeFloat(floatKind(type)); }
 
 Term bitsOf(Term x) { return x.asBits(x.width()); }
 Term magnitudeOf(Term bits) { return bits & bits.constant(APInt::getSignedMaxValue(bits.width())); }
@@ -151,11 +151,11 @@ Replacement expandConversion(const Expansion& expansion) {
   switch (expansion.op.opcode()) {
   case ll::SIToFP:
   case ll::UIToFP:
-    if (!isNative(type) || !isWide(x.type(), expansion.target)) return std::nullopt;
+    if (!isNativeFloat(type) || !isWide(x.type(), expansion.target)) return std::nullopt;
     return fromWideInteger(expansion, x, expansion.op.is(ll::SIToFP));
   case ll::FPToSI:
   case ll::FPToUI:
-    if (!isNative(x.type()) || !isWide(type, expansion.target)) return std::nullopt;
+    if (!isNativeFloat(x.type()) || !isWide(type, expansion.target)) return std::nullopt;
     return toWideInteger(x, bitWidth(type));
   case ll::IntrLround:
   case ll::IntrLlround: return x.apply(ll::IntrRound).cast(ll::FPToSI, type);
@@ -176,7 +176,7 @@ Replacement expandFloat(const Expansion& expansion) {
   if (op.operands().empty()) return std::nullopt;
   if (const Replacement converted = expandConversion(expansion)) return converted;
   const Term a = expansion.operand(0), b = expansion.operand(std::min<size_t>(1, op.operands().size() - 1));
-  if (!isNative(a.type())) return std::nullopt;
+  if (!isNativeFloat(a.type())) return std::nullopt;
   switch (op.opcode()) {
   case ll::FNeg:
   case ll::IntrFabs:
@@ -214,9 +214,9 @@ Replacement expandNamedIntrinsic(const Expansion& expansion) {
   const Term x = expansion.operand(0);
   if (is("llvm.objectsize", 4) && isInteger(type))
     return integer(expansion.builder, bitWidth(type), expansion.operand(1).isZero() ? -1 : 0);
-  if (is("llvm.convert.from.fp16", 1) && x.type() == types::i16 && isNative(type))
+  if (is("llvm.convert.from.fp16", 1) && x.type() == types::i16 && isNativeFloat(type))
     return x.fromBits(types::f16).cast(ll::FPExt, type);
-  if (!isNative(scalarType(x.type()))) return std::nullopt;
+  if (!isNativeFloat(scalarType(x.type()))) return std::nullopt;
   if (is("llvm.convert.to.fp16", 1) && type == types::i16) return bitsOf(x.cast(ll::FPTrunc, types::f16));
   if (isInteger(scalarType(type)) && laneCount(type) == laneCount(x.type()) &&
       (is("llvm.fptosi.sat", 1) || is("llvm.fptoui.sat", 1)))

@@ -264,16 +264,7 @@ void narrowSwitch(const Expansion& expansion) {
   expansion.builder.add(state);
 }
 
-Term countZeros(Opcode opcode, Term x) {
-  AttrDraft attrs(x.builder().context(), opcode);
-  attrs.setNumber(ll::IntrCtlzOp::Field::isZeroPoison, 0);
-  return {x.builder(), x.builder().add(opcode, x.type(), {x.value}, attrs.finish()).result()};
-}
-
 } // namespace
-
-Term countLeadingZeros(Term x) { return countZeros(ll::IntrCtlz, x); }
-Term countTrailingZeros(Term x) { return countZeros(ll::IntrCttz, x); }
 
 bool needsPromotion(OpRef op, const Legality& target) {
   const Extension extension = extensionFor(op);

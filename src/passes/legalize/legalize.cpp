@@ -117,7 +117,7 @@ void expandOps(RegionRef region, const Legality& target, Survey& survey) {
 
 } // namespace
 
-bool isEstimate(OpRef op) { return (ll::fastMathOf(op) & ll::FastMath::afn) != ll::FastMath::none; }
+bool isEstimate(OpRef op) { return allows(op, ll::FastMath::afn); }
 
 bool isHint(OpRef op) {
   switch (op.opcode()) {

@@ -1,5 +1,6 @@
 // Cuts loads and stores into those that the target has, and turns memcpy, memmove and memset into such.
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "passes/legalize/steps.h"
 
 namespace skerry::legal {
@@ -9,11 +10,6 @@ namespace {
 constexpr uint64_t mostUnrolledAccesses = 32;
 
 unsigned spaceOf(Term pointer) { return ll::addressSpace(pointer.type()); }
-
-uint64_t alignmentOf(OpRef access, const ll::DataLayout& layout) {
-  const uint64_t stated = access.number(Common::Alignment);
-  return stated != 0 ? stated : layout.alignment(accessedType(access));
-}
 
 /// The most bytes that one access may move with that alignment.
 uint64_t widestAt(uint64_t alignment, unsigned space, const Legality& target) {
@@ -225,15 +221,8 @@ Term nextVariadicArgument(const Expansion& expansion) {
 
 } // namespace
 
-Type accessedType(OpRef access) {
-  return access.is(ll::Load) ? access.resultType() : access.operandType(access.is(ll::Store) ? 0 : 1);
-}
-
-Value accessedAddress(OpRef access) { return access.operand(access.is(ll::Store) ? 1 : 0); }
-
 uint64_t statedAlignment(OpRef op, unsigned index) {
-  const Attr all = op.attr(Common::ArgAttrs);
-  const Attr stated = all && index < all.children().size() ? lookup(all.child(index), "llvm.align") : Attr();
+  const Attr stated = ll::argumentAttr(op, index, "llvm.align");
   return stated ? llvm::MinAlign(stated.value(), uint64_t(1) << 32) : 1;
 }
 

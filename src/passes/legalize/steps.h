@@ -1,6 +1,7 @@
 // The steps of the legaliser, which `legalize` repeats until none has anything to do.
 #pragma once
 
+#include "analysis/addresses.h"
 #include "passes/legalize.h"
 #include "passes/legalize/term.h"
 
@@ -27,9 +28,6 @@ using Replacement = std::optional<Term>;
 bool needsPromotion(OpRef op, const Legality& target);
 Term promoteInteger(const Expansion& expansion);
 Replacement expandInteger(const Expansion& expansion);
-/// These give the width for zero.
-Term countLeadingZeros(Term x);
-Term countTrailingZeros(Term x);
 Replacement expandFloat(const Expansion& expansion);
 // For a target that `hasOnlyEstimates`. The first gives the quotient and the remainder of two i32 or i64; the others
 // take f32.
@@ -46,9 +44,6 @@ Replacement expandMemory(const Expansion& expansion);
 Replacement expandAtomic(const Expansion& expansion);
 /// What an atomicrmw leaves in memory.
 Term updatedValue(ll::AtomicBinOp operation, Term old, Term operand);
-/// The type that a load, store, atomicrmw or cmpxchg moves, and its address.
-Type accessedType(OpRef access);
-Value accessedAddress(OpRef access);
 /// The `llvm.align` of an operand of a call or an intrinsic, or of a function's parameter; 1 if it has none.
 uint64_t statedAlignment(OpRef op, unsigned index);
 

@@ -1,8 +1,8 @@
 #include "passes/legalize/term.h"
 
-#include "dialects/llvm/metadata.ops.h"
-#include "ir/node_draft.h"
+#include "dialects/llvm/intrinsics.ops.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
 namespace skerry::legal {
@@ -21,10 +21,10 @@ std::pair<Block, Terms> addBlock(Builder& builder, ArrayRef<Term> like = {}) {
   return {block, arguments};
 }
 
-Attr withoutUnrolling(Context& context) {
-  const Attr unroll =
-      NodeDraft(context, ll::LoopUnrollAttr::code).setNumber(ll::LoopUnrollAttr::Field::disable, 1).finish();
-  return NodeDraft(context, ll::LoopAnnotationAttr::code).set(ll::LoopAnnotationAttr::Field::unroll, unroll).finish();
+Term countZeros(Opcode opcode, Term x) {
+  AttrDraft attrs(x.builder().context(), opcode);
+  attrs.setNumber(ll::IntrCtlzOp::Field::isZeroPoison, 0);
+  return {x.builder(), x.builder().add(opcode, x.type(), {x.value}, attrs.finish()).result()};
 }
 
 } // namespace
@@ -125,6 +125,14 @@ Term makeStruct(Type type, ArrayRef<Term> fields) {
   return result;
 }
 
+Terms lanesOf(Term value) {
+  if (!isVector(value.type())) return {value};
+  return llvm::map_to_vector<4>(llvm::seq(laneCount(value.type())), [&](unsigned i) { return value.lane(i); });
+}
+
+Term countLeadingZeros(Term x) { return countZeros(ll::IntrCtlz, x); }
+Term countTrailingZeros(Term x) { return countZeros(ll::IntrCttz, x); }
+
 Term gatherBits(ArrayRef<Term> pieces, uint64_t first, unsigned width) {
   const unsigned pieceBits = pieces[0].width();
   std::optional<Term> result;
@@ -144,7 +152,7 @@ Terms repeat(Builder& builder, Unrolling unrolling, ArrayRef<Term> initial,
   const Term again = body(state);
   const Block exit = addBlock(builder).first;
   const OpRef latch = ll::conditionalBranch(builder, again.value, header, valuesOf(state), exit, {});
-  if (unrolling == Unrolling::Pointless) latch.setAttr(Common::LoopAnnotation, withoutUnrolling(builder.context()));
+  if (unrolling == Unrolling::Pointless) ll::forbidUnrolling(latch);
   builder.block = exit;
   return state;
 }

@@ -87,6 +87,11 @@ Term poison(Builder& builder, Type type);
 Term makeVector(Type type, ArrayRef<Term> lanes);
 Term makeVector(Builder& builder, Type type, function_ref<Term(unsigned)> makeLane);
 Term makeStruct(Type type, ArrayRef<Term> fields);
+/// A scalar is its own only lane.
+Terms lanesOf(Term value);
+// These give the width for zero.
+Term countLeadingZeros(Term x);
+Term countTrailingZeros(Term x);
 /// Bits `first` to `first + width` of integers of one width that lie end to end, the lowest first; zero beyond them.
 Term gatherBits(ArrayRef<Term> pieces, uint64_t first, unsigned width);
 

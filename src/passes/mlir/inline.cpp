@@ -6,6 +6,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/spirv/constructs.h"
 #include "dialects/spirv/structure.ops.h"
 #include "passes/common/inline_call.h"
 #include "passes/mlir/inline_body.h"
@@ -42,8 +43,6 @@ bool returnsFit(OpRef call, OpRef callee) {
                         [&](unsigned i) { return exit.operandType(i) == call.resultType(i); });
   });
 }
-
-bool isSpirvHolder(OpRef op) { return op.is(spirv::Selection) || op.is(spirv::Loop); }
 
 /// The blocks of a construct cannot be split.
 bool suitsSpirv(OpRef call, OpRef callee) {
@@ -179,7 +178,8 @@ private:
     if (options.threshold && !isConstruct(region)) callerSize = countAllOps(caller);
     // MLIR inlines into the regions of no op that we know but functions and SPIR-V's constructs.
     const auto hasCall = [&](Block block) {
-      return llvm::any_of(body.ops(block), [&](Op op) { return body[op].has(CallLike) || isSpirvHolder(body[op]); });
+      return llvm::any_of(body.ops(block),
+                          [&](Op op) { return body[op].has(CallLike) || spirv::isConstruct(body[op]); });
     };
     for (const Block block : std::exchange(body.data(region.id).blocks, {})) {
       body.appendBlock(region.id, block);
@@ -207,7 +207,7 @@ private:
       const OpRef op = body[next.op], callee = calleeOf(op);
       if (!callee || !shouldInline(op, callee, next.origin)) {
         builder.keep(next.op);
-        if (isSpirvHolder(op) && !next.origin) constructs.push_back(op.region());
+        if (spirv::isConstruct(op) && !next.origin) constructs.push_back(op.region());
         continue;
       }
       body.resolveOperands(next.op);

@@ -3,6 +3,7 @@
 #include "analysis/functions.h"
 #include "dialects/dlti/dlti.h"
 #include "dialects/llvm/attributes.ops.h"
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/debug_info.h"
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
@@ -66,7 +67,7 @@ private:
 
     Builder builder(body, site.builder.block, body.node(argument).location);
     const Value slot = addSlot(builder.location, body.type(argument), byValue, alignment, types::i64);
-    copyBytes(builder, slot, argument, *size);
+    ll::copyBytes(builder, slot, argument, *size);
     return slot;
   }
 

@@ -66,7 +66,7 @@ bool isSealed(OpRef op) { return op.is(spirv::SpecConstantOperation); }
 
 bool isConstruct(RegionRef region) {
   const Op holder = region.body->data(region.id).parent;
-  return holder && ((*region.body)[holder].is(spirv::Selection) || (*region.body)[holder].is(spirv::Loop));
+  return holder && spirv::isConstruct((*region.body)[holder]);
 }
 
 Block hiddenTargetOf(OpRef op) {

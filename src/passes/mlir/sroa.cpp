@@ -249,11 +249,7 @@ private:
   }
 
   Value memberAddress(Builder& builder, Value base, const Slot& slot, uint64_t member) {
-    AttrDraft draft(body.context(), ll::Gep);
-    const int32_t indices[] = {0, static_cast<int32_t>(member)};
-    draft.set(ll::GepOp::Field::rawConstantIndices, denseArrayAttr(body.context(), indices));
-    draft.set(ll::GepOp::Field::elemType, slot.type);
-    return builder.add(ll::Gep, body.type(base), {base}, draft.finish()).result();
+    return ll::elementAddress(builder, slot.type, {base}, {0, static_cast<int32_t>(member)});
   }
 
   /// A piece of a copy may become a load or a store, which must not assume more of the other end than the copy did.

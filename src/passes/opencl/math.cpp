@@ -109,11 +109,6 @@ Term logGammaAndSign(const Call& c) {
   return c.math("lgamma", {x});
 }
 
-Terms lanesOf(Term value) {
-  if (!isVector(value.type())) return {value};
-  return llvm::map_to_vector<4>(llvm::seq(laneCount(value.type())), [&](unsigned i) { return value.lane(i); });
-}
-
 Term combineLanes(Term value, Opcode combine) {
   const Terms lanes = lanesOf(value);
   Term total = lanes[0];

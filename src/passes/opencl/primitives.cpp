@@ -1,6 +1,7 @@
 #include "passes/opencl/primitives.h"
 
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -102,20 +103,10 @@ Term Primitives::scratchSlot(Term index) const {
   const Attr name = stringAttr(context, "__skerry_group_scratch");
   if (!calls.symbols.find(name)) {
     const OpRef module = builder.body.owner().parent();
-    Builder outer(*module.region().body, module.region().entry(), module.location());
-    OpState state = outer.state(ll::Global);
-    using Field = ll::GlobalOp::Field;
-    state.attrs.set(Field::symName, name);
-    state.attrs.set(Field::globalType, ll::arrayType(context, mostThreads, types::i64));
-    state.attrs.setNumber(Field::linkage, static_cast<uint64_t>(ll::Linkage::internal));
-    state.attrs.setNumber(Field::addrSpace, sharedSpace);
-    addRegion(state, outer.body);
-    calls.symbols.add(outer.add(state));
+    ll::addGlobal(module, calls.symbols, name, ll::arrayType(context, mostThreads, types::i64), ll::Linkage::internal,
+                  sharedSpace, module.location());
   }
-  const Term base(
-      builder,
-      builder.add(ll::AddressOf, ll::pointerType(context, sharedSpace), {}, {symbolRefAttr(context, name)}).result());
-  return base.offset(index << 3);
+  return Term(builder, ll::addressOf(builder, calls.symbols.find(name))).offset(index << 3);
 }
 
 Term Primitives::broadcastInGroup(Term value, Term source) const {
@@ -157,16 +148,8 @@ Term ballotAsWords(Term mask) {
                            [&](unsigned i) { return legal::gatherBits({mask}, uint64_t(32) * i, 32); });
 }
 
-Term lowestLane(Term mask) { return countZeros(ll::IntrCttz, mask).resize(32); }
-Term highestLane(Term mask) {
-  return (mask.constant(mask.width() - 1) - countZeros(ll::IntrCtlz, mask)).resize(32, true);
-}
-
-Term countZeros(Opcode opcode, Term value) {
-  AttrDraft attrs(value.builder().context(), opcode);
-  attrs.setNumber(ll::IntrCtlzOp::Field::isZeroPoison, 0);
-  return {value.builder(), value.builder().add(opcode, value.type(), {value.value}, attrs.finish()).result()};
-}
+Term lowestLane(Term mask) { return countTrailingZeros(mask).resize(32); }
+Term highestLane(Term mask) { return (mask.constant(mask.width() - 1) - countLeadingZeros(mask)).resize(32, true); }
 
 Term load(Type type, Term address, uint64_t alignment) {
   return {address.builder(), ll::load(address.builder(), type, address.value, alignment).result()};

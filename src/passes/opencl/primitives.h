@@ -65,8 +65,6 @@ Term ballotAsWords(Term mask);
 // The numbers of a mask's lowest and highest lanes, as i32; for an empty one, its width and -1.
 Term lowestLane(Term mask);
 Term highestLane(Term mask);
-/// llvm.intr.ctlz or cttz, defined at zero.
-Term countZeros(Opcode opcode, Term value);
 
 Term load(Type type, Term address, uint64_t alignment = 0);
 void store(Term value, Term address, uint64_t alignment = 0);

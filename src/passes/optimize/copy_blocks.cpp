@@ -1,5 +1,6 @@
 #include "passes/optimize/copy_blocks.h"
 
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "passes/common/edit.h"
 #include "passes/optimize/cost.h"
@@ -28,7 +29,7 @@ void BlockCopier::demote(ArrayRef<Value> escaping, function_ref<bool(Value, Bloc
   buildAtStart(body, function.region.entry(), function.op.location(), [&](Builder& builder) {
     const Type pointer = ll::pointerType(body.context(), function.layout.allocaSpace());
     for (const Value value : escaping)
-      if (!slotOf[value]) slots.push_back(slotOf[value] = createSlot(builder, pointer, body.type(value)));
+      if (!slotOf[value]) slots.push_back(slotOf[value] = ll::createSlot(builder, pointer, body.type(value)));
   });
   for (const Block block : function.region.blocks()) {
     Builder builder(body, block, body.terminator(block).location());

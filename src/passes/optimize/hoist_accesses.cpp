@@ -1,6 +1,7 @@
 // Takes accesses to a fixed address out of an innermost loop: a load goes before it, and a variable that it updates
 // lives in a value until it ends. The target's own compiler knows too little of aliasing to do this.
 #include "analysis/alias.h"
+#include "dialects/llvm/build.h"
 #include "passes/common/edit.h"
 #include "passes/optimize/mem2reg.h"
 #include "passes/optimize/passes.h"
@@ -99,7 +100,7 @@ Value moveToSlot(FunctionState& function, const Plan& plan, const Variable& vari
   Value address, slot;
   buildAtStart(body, plan.preheader, first.location(), [&](Builder& builder) {
     address = recompute(function, plan.loop, builder, first.operands().back());
-    slot = createSlot(builder, ll::pointerType(body.context(), function.layout.allocaSpace()), type);
+    slot = ll::createSlot(builder, ll::pointerType(body.context(), function.layout.allocaSpace()), type);
     ll::store(builder, ll::load(builder, type, address, alignment).result(), slot);
   });
   for (const Block block : variable.isWritten ? exitBlocks : ArrayRef<Block>())

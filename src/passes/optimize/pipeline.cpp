@@ -3,6 +3,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/interfaces.h"
+#include "dialects/llvm/symbols.h"
 #include "ir/walk.h"
 #include "passes/optimize.h"
 #include "passes/optimize/inliner.h"
@@ -172,13 +173,6 @@ void runEarly(ModuleState& module, const PipelineOptions& options) {
     if (body[id].is(ll::Func)) FunctionPipeline(module, body[id], options).runEarly(inliner);
 }
 
-/// Makes the function internal, as a `linkonce_odr` one may be: other modules that need it have their own copy.
-void makeInternal(ll::FuncOp function) {
-  function.setLinkage(ll::Linkage::internal);
-  function.setVisibility(ll::Visibility::default_);
-  function.setComdat({});
-}
-
 void runLate(ModuleState& module, const PipelineOptions& options) {
   SmallVector<OpRef, 8> functions;
   bool canSeeEveryCall = options.level >= 2;
@@ -199,7 +193,7 @@ void runLate(ModuleState& module, const PipelineOptions& options) {
       const bool hasKnownCallers = isDiscardable(function) && hasExactDefinition(function) &&
                                    !graph.isAddressTaken(function) && !graph.isInCycle(function);
       if (hasKnownCallers) {
-        makeInternal(function);
+        ll::makeInternal(function); // Even a `linkonce_odr` one: other modules have their own copy.
         spaces.try_emplace(function.symName());
       }
       FunctionPipeline(module, function, options).runAcrossCalls(parameters, hasKnownCallers);

@@ -2,6 +2,7 @@
 // It goes by bytes and not by types, so unions, memcpy and memset are no obstacle.
 #include "analysis/addresses.h"
 #include "analysis/uses.h"
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 #include "ir/replace_ops.h"
 #include "passes/common/edit.h"
@@ -168,7 +169,7 @@ private:
     if (cell->alloca) return cell->alloca;
     if (!cell->type) cell->type = integerType(body.context(), (cell[1].start - cell->start) * 8);
     Builder builder(body, scratch ? scratch : scratch = body.createBlock(), body.node(slot.alloca).location);
-    return cell->alloca = createSlot(builder, body.type(slot.alloca), cell->type);
+    return cell->alloca = ll::createSlot(builder, body.type(slot.alloca), cell->type);
   }
 
   void placeCells() {

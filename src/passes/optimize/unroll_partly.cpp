@@ -4,6 +4,7 @@
 #include "analysis/known_bits.h"
 #include "analysis/promises.h"
 #include "analysis/trip_count.h"
+#include "dialects/llvm/build.h"
 #include "passes/common/edit.h"
 #include "passes/optimize/copy_blocks.h"
 #include "passes/optimize/passes.h"
@@ -154,7 +155,7 @@ private:
     const bool isShaped = counter.predicate == ll::ICmpPredicate::ne && found.request != UnrollRequest::Asked;
     plan.isFinal |= isShaped || ll::isPointer(type) || !counter.isTestedAfterStep;
     if (plan.factor < 2 && isShaped && found.size <= batchBudget)
-      forbidUnrolling(body.terminator(plan.edges.back.from));
+      ll::forbidUnrolling(body.terminator(plan.edges.back.from));
     plan.isExact = plan.factor == 2 && counter.isTestedAfterStep && meetsBound(plan);
     return plan.factor > 1 &&
            llvm::isIntN(ll::isPointer(type) ? 64 : bitWidth(type), std::abs(counter.step) * plan.factor);
@@ -257,7 +258,7 @@ private:
     enterAt(plan, next);
     if (exiting != last) keepOnlyEdge(body, exit.from, 1 - exit.index);
     redirectBackEdges(body, loops.blocks(plan.loop), next);
-    if (plan.isFinal) forbidUnrolling(body.terminator(plan.edges.back.from));
+    if (plan.isFinal) ll::forbidUnrolling(body.terminator(plan.edges.back.from));
   }
 
   void makeChain(const Plan& plan) {
@@ -277,7 +278,7 @@ private:
     if (plan.isExact)
       dropBackEdge(plan);
     else
-      forbidUnrolling(body.terminator(exit.from));
+      ll::forbidUnrolling(body.terminator(exit.from));
   }
 
   /// Sends the last copy's `latch` round to `first` until the batches are done, and only then to its own test.
@@ -290,7 +291,7 @@ private:
     Builder builder(body, latch, test.location());
     const OpRef again = ll::conditionalBranch(builder, ll::compare(builder, ll::ICmpPredicate::ne, next, plan.end),
                                               first, passed, check, {});
-    if (plan.isFinal) forbidUnrolling(again);
+    if (plan.isFinal) ll::forbidUnrolling(again);
 
     builder.block = check;
     const ll::ICmpOp goesOn(body.definition(test.operand(0)));

@@ -2,7 +2,6 @@
 
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/metadata.ops.h"
-#include "ir/node_draft.h"
 #include "passes/optimize/copy_blocks.h"
 #include "passes/optimize/cost.h"
 
@@ -59,13 +58,6 @@ void redirectBackEdges(Body& body, ArrayRef<Block> iteration, Block next) {
       if (branch.attr(Common::LoopAnnotation)) branch.setAttr(Common::LoopAnnotation, {});
     }
   }
-}
-
-void forbidUnrolling(OpRef branch) {
-  Context& context = branch.context();
-  const Attr unroll = NodeDraft(context, ll::LoopUnrollAttr::code).setNumber(UnrollField::disable, true).finish();
-  branch.setAttr(Common::LoopAnnotation,
-                 NodeDraft(context, ll::LoopAnnotationAttr::code).set(LoopField::unroll, unroll).finish());
 }
 
 } // namespace skerry

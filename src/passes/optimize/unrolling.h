@@ -30,7 +30,4 @@ LoopSurvey surveyLoop(FunctionState& function, Loop loop);
 /// Sends the back edges of an iteration, whose first block is its header, to `next`, and drops their annotations.
 void redirectBackEdges(Body& body, ArrayRef<Block> iteration, Block next);
 
-/// Annotates a loop's back edge so that nobody unrolls the loop further.
-void forbidUnrolling(OpRef branch);
-
 } // namespace skerry

@@ -1,5 +1,6 @@
 // Function bodies: their values, branches and calls. The blocks of a construct take its place, in their order.
 #include "dialects/builtin/ops.ops.h"
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/symbols.h"
 #include "dialects/spirv/constructs.h"
 #include "dialects/spirv/encoding.h"
@@ -191,7 +192,7 @@ Term BodyConverter::atStart(function_ref<Term()> build) {
 
 Term BodyConverter::allocate(Type type, uint64_t alignment) {
   const auto build = [&] {
-    return Term(builder, createSlot(builder, ll::pointerType(builder.context()), type, alignment));
+    return Term(builder, ll::createSlot(builder, ll::pointerType(builder.context()), type, alignment));
   };
   const Region region = builder.body.data(builder.block).region;
   return !region || builder.block == builder.body.blocks(region).front() ? build() : atStart(build);

@@ -45,12 +45,12 @@ Term refract(const Instruction& i) {
 }
 
 Term highestBit(Term value) {
-  const Term zeros = opencl::countZeros(ll::IntrCtlz, value);
+  const Term zeros = countLeadingZeros(value);
   return value.constant(value.width() - 1) - zeros;
 }
 
 Term lowestBit(const Instruction& i) {
-  const Term zeros = opencl::countZeros(ll::IntrCttz, i[0]), isZero = i[0].equals(0);
+  const Term zeros = countTrailingZeros(i[0]), isZero = i[0].equals(0);
   return isZero.select(zeros.constant(-1), zeros);
 }
 

@@ -95,12 +95,9 @@ private:
   }
 
   void addGep() {
-    AttrDraft attrs(i.context(), ll::Gep);
-    attrs.set(ll::GepOp::Field::rawConstantIndices, denseArrayAttr(i.context(), ArrayRef<int32_t>(constants)));
-    attrs.set(ll::GepOp::Field::elemType, types.convert(base.type));
-    if (isInBounds) attrs.setNumber(ll::GepOp::Field::noWrapFlags, static_cast<uint64_t>(ll::GepFlags::inbounds));
     operands.insert(operands.begin(), place.address.value);
-    place.address.value = i.builder().add(ll::Gep, place.address.type(), operands, attrs.finish()).result();
+    place.address.value = ll::elementAddress(i.builder(), types.convert(base.type), operands, constants,
+                                             isInBounds ? ll::GepFlags::inbounds : ll::GepFlags::none);
   }
 
   const Instruction& i;

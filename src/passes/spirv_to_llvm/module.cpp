@@ -106,15 +106,7 @@ ll::FuncOp ModuleConverter::addFunction(std::string_view name, Type signature, b
 }
 
 ll::GlobalOp ModuleConverter::addGlobal(std::string_view name, Type type, ll::Linkage linkage, Location location) {
-  Builder builder(*module.region().body, module.region().entry(), location);
-  OpState state = builder.state(ll::Global);
-  state.attrs.set(ll::GlobalOp::Field::symName, calls.symbols.freshName(name));
-  state.attrs.set(ll::GlobalOp::Field::globalType, type);
-  state.attrs.setNumber(ll::GlobalOp::Field::linkage, static_cast<uint64_t>(linkage));
-  addRegion(state, builder.body);
-  const ll::GlobalOp global(builder.add(state));
-  calls.symbols.add(global);
-  return global;
+  return ll::addGlobal(module, calls.symbols, calls.symbols.freshName(name), type, linkage, 0, location);
 }
 
 OpRef ModuleConverter::counterpart(OpRef source) {

@@ -3,11 +3,7 @@
 #include "spirv_binary/write/function_writer.h"
 
 namespace skerry::spirv::binary {
-namespace {
-
-bool isConstruct(OpRef op) { return op.is(Selection) || op.is(Loop); }
-
-} // namespace
+namespace {} // namespace
 
 uint32_t FunctionWriter::labelOf(Block block) {
   uint32_t& id = blocks[block].label;

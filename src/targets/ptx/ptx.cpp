@@ -1,6 +1,7 @@
 // The text of a whole module. Functions are written first, since only then is it known what must be declared for them
 // and which version they need.
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "ir/walk.h"
 #include "passes/lower_to_llvm.h"
 #include "support/timing.h"
@@ -13,7 +14,7 @@ namespace skerry::ptx {
 namespace {
 
 bool isGridConstant(OpRef function, unsigned index) {
-  return static_cast<bool>(lookup(parameterAttrs(function, index), "nvvm.grid_constant"));
+  return static_cast<bool>(ll::argumentAttr(function, index, "nvvm.grid_constant"));
 }
 
 void copyParameters(OpRef function, const ll::DataLayout& layout) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialects/llvm/build.h"
+#include "dialects/llvm/interfaces.h"
 #include "targets/ptx/emitter.h"
 
 namespace skerry::ptx {
@@ -35,9 +36,6 @@ void selectTemplate(Emitter& out, OpRef op);
 /// `next` is the block that follows in the text, if any.
 void selectBranch(Emitter& out, OpRef op, Block next);
 
-inline bool allows(OpRef op, ll::FastMath flag) {
-  return (op.number(Common::FastMath) & static_cast<uint64_t>(flag)) != 0;
-}
 /// ".f32", ".bf16x2" and so on.
 std::string_view floatTypeName(Type type);
 /// ".rz", ".rp" or ".rm" for a constrained op that rounds in a direction, and else ".rn".

@@ -4,6 +4,7 @@
 // else is an array of bytes. A variadic call puts its extra arguments in local memory, and passes their address last.
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/intrinsics.ops.h"
+#include "dialects/llvm/symbols.h"
 #include "targets/ptx/select.h"
 
 namespace skerry::ptx {
@@ -76,7 +77,7 @@ Attr resultAttrs(OpRef op) {
 SmallVector<Parameter, 8> parametersOf(ll::FuncOp function, const ll::DataLayout& layout) {
   SmallVector<Parameter, 8> parameters;
   for (const auto [i, type] : llvm::enumerate(ll::parameterTypes(function.functionType())))
-    parameters.emplace_back(type, parameterAttrs(function, i), function, layout);
+    parameters.emplace_back(type, ll::argumentAttrs(function, i), function, layout);
   if (ll::isVariadic(function.functionType()))
     parameters.emplace_back(ll::pointerType(function.context()), Attr(), function, layout);
   return parameters;
@@ -200,7 +201,7 @@ CallWriter::CallWriter(Emitter& out, ll::CallOp call) : out(out), call(call), ar
     arguments = arguments.drop_back(extraArguments.size());
   }
   for (const auto [i, argument] : llvm::enumerate(arguments))
-    parameters.emplace_back(out.body.type(argument), parameterAttrs(callee ? callee : call, i), call, layout);
+    parameters.emplace_back(out.body.type(argument), ll::argumentAttrs(callee ? callee : call, i), call, layout);
   if (variadic) parameters.emplace_back(ll::pointerType(call.context()), Attr(), call, layout);
 }
 
@@ -210,7 +211,7 @@ Operand CallWriter::storeExtraArguments() {
   const Operand buffer = out.values.newLocal(0, 8);
   LocalVariable variable{0, 8};
   for (const auto [i, argument] : llvm::enumerate(extraArguments)) {
-    const Parameter parameter(out.body.type(argument), parameterAttrs(call, arguments.size() + i), call,
+    const Parameter parameter(out.body.type(argument), ll::argumentAttrs(call, arguments.size() + i), call,
                               out.target.layout);
     const uint64_t offset = llvm::alignTo(variable.size, parameter.alignment);
     if (parameter.isByval)
@@ -273,7 +274,7 @@ void startVariadicList(Emitter& out, OpRef op) {
 void loadParameters(Emitter& out) {
   for (const auto [i, parameter] : llvm::enumerate(out.body.arguments(out.function.region().entry()))) {
     const Operand name = Operand::named(Form::Parameter, i, Space::Param);
-    if (!lookup(parameterAttrs(out.function, i), "llvm.byval")) {
+    if (!ll::argumentAttr(out.function, i, "llvm.byval")) {
       loadValue(out, parameter, name);
     } else if (const Operand pointer = out.values[parameter]; out.values.isNeeded(pointer)) {
       if (pointer.space != Space::Generic) {

@@ -10,7 +10,7 @@
 namespace skerry::ptx {
 namespace {
 
-bool isNativeFloat(Type type) { return isFloat(type) && ll::isNativeFloat(floatKind(type)); }
+using ll::isNativeFloat;
 bool fitsRegister(Type type) { return !isInteger(type) || bitWidth(type) <= 64; }
 bool isConvertible(Type type) { return isNativeFloat(type) || (isInteger(type) && fitsRegister(type)); }
 

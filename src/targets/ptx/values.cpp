@@ -4,6 +4,7 @@
 #include "dialects/llvm/constant_image.h"
 #include "dialects/llvm/float_bits.h"
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/symbols.h"
 
 namespace skerry::ptx {
 namespace {
@@ -43,11 +44,6 @@ bool exposesSharedPointer(OpRef op) {
 }
 
 } // namespace
-
-Attr parameterAttrs(OpRef op, unsigned index) {
-  const Attr all = op.attr(Common::ArgAttrs);
-  return all && index < all.children().size() ? all.child(index) : Attr();
-}
 
 Values::Values(OpRef function, const Cfg& cfg, const Target& target, SymbolNames& symbols, Listing& listing)
     : function(function), body(*function.region().body), target(target), symbols(symbols), listing(listing),
@@ -103,7 +99,7 @@ void Values::forEachPart(Type type, uint64_t offset, function_ref<void(Part)> vi
   if (ll::isPointer(type)) {
     const Bank bank = pointerBank(type);
     visit({bank, offset, bitsOf(bank) / 8});
-  } else if (isInteger(type) || (isFloat(type) && (ll::isNativeFloat(floatKind(type)) || bitWidth(type) == 8))) {
+  } else if (isInteger(type) || ll::isNativeFloat(type) || (isFloat(type) && bitWidth(type) == 8)) {
     const unsigned width = bitWidth(type), bytes = llvm::divideCeil(width, 8);
     for (unsigned done = 0; done < bytes; done += 8)
       visit({bankOfWidth(width), offset + done, std::min(8U, bytes - done)});
@@ -214,7 +210,7 @@ void Values::setBase(Value pointer, Operand base) {
 /// The legaliser has seen to it that a byval parameter is only read, unless it is a grid constant. So its address is
 /// left in the space that `mov` gives it in.
 void Values::bindParameter(Value parameter, unsigned index) {
-  const Attr attrs = parameterAttrs(function, index);
+  const Attr attrs = ll::argumentAttrs(function, index);
   if (!lookup(attrs, "llvm.byval")) return;
   if (!lookup(attrs, "nvvm.grid_constant")) slots.back().space = isKernel(function) ? Space::Param : Space::Local;
   setBase(parameter, Operand::named(Form::Parameter, index, Space::Param));

@@ -118,7 +118,4 @@ private:
   std::pair<Type, const Shape*> lastShape;
 };
 
-/// The dictionary of a parameter's attributes, on a function or a call; may be null.
-Attr parameterAttrs(OpRef op, unsigned index);
-
 } // namespace skerry::ptx

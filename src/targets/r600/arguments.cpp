@@ -2,6 +2,7 @@
 
 #include "analysis/addresses.h"
 #include "analysis/functions.h"
+#include "dialects/llvm/build.h"
 #include "passes/common/edit.h"
 #include "passes/legalize/term.h"
 #include "targets/r600/target.h"
@@ -16,7 +17,8 @@ Value readArgument(Term address, Type type, Type pointee, uint64_t alignment, ui
   Builder& builder = address.builder();
   if (!pointee) return ll::load(builder, type, address.value, alignment).result();
   if (ll::addressSpace(type) == space::Constant) return address.cast(ll::AddrSpaceCast, type).value;
-  const Term slot(builder, createSlot(builder, ll::pointerType(builder.context(), space::Private), pointee, wanted));
+  const Term slot(builder,
+                  ll::createSlot(builder, ll::pointerType(builder.context(), space::Private), pointee, wanted));
   ll::store(builder, ll::load(builder, pointee, address.value, alignment).result(), slot.value, wanted);
   return slot.cast(ll::AddrSpaceCast, type).value;
 }

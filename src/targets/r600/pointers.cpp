@@ -25,7 +25,7 @@ bool isTagged(Type type) {
 
 bool isTaggedAccess(OpRef op) {
   return (op.is(ll::Load) || op.is(ll::Store) || op.is(ll::AtomicRmw) || op.is(ll::CmpXchg)) &&
-         isTagged(op.body().type(legal::accessedAddress(op)));
+         isTagged(op.body().type(accessedAddress(op)));
 }
 
 /// The space that a pointer which is not made from another points into, or a label.
@@ -54,7 +54,7 @@ public:
   void run() {
     // Replacing a load forwards its result, to which `spaces` no longer applies.
     forEachOp(function.region, [&](OpRef op) {
-      if (isTaggedAccess(op)) spaceOfAccess[op.id()] = spaces[legal::accessedAddress(op)];
+      if (isTaggedAccess(op)) spaceOfAccess[op.id()] = spaces[accessedAddress(op)];
     });
     replaceOps(function.region, isTaggedAccess, [&](Builder& builder, OpRef op) {
       const Terms results = resolve(builder, op);
@@ -84,7 +84,7 @@ private:
   }
 
   Terms resolve(Builder& builder, OpRef op) {
-    const Term pointer(builder, legal::accessedAddress(op));
+    const Term pointer(builder, accessedAddress(op));
     const uint32_t known = spaceOfAccess[op.id()];
     SmallVector<unsigned, 4> candidates;
     for (const unsigned space : known == label::mixed ? ArrayRef<unsigned>(tagsInUse) : ArrayRef<unsigned>())

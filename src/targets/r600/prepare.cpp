@@ -156,14 +156,8 @@ bool toleratesEstimate(OpRef op) {
 
 void makeCalleesInternal(OpRef module) {
   for (const OpRef op : ll::definedFunctions(module)) {
-    const ll::FuncOp function(op);
-    function.setNoInline(false);
-    function.setOptimizeNone(false);
-    function.setAlwaysInline(true);
-    if (stageOf(op)) continue;
-    function.setLinkage(ll::Linkage::internal);
-    function.setVisibility(ll::Visibility::default_);
-    function.setComdat({});
+    ll::forceInlining(ll::FuncOp(op));
+    if (!stageOf(op)) ll::makeInternal(ll::FuncOp(op));
   }
 }
 

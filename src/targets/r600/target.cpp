@@ -89,9 +89,7 @@ void Target::reject(OpRef op) const {
 }
 
 legal::Term callIntrinsic(Builder& builder, std::string_view name, Type result, ArrayRef<Value> arguments) {
-  AttrDraft attrs(builder.context(), ll::CallIntrinsic);
-  attrs.set(ll::CallIntrinsicOp::Field::intrin, stringAttr(builder.context(), format("llvm.r600.{}", name)));
-  return {builder, builder.add(ll::CallIntrinsic, result, arguments, attrs.finish()).result()};
+  return {builder, ll::callIntrinsic(builder, format("llvm.r600.{}", name), result, arguments).result()};
 }
 
 std::optional<Stage> stageOf(OpRef function) {

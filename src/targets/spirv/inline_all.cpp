@@ -19,13 +19,10 @@ void hideMember(OpRef op) {
   if (op.is(ll::Global) && symbolName(op).bytes().starts_with("llvm.")) op.body().erase(op.id());
   const auto function = op.as<ll::FuncOp>();
   if (!function || function.region().empty()) return;
-  function.setNoInline(false);
-  function.setOptimizeNone(false);
-  function.setAlwaysInline(true);
   function.setPassthrough({});
-  function.setComdat({});
-  function.setVisibility(ll::Visibility::default_);
-  function.setLinkage(isKernel(op) ? ll::Linkage::external : ll::Linkage::internal);
+  ll::forceInlining(function);
+  ll::makeInternal(function);
+  if (isKernel(op)) function.setLinkage(ll::Linkage::external);
 }
 
 class IndirectCalls {

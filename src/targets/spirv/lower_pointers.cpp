@@ -1,5 +1,7 @@
 // A pointer into a known pool becomes an i32 position. Any other becomes an i64, which is a device address; or, for a
 // pool, a tag that no address has and an offset in bytes. Pointers in memory and as integers have that second form.
+#include "analysis/addresses.h"
+#include "dialects/llvm/build.h"
 #include "ir/replace_ops.h"
 #include "passes/common/edit.h"
 #include "passes/legalize/steps.h"
@@ -86,7 +88,7 @@ Value PointerLowering::makeArray(const Pool& pool) {
   const uint64_t elementBytes = bitWidth(pool.element) / 8;
   const uint64_t length = std::max<uint64_t>(llvm::divideCeil(pool.size, elementBytes), pool.isDynamic ? 0 : 1);
   const Type type = ll::arrayType(context, length, pool.element);
-  if (pool.space == PrivateSpace) return createSlot(builder, ll::pointerType(context, PrivateSpace), type);
+  if (pool.space == PrivateSpace) return ll::createSlot(builder, ll::pointerType(context, PrivateSpace), type);
   Attr value;
   if (pool.space == ConstantSpace) {
     std::string bytes = ll::imageOf(pool.source, kernel.layout).bytes;
@@ -100,7 +102,7 @@ Value PointerLowering::makeArray(const Pool& pool) {
   const OpRef variable = addVariable(kernel.module.op, kernel.module.symbols, stem, type, pool.space, value);
   if (pool.isDynamic) variable.setAttr(dynamicMark, unitAttr);
   if (pool.space == SharedSpace) interface.staticSharedBytes += length * elementBytes;
-  return addressOf(builder, variable).value;
+  return ll::addressOf(builder, variable);
 }
 
 Term PointerLowering::pushedAddress(int64_t offset) {
@@ -187,13 +189,13 @@ Term PointerLowering::accessIn(OpRef op, Home home, Term number) {
   if (arrays[home] && (isWritable || op.is(ll::Load)))
     return accessPool(op, pools[home], {builder, arrays[home]}, number);
   // No variable is there, or a constant is: the access is undefined.
-  return op.is(ll::Store) ? Term() : legal::poison(builder, legal::accessedType(op));
+  return op.is(ll::Store) ? Term() : legal::poison(builder, accessedType(op));
 }
 
 Term PointerLowering::accessAnywhere(OpRef op, Term address) {
   if (!arrays[commonShared] && !arrays[commonPrivate]) return accessIn(op, globalHome, address);
   Terms result;
-  if (!op.is(ll::Store)) result.push_back(legal::poison(builder, legal::accessedType(op)));
+  if (!op.is(ll::Store)) result.push_back(legal::poison(builder, accessedType(op)));
   const auto accessIf = [&](Term condition, Home home) {
     result = legal::when(condition, result, [&](MutableArrayRef<Term> state) {
       const Term value = accessIn(op, home, fromAddress(address, home));
@@ -208,7 +210,7 @@ Term PointerLowering::accessAnywhere(OpRef op, Term address) {
 }
 
 Term PointerLowering::lowerAccess(OpRef op) {
-  const Value pointer = legal::accessedAddress(op);
+  const Value pointer = accessedAddress(op);
   const Home home = pools.homeOf(pointer);
   const Term number = as(home, pointer),
              old = home == label::mixed ? accessAnywhere(op, number) : accessIn(op, home, number);

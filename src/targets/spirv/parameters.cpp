@@ -133,12 +133,10 @@ void gatherParameters(FunctionState& kernel, KernelInterface& interface) {
     const OpRef shared = addVariable(kernel.module.op, kernel.module.symbols, "local",
                                      ll::arrayType(context, 0, types::i8), SharedSpace);
     // An index, and not bytes, shows that the offset is aligned.
-    AttrDraft attrs(context, ll::Gep);
-    attrs.set(ll::GepOp::Field::rawConstantIndices, denseArrayAttr(context, ArrayRef(ll::dynamicIndex)));
-    attrs.set(ll::GepOp::Field::elemType, ll::arrayType(context, localAlignment, types::i8));
-    const Term base = addressOf(place.builder(), shared),
-               index = opencl::load(types::i32, place) >> std::countr_zero(localAlignment);
-    return place.builder().add(ll::Gep, base.type(), {base.value, index.value}, attrs.finish()).result();
+    const Type element = ll::arrayType(context, localAlignment, types::i8);
+    const Value base = ll::addressOf(place.builder(), shared);
+    const Term index = opencl::load(types::i32, place) >> std::countr_zero(localAlignment);
+    return ll::elementAddress(place.builder(), element, {base, index.value}, {ll::dynamicIndex});
   };
   changeParameters(kernel, {}, [&](Builder& builder, ArrayRef<Value> old) {
     const Term arguments = addParameter(builder, ll::pointerType(context, ConstantSpace));

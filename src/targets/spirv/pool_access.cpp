@@ -1,5 +1,6 @@
 #include "targets/spirv/pool_access.h"
 
+#include "analysis/addresses.h"
 #include "passes/legalize/steps.h"
 #include "passes/opencl/primitives.h"
 
@@ -20,17 +21,10 @@ Terms regroup(Terms parts, Type to, size_t count) {
   return regrouped;
 }
 
-Terms lanesOf(Term value) {
-  if (!isVector(value.type())) return {value};
-  Terms lanes;
-  for (unsigned i = 0; i < laneCount(value.type()); ++i) lanes.push_back(value.lane(i));
-  return lanes;
-}
-
 class PoolAccess {
 public:
   PoolAccess(OpRef op, const Pool& pool, Term array, Term position)
-      : builder(array.builder()), op(op), pool(pool), array(array), type(legal::accessedType(op)),
+      : builder(array.builder()), op(op), pool(pool), array(array), type(accessedType(op)),
         bits(laneCount(type) * bitWidth(scalarType(type))), elementBits(bitWidth(pool.element)) {
     const auto unitsInElement = static_cast<int64_t>(elementBits / 8 / pool.unit);
     const std::optional<int64_t> known = position.knownInteger();
@@ -57,10 +51,7 @@ private:
   Term elementAt(int64_t distance) const {
     const std::optional<int64_t> known = index.knownInteger();
     const Term place = known ? index.constant(*known + distance) : index + distance;
-    AttrDraft attrs(op.context(), ll::Gep);
-    attrs.set(ll::GepOp::Field::rawConstantIndices, denseArrayAttr(op.context(), ArrayRef(ll::dynamicIndex)));
-    attrs.set(ll::GepOp::Field::elemType, pool.element);
-    return {builder, builder.add(ll::Gep, array.type(), {array.value, place.value}, attrs.finish()).result()};
+    return {builder, ll::elementAddress(builder, pool.element, {array.value, place.value}, {ll::dynamicIndex})};
   }
 
   Term loadElement(int64_t distance) const {

@@ -31,7 +31,7 @@ Home homeByType(Type pointer) {
 /// an atomic can do that only by atomics, so the element is as narrow as the stores unless an atomic is wider.
 struct Pools::Accesses {
   void add(OpRef access, const Pool& pool, const ll::DataLayout& layout) {
-    const Type type = legal::accessedType(access);
+    const Type type = accessedType(access);
     const uint64_t size = layout.storeSize(type);
     if (isAtomic(access) && pool.space == SharedSpace) widestAtomic = std::max(widestAtomic, size);
     if (!access.is(ll::Load)) narrowestStore = std::min(narrowestStore, size);
@@ -160,7 +160,7 @@ void Pools::chooseElements() {
       for (const ll::GepOffset::Term& term : offset.terms) granule = llvm::MinAlign(granule, term.scale);
     }
     if (!isAccess(op)) return;
-    const Home home = homeOf(legal::accessedAddress(op));
+    const Home home = homeOf(accessedAddress(op));
     for (const Home each :
          home == label::mixed ? SmallVector<Home, 2>{commonShared, commonPrivate} : SmallVector<Home, 2>{home})
       accesses[each].add(op, pools[each], kernel.layout);

@@ -96,8 +96,8 @@ Value Selector::selectPointer(OpRef op) {
 
 /// On Vulkan it has one of the two forms that `lowerPointers` leaves.
 Value Selector::addressFor(OpRef access) {
-  const Type type = typeFor(legal::accessedType(access));
-  const Value address = legal::accessedAddress(access);
+  const Type type = typeFor(accessedType(access));
+  const Value address = accessedAddress(access);
   if (!options.isVulkan()) return pointerTo((*this)[address], type);
   const OpRef source = body.definition(address);
   if (source.is(ll::IntToPtr))
@@ -121,7 +121,7 @@ Value Selector::selectPlainAccess(OpRef op, Value address) {
   if (isVolatile) add(MemoryAccess::Volatile);
   if (!options.isVulkan() || storage == StorageClass::PhysicalStorageBuffer) {
     add(MemoryAccess::Aligned);
-    attrs.setNumber(LoadOp::Field::alignment, kernel.layout.storeSize(legal::accessedType(op)));
+    attrs.setNumber(LoadOp::Field::alignment, kernel.layout.storeSize(accessedType(op)));
   }
   if (options.hasMemoryModel() && isShared &&
       (isVolatile || (synchronizes && !(isLoad && ll::LoadOp(op).invariant())))) {
@@ -141,7 +141,7 @@ Value Selector::selectPlainAccess(OpRef op, Value address) {
 /// A work-group stands in for the narrower scopes, and the device for the system.
 Scope Selector::scopeOf(OpRef op) const {
   const Attr name = op.attr(Common::SyncScope);
-  const bool isInShared = !op.is(ll::Fence) && ll::addressSpace(body.type(legal::accessedAddress(op))) == SharedSpace;
+  const bool isInShared = !op.is(ll::Fence) && ll::addressSpace(body.type(accessedAddress(op))) == SharedSpace;
   if (isInShared ||
       (name && llvm::is_contained({"singlethread", "subgroup", "workgroup"}, llvm::StringRef(name.bytes()))))
     return Scope::Workgroup;

@@ -1,5 +1,6 @@
 // SPIR-V has no stack, only variables that a function declares at its start.
 #include "analysis/addresses.h"
+#include "dialects/llvm/build.h"
 #include "ir/walk.h"
 #include "passes/common/edit.h"
 #include "passes/optimize/mem2reg.h"
@@ -44,7 +45,7 @@ void hoistSlots(FunctionState& kernel) {
       builder.location = slot.location();
       const Type bytes = ll::arrayType(kernel.context(), slotSize(slot, kernel.layout).value_or(0), types::i8);
       kernel.body.replace(slot.result(),
-                          createSlot(builder, slot.resultType(), bytes, alignmentOf(slot, kernel.layout)));
+                          ll::createSlot(builder, slot.resultType(), bytes, alignmentOf(slot, kernel.layout)));
       kernel.body.erase(slot.id());
     }
   });

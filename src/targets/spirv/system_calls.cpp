@@ -71,8 +71,8 @@ private:
 Term SystemCalls::literal(Builder& builder, std::string_view text) {
   Context& context = module.context();
   const Attr value = stringAttr(context, std::string(text) + '\0');
-  return addressOf(builder, addVariable(module, symbols(), "message",
-                                        ll::arrayType(context, text.size() + 1, types::i8), GlobalSpace, value));
+  const Type type = ll::arrayType(context, text.size() + 1, types::i8);
+  return {builder, ll::addressOf(builder, addVariable(module, symbols(), "message", type, GlobalSpace, value))};
 }
 
 std::string SystemCalls::formatAt(OpRef call, Term pointer) {
@@ -132,7 +132,7 @@ void SystemCalls::appendToLog(bool isFault, Term pattern, ArrayRef<Term> argumen
                               ll::arrayType(module.context(), log::size / 8, types::i64), GlobalSpace);
     ll::GlobalOp(logVariable).setExternallyInitialized(true);
   }
-  const Term start = addressOf(builder, logVariable);
+  const Term start(builder, ll::addressOf(builder, logVariable));
   Terms words{{}, legal::integer(builder, 64, isFault), start, pattern};
   for (const Term argument : arguments)
     for (unsigned i = 0; i < laneCount(argument.type()); ++i) {

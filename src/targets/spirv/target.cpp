@@ -1,5 +1,6 @@
 #include "targets/spirv/target.h"
 
+#include "analysis/addresses.h"
 #include "dialects/llvm/float_bits.h"
 #include "dialects/llvm/interfaces.h"
 #include "dialects/llvm/internal.ops.h"
@@ -16,7 +17,7 @@ using llvm::RoundingMode;
 
 constexpr unsigned mostLanes = 4;
 
-bool isNativeFloat(Type type) { return isFloat(type) && ll::isNativeFloat(floatKind(type)); }
+using ll::isNativeFloat;
 bool fitsWord(Type type) { return !isInteger(type) || bitWidth(type) <= 64; }
 
 RoundingMode roundingOf(OpRef op) {
@@ -28,7 +29,7 @@ RoundingMode roundingOf(OpRef op) {
 /// The same access, of integers or of a vector of them.
 Term accessAsIntegers(Builder& builder, OpRef op, const ll::DataLayout& layout) {
   Context& context = builder.context();
-  const Type type = legal::accessedType(op);
+  const Type type = accessedType(op);
   const bool hasPointers = ll::isPointer(scalarType(type)), isRegrouped = laneCount(type) > mostLanes;
   const auto bits = static_cast<int64_t>(layout.bits(type));
   Type integers = integerType(context, bits);
@@ -173,7 +174,7 @@ bool Target::hasConversion(OpRef op) const {
 }
 
 bool Target::needsIntegerAccess(OpRef op) const {
-  const Type type = legal::accessedType(op);
+  const Type type = accessedType(op);
   if (ll::isPointer(scalarType(type))) return options.isVulkan() || isVector(type) || isAtomic(op);
   if (op.is(ll::AtomicRmw)) return !isInteger(type) && ll::AtomicRmwOp(op).binOp() == ll::AtomicBinOp::xchg;
   return isAtomic(op) ? !isInteger(type) : laneCount(type) > mostLanes || (isVector(type) && laneCount(type) == 1);
@@ -192,7 +193,7 @@ bool Target::hasAtomicUpdate(OpRef op) const {
 bool Target::hasAccess(OpRef op) const {
   if (needsIntegerAccess(op)) return false;
   if (op.is(ll::AtomicRmw)) return hasAtomicUpdate(op);
-  const Type type = legal::accessedType(op);
+  const Type type = accessedType(op);
   return !isAtomic(op) || type == types::i32 || type == types::i64;
 }
 
@@ -292,7 +293,7 @@ std::optional<Value> Target::expand(Builder& builder, OpRef op) const {
   if (isAccess(op)) {
     if (!isAtomic(op) && legal::needsCutting(op, *this)) return std::nullopt;
     if (needsIntegerAccess(op)) return accessAsIntegers(builder, op, layout).value;
-    if (isMove && layout.bits(legal::accessedType(op)) < 32) return accessBetweenFences(builder, op).value;
+    if (isMove && layout.bits(accessedType(op)) < 32) return accessBetweenFences(builder, op).value;
     return std::nullopt;
   }
   const Term x(builder, op.operand(0));
@@ -306,7 +307,7 @@ void Target::reject(OpRef op) const {
   if (const auto call = op.as<ll::CallIntrinsicOp>())
     fail(op, "calls '{}', which is not supported for {}", call.intrin().bytes(), options.api);
   if (!isAccess(op) && !op.has(Elementwise)) fail(op, "is not supported for {}", options.api);
-  const Type type = isAccess(op) ? legal::accessedType(op) : op.operandType(0);
+  const Type type = isAccess(op) ? accessedType(op) : op.operandType(0);
   if (!isAccess(op) && type != op.resultType())
     fail(op, "from {} to {} is not supported for {}", type, op.resultType(), options.api);
   fail(op, "on {} is not supported for {}", type, options.api);

@@ -70,7 +70,6 @@ private:
   const Options& options;
 };
 
-inline bool allows(OpRef op, ll::FastMath flag) { return (unsigned(ll::fastMathOf(op)) & unsigned(flag)) != 0; }
 inline bool isAccess(OpRef op) {
   return op.is(ll::Load) || op.is(ll::Store) || op.is(ll::AtomicRmw) || op.is(ll::CmpXchg);
 }

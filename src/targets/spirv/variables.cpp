@@ -7,25 +7,11 @@
 namespace skerry::spirv {
 
 ll::GlobalOp addVariable(OpRef module, Symbols& symbols, std::string_view stem, Type type, unsigned space, Attr value) {
-  using Field = ll::GlobalOp::Field;
-  Builder builder(*module.region().body, module.region().entry(), module.location());
-  OpState state = builder.state(ll::Global);
-  state.attrs.set(Field::symName, symbols.freshName(stem));
-  state.attrs.set(Field::globalType, type);
-  state.attrs.set(Field::value, value);
-  state.attrs.setNumber(Field::constant, bool(value));
-  state.attrs.setNumber(Field::linkage, static_cast<uint64_t>(ll::Linkage::internal));
-  state.attrs.setNumber(Field::addrSpace, space);
-  addRegion(state, builder.body);
-  const OpRef variable = builder.add(state);
-  symbols.add(variable);
-  return ll::GlobalOp(variable);
-}
-
-legal::Term addressOf(Builder& builder, OpRef variable) {
-  Context& context = builder.context();
-  const Type type = ll::pointerType(context, ll::GlobalOp(variable).addrSpace());
-  return {builder, builder.add(ll::AddressOf, type, {}, {symbolRefAttr(context, symbolName(variable))}).result()};
+  const ll::GlobalOp variable =
+      ll::addGlobal(module, symbols, symbols.freshName(stem), type, ll::Linkage::internal, space, module.location());
+  variable.setValue(value);
+  variable.setConstant(bool(value));
+  return variable;
 }
 
 OpRef addressedSymbol(OpRef address, const Symbols& symbols) {

@@ -11,7 +11,6 @@ namespace skerry::spirv {
 /// An internal variable, named `stem` or like it. With a `value` it is constant.
 ll::GlobalOp addVariable(OpRef module, Symbols& symbols, std::string_view stem, Type type, unsigned space,
                          Attr value = {});
-legal::Term addressOf(Builder& builder, OpRef variable);
 /// The variable or function whose address the llvm.mlir.addressof gives, past aliases.
 OpRef addressedSymbol(OpRef address, const Symbols& symbols);
 /// The same for an address in the value of `holder`. Throws unless it is one of global memory or of a function.
