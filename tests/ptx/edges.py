@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from matrix import run
+from commands import run
 
 WIDTH, THREADS = 4, 32
 

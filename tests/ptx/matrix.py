@@ -9,12 +9,12 @@ import argparse
 import random
 import re
 import struct
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cases import FLOATS, GROUPS, Case, bits, lanes, like, scalar, splat, width
+from commands import run
 
 SAMPLES = 24
 OPERAND_BYTES = 32
@@ -149,13 +149,6 @@ define ptx_kernel void @samples(ptr %inputs, ptr %outputs) {{
             *(f"call void @step{s}()" for s in range(SAMPLES)),
             f"call i64 @write(i32 1, ptr @outputs, i64 {self.output_bytes})", "ret i32 0", "}",
         ])  # fmt: skip
-
-
-def run(*command: str | Path, given: bytes | None = None) -> bytes:
-    done = subprocess.run(command, input=given, capture_output=True, check=False)
-    if done.returncode:
-        sys.exit(f"{' '.join(map(str, command))}\n{done.stderr.decode(errors='replace')[:2000]}")
-    return done.stdout
 
 
 def write_npy(path: Path, data: bytes) -> None:

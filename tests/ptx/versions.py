@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from matrix import run
+from commands import run
 
 REGISTERS = "{ .reg .pred p; .reg .b16 h; .reg .b32 r; .reg .b64 d; "
 FOUR = "{r, r, r, r}"

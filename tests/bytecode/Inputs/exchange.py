@@ -2,18 +2,16 @@
 
 import difflib
 import itertools
-import subprocess
 import sys
+
+import commands
 
 TOOLS = (["skerry", "opt"], ["mlir-opt"])
 EXACT = ["--mlir-print-op-generic", "--mlir-print-debuginfo"]
 
 
 def run(command: list[str], data: bytes = b"") -> bytes:
-    done = subprocess.run([*command, "--allow-unregistered-dialect"], input=data, capture_output=True, check=False)
-    if done.returncode:
-        sys.exit(f"{' '.join(command)}: {done.stderr.decode(errors='replace')}")
-    return done.stdout
+    return commands.run(*command, "--allow-unregistered-dialect", given=data)
 
 
 for path, version in itertools.product(sys.argv[1:], range(7)):

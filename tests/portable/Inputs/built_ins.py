@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from routes import OPENCL, THREADS, differences, operands, run
+from commands import run
+from routes import OPENCL, THREADS, differences, operands
 
 DTYPES = {
     "char": "i1",

@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from routes import CUDA, HIP, OPENCL, THREADS, differences, operands, run
+from commands import run
+from routes import CUDA, HIP, OPENCL, THREADS, differences, operands
 
 # Each writes %0 from %1, %2 and %3, which have 32 bits.
 INTEGER_PTX = [

@@ -1,10 +1,9 @@
 """Runs a kernel as it is and after a compile for another platform, and compares the rows that it writes."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
+from commands import run
 
 THREADS = 128
 # clang's flags for each language.
@@ -19,12 +18,6 @@ ROUTES = {
     "vulkan": (".spv", "vulkan"),
     "opencl": (".spv", "opencl"),
 }
-
-
-def run(*command):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{' '.join(map(str, command))}:\n{done.stderr}")
 
 
 def launch(program, where, inputs, shape, dtype):

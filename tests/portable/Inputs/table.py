@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from routes import CUDA, HIP, OPENCL, run
+from commands import run
+from routes import CUDA, HIP, OPENCL
 
 # Each work-group reverses its part through shared memory.
 BODY = "tile[t] = in[g * 64 + t] * 2.0f; BARRIER; out[g * 64 + t] = tile[63 - t] + g;"

@@ -5,11 +5,11 @@ words and an array of results. What it prints must agree too, in any order.
 """
 
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+from commands import run
 
 DEVICE_ONLY = "--offload-device-only -nogpuinc -nogpulib -ffp-contract=off"
 PRODUCERS = {
@@ -22,20 +22,13 @@ PRODUCERS = {
 ENVIRONMENTS = {"vulkan": "vulkan1.2", "opencl": "spv1.3"}
 
 
-def run(*command):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{' '.join(map(str, command))}:\n{done.stderr}")
-    return done.stdout
-
-
 def launch(program, where, kernel, *arguments):
     results = folder / "results.npy"
     np.save(results, np.zeros(512, np.uint32))
     shape = "--kernel", kernel, "--grid", 2, "--block", 16, "--on", where
     given = [argument.replace("@", str(inputs)) for argument in arguments]
     printed = run("skerry", "run", program, *shape, f"in:{inputs}", f"inout:{results}", *given)
-    return np.load(results).tolist(), sorted(printed.splitlines())
+    return np.load(results).tolist(), sorted(printed.decode().splitlines())
 
 
 source, folder, api = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]
