@@ -275,12 +275,6 @@ void Printer::symbolName(std::string_view name) {
   keywordOrString(name);
 }
 
-void Printer::optionalDictionary(ArrayRef<NamedAttr> entries) {
-  if (entries.empty()) return;
-  write(' ');
-  printEntries(*this, entries);
-}
-
 std::string toString(Attr attr) {
   Printer printer({.elideElementsIfLarger = longestInMessage});
   printer.limitSize(longestInMessage);

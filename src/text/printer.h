@@ -54,8 +54,6 @@ public:
   /// `(a, b) -> c`; `resultTypes` is what follows the arrow.
   void functionType(ArrayRef<Type> inputs, ArrayRef<Type> results);
   void resultTypes(ArrayRef<Type> results);
-  /// ` {a = 1, b}`, or nothing if there are no entries.
-  void optionalDictionary(ArrayRef<NamedAttr> entries);
 
   void write(char c) { out.append(c); }
   void write(std::string_view text) { out.append(text); }

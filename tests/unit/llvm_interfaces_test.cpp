@@ -105,6 +105,8 @@ TEST(LlvmInterfaces, APartOfARecursiveTypeGetsTheWholeForItsSelfReference) {
   const DIDerivedTypeAttr pointer(DICompositeTypeAttr(node).elements().child(0));
   EXPECT_EQ(pointer.baseType(), selfReference(context, DICompositeType, recursionId(node)));
   EXPECT_EQ(DIDerivedTypeAttr(resolveSelfReferences(context, pointer, node)).baseType(), node);
+  const Attr otherId = distinctAttr(context);
+  EXPECT_EQ(recursionId(withRecursionId(context, node, otherId)), otherId);
 }
 
 TEST(LlvmInterfaces, RuntimeFunctionsAreDeclaredOnce) {

@@ -20,7 +20,7 @@ constexpr Command commands[] = {{"compile", compileCommand}, {"run", runCommand}
                                 {"opt", optCommand},         {"translate", translateCommand},
                                 {"link", linkCommand},       {"completion", completionCommand}};
 
-constexpr std::string_view help = R"(Skerry compiles and runs GPU kernels from MLIR and LLVM IR.
+constexpr std::string_view help = R"(Skerry compiles and runs GPU kernels from MLIR, LLVM IR and SPIR-V.
 
 Usage: skerry COMMAND [OPTIONS]
 
@@ -28,7 +28,7 @@ Commands:
   compile     Compile a module for a GPU
   run         Run a kernel: on the CPU, which checks it, or on a GPU
   opt         Read, verify, transform and print MLIR, with mlir-opt's flags
-  translate   Convert between MLIR and LLVM IR, with mlir-translate's flags
+  translate   Convert between MLIR, LLVM IR and SPIR-V, with mlir-translate's flags
   link        Link SPIR-V modules into one
   completion  Print a script that completes commands in bash, zsh or fish
 

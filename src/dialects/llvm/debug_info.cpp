@@ -84,6 +84,10 @@ Attr selfReference(Context& context, Kind kind, Attr id) {
   return NodeDraft(context, kind).set(idField, id).setNumber(selfField, true).finish();
 }
 
+Attr withRecursionId(Context& context, Attr node, Attr id) {
+  return NodeDraft(context, node).set(idField, id).finish();
+}
+
 Attr resolveSelfReferences(Context& context, Attr part, Attr whole) {
   const Attr id = recursionId(whole);
   return AttrRewriter(context, [&](Attr node) {

@@ -19,6 +19,7 @@ Attr recursionId(Attr node);
 bool isSelfReference(Attr node);
 /// What stands for the node of this kind and id inside that node.
 Attr selfReference(Context& context, Kind kind, Attr id);
+Attr withRecursionId(Context& context, Attr node, Attr id);
 /// `part`, which lies inside the recursive node `whole`, with `whole` in place of its self-references. The result
 /// makes sense by itself.
 Attr resolveSelfReferences(Context& context, Attr part, Attr whole);

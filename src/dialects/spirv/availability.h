@@ -22,8 +22,6 @@ void forEachRequirement(OpRef op, RequirementVisitor visit);
 /// Visits the needs of types and of all that they hold, those of each type only once.
 class TypeRequirements {
 public:
-  /// `storage` is where a value of the type is kept, if it is in memory.
-  void visit(Type type, RequirementVisitor visit, std::optional<StorageClass> storage = std::nullopt);
   /// The types of the op's operands and results, and of a symbol that it defines.
   void visit(OpRef op, RequirementVisitor visit);
 

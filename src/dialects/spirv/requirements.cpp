@@ -234,10 +234,6 @@ void TypeRequirements::visitAt(Type root, uint32_t rootPlace, RequirementVisitor
   }
 }
 
-void TypeRequirements::visit(Type type, RequirementVisitor visit, std::optional<StorageClass> storage) {
-  visitAt(type, storage ? static_cast<uint32_t>(*storage) : inArithmetic, visit);
-}
-
 void TypeRequirements::visit(OpRef op, RequirementVisitor visit) {
   const uint32_t place = onlyCarries(op) ? inTransit : inArithmetic;
   for (const Value operand : op.operands()) visitAt(op.body().type(operand), place, visit);

@@ -133,7 +133,7 @@ constexpr PassDef ownRows[] = {
      "module triple chip features abi O wave64 fast daz finite-only unsafe-math correct-sqrt l", attachRocdlTarget},
     {"sccp", "Propagate constants through branches and calls", "", "", withoutOptions<mlir::propagateConstants>},
     {"skerry-dead-symbols", "Remove functions and variables that nothing can need", "", "",
-     [](OpRef op, Options) { runOnEachModule(op, eliminateDeadSymbols); }},
+     [](OpRef op, Options) { runOnEachModule(op, [](ModuleState& module) { eliminateDeadSymbols(module); }); }},
     {"skerry-inline", "Inline calls", "", "", [](OpRef op, Options) { runOnEachModule(op, inlineCalls); }},
     {"skerry-legalize", "Expand all that a target may lack", "", "", onFunctions<legalizeForSmallestTarget>},
     {"skerry-optimize", "Run the whole optimiser of `skerry compile`", "", "level", optimizeAtLevel},
