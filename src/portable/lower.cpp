@@ -189,13 +189,16 @@ void lowerBody(OpRef function, ll::ExternalCalls& calls, bool isAmd, unsigned wa
   });
 }
 
-/// Events become pointers. On AMD's chips a pointer to shared memory gets shorter, but keeps its room in memory.
-void lowerTypes(OpRef module, bool isAmd) {
+/// They become pointers.
+void lowerEvents(OpRef module) {
   const auto isEvent = [](Attr node) {
     return node.is(ll::TargetExtension) && ll::extensionName(node.asType()) == "spirv.Event";
   };
   rewriteTypes(module, [&](Attr node) -> Attr { return isEvent(node) ? ll::pointerType(module.context()) : Attr(); });
-  if (!isAmd) return;
+}
+
+/// On AMD's chips a pointer to shared memory gets shorter, but keeps its room in memory.
+void padSharedPointers(OpRef module) {
   TypeRewriter widen(module.context(), [](Attr node) -> Attr {
     return node.is(ll::Pointer) && ll::addressSpace(node.asType()) == sharedSpace ? types::i64 : Type();
   });
@@ -253,7 +256,31 @@ void refuseUnknownCalls(OpRef module, const Symbols& symbols, bool isAmd, std::s
       });
 }
 
+void lowerCalls(OpRef module, bool isAmd, unsigned warpSize) {
+  const auto isPrimitive = [](ll::OpenClName called, OpRef op) {
+    return called.name == "sub_group_shuffle" && op.resultType() == types::i32;
+  };
+  expandOpenClCalls(module, isPrimitive, warpSize);
+  lowerEvents(module);
+
+  ll::ExternalCalls calls(module);
+  for (const OpRef function : ll::definedFunctions(module)) {
+    lowerBody(function, calls, isAmd, warpSize);
+    if (isAmd) function.setAttr("rocdl.uniform_work_group_size", boolAttr(module.context(), true));
+  }
+}
+
 } // namespace
+
+void lowerBuiltIns(OpRef module, KernelPlatform own, unsigned warpSize) {
+  bool isOpenCl = false;
+  forEachOp(module.region(), [&](OpRef op) {
+    if (!op.is(ll::Func) || !op.region().empty()) return;
+    const std::optional<ll::OpenClName> declared = ll::OpenClName::parse(symbolName(op).bytes());
+    isOpenCl |= declared && llvm::is_contained({"get_global_id", "get_local_id", "get_group_id"}, declared->name);
+  });
+  if (isOpenCl) lowerCalls(module, own == KernelPlatform::Amd, warpSize);
+}
 
 void lower(OpRef module, KernelPlatform to, unsigned warpSize, std::string_view target) {
   const bool isAmd = to == KernelPlatform::Amd;
@@ -263,18 +290,9 @@ void lower(OpRef module, KernelPlatform to, unsigned warpSize, std::string_view 
   module.setAttr(portableMark, {});
   // A buffer that the host passes cannot be in NVIDIA's constant bank.
   if (!isAmd) renumberSpaces(module, {.pointers = {0, 1, 2, 3, 1, 5}, .variables = {0, 1, 2, 3, 1, 5}});
-  const auto isPrimitive = [](ll::OpenClName called, OpRef op) {
-    return called.name == "sub_group_shuffle" && op.resultType() == types::i32;
-  };
-  expandOpenClCalls(module, isPrimitive, warpSize);
-  lowerTypes(module, isAmd);
-
-  ll::ExternalCalls calls(module);
-  for (const OpRef function : ll::definedFunctions(module)) {
-    lowerBody(function, calls, isAmd, warpSize);
-    if (isAmd) function.setAttr("rocdl.uniform_work_group_size", boolAttr(module.context(), true));
-  }
-  refuseUnknownCalls(module, calls.symbols, isAmd, target);
+  lowerCalls(module, isAmd, warpSize);
+  if (isAmd) padSharedPointers(module);
+  refuseUnknownCalls(module, Symbols(module), isAmd, target);
   forEachOp(module.region(), [&](OpRef op) {
     if (op.is(ll::Func) && ll::kernelPlatformOf(op) != KernelPlatform::None)
       lowerKernel(ll::FuncOp(op), isAmd, warpSize, target);

@@ -19,4 +19,8 @@ void raise(OpRef module, ll::KernelPlatform from, unsigned warpSize);
 /// Turns OpenCL's kernels into NVIDIA's or AMD's. Throws at a kernel that requires another `warpSize`.
 void lower(OpRef module, ll::KernelPlatform to, unsigned warpSize, std::string_view target);
 
+/// For OpenCL C that clang compiled for the vendor's own triple, of which only the built-in functions are foreign. It
+/// is known by asking for a work-item's place, and any other module is left alone.
+void lowerBuiltIns(OpRef module, ll::KernelPlatform own, unsigned warpSize);
+
 } // namespace skerry::portable

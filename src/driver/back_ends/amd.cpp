@@ -27,6 +27,8 @@ void linkLibraries(const CompileJob& job, const amdgpu::Target& target) {
 void prepare(const CompileJob& job) {
   if (portable::platformOf(job.module) == ll::KernelPlatform::OpenCl)
     portable::lower(job.module, ll::KernelPlatform::Amd, targetOf(job).waveSize, job.target);
+  else if (job.options.libraries.empty())
+    portable::lowerBuiltIns(job.module, ll::KernelPlatform::Amd, targetOf(job).waveSize);
   const amdgpu::Target target = targetOf(job);
   amdgpu::prepare(job.module, target);
   linkLibraries(job, target);

@@ -72,6 +72,8 @@ ptx::Options emitterOptions(const CompileJob& job) {
 void prepare(const CompileJob& job) {
   if (portable::platformOf(job.module) == ll::KernelPlatform::OpenCl)
     portable::lower(job.module, ll::KernelPlatform::Nvidia, 32, job.target);
+  else if (job.options.libraries.empty())
+    portable::lowerBuiltIns(job.module, ll::KernelPlatform::Nvidia, 32);
   ll::refuseForeignKernels(job.module, ll::KernelPlatform::Nvidia, job.target);
   linkNamedLibraries(job);
   ptx::checkInlinePtx(job.module);
