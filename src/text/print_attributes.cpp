@@ -158,7 +158,8 @@ void printAndRemember(Printer& printer, Attr node) {
   if (state.observer) return state.observer->observe(node);
   const size_t start = printer.out.size();
   printDefinition(printer, node);
-  if (state.context && state.depth == 0 && printer.out.size() - start <= longestRemembered)
+  // A long attribute is data, which is seldom printed twice.
+  if (state.context && state.depth == 0 && (node.isType() || printer.out.size() - start <= longestRemembered))
     state.remember(node, printer.out.text().substr(start), false);
 }
 

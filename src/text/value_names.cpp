@@ -3,15 +3,16 @@
 #include "text/characters.h"
 #include "text/syntax.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
 
 namespace skerry {
 namespace {
 
-std::string sanitized(std::string_view hint) {
+llvm::SmallString<64> nameFor(std::string_view hint) {
   const auto isAllowed = [](char c) { return continuesKeyword(c) || c == '-'; };
-  std::string name = isDigit(hint[0]) || (!isAllowed(hint[0]) && hint[0] != ' ') ? "_" : "";
+  llvm::SmallString<64> name(isDigit(hint[0]) || (!isAllowed(hint[0]) && hint[0] != ' ') ? "%_" : "%");
   for (const char c : hint) {
     if (isAllowed(c))
       name += c;
@@ -39,7 +40,7 @@ std::string_view ValueNames::text(const PackedName& name) const {
   if (name.size != 0) return {name.text, name.size};
   uint32_t index = 0;
   std::memcpy(&index, name.text, sizeof index);
-  return index == 0 ? "<<UNKNOWN SSA VALUE>>" : std::string_view(longNames[index - 1]);
+  return index == 0 ? "<<UNKNOWN SSA VALUE>>" : longNames[index - 1];
 }
 
 BodyNames& ValueNames::namesIn(const Body& body) {
@@ -130,7 +131,7 @@ void ValueNames::nameResults(OpRef op, BodyNames& names) {
     const PackedName name = unique(hint);
     for (end = first + 1; end < count && (hint = hintFor(op, end)).empty();) ++end;
     for (unsigned i = first; i < end; ++i)
-      names.values[op.result(i)] = end - first == 1 ? name : pack(format("{}#{}", text(name), i - first));
+      names.values[op.result(i)] = end - first == 1 ? name : pack(keep(format("{}#{}", text(name), i - first)));
   }
 }
 
@@ -140,17 +141,20 @@ inline PackedName ValueNames::numbered(std::string_view prefix, uint32_t number)
   for (uint32_t rest = number; size == prefix.size() || rest != 0; rest /= 10, ++size)
     text = text << 8 | ('0' + rest % 10);
   if (size > sizeof PackedName::text) [[unlikely]]
-    return pack(format("{}{}", prefix, number));
+    return pack(keep(format("{}{}", prefix, number)));
   for (const char c : llvm::reverse(prefix)) text = text << 8 | static_cast<uint8_t>(c);
   return std::bit_cast<PackedName>(llvm::support::endian::byte_swap(text | size << 56, llvm::endianness::little));
 }
 
 PackedName ValueNames::unique(std::string_view hint) {
   if (hint.empty()) return numbered("%", next.value++);
-  const std::string stem = "%" + sanitized(hint);
-  auto added = taken.insert(stem);
-  while (!added.second) added = taken.insert(format("{}_{}", stem, next.conflict++));
-  return pack(takenInOrder.emplace_back(added.first->getKey()));
+  llvm::SmallString<64> name = nameFor(hint);
+  for (const size_t stem = name.size(); taken.contains(llvm::CachedHashStringRef(name));) {
+    name.truncate(stem);
+    name.append({"_", llvm::utostr(next.conflict++)});
+  }
+  taken.insert(takenInOrder.emplace_back(keep(name)));
+  return pack(takenInOrder.back().val());
 }
 
 PackedName ValueNames::pack(std::string_view text) {

@@ -3,7 +3,7 @@
 
 #include "text/print.h"
 
-#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/CachedHashString.h>
 
 #include <deque>
 
@@ -48,6 +48,9 @@ private:
   std::string hintFor(OpRef op, unsigned result) const;
   PackedName numbered(std::string_view prefix, uint32_t number);
   PackedName unique(std::string_view hint);
+  /// A copy that lasts as long as this object.
+  std::string_view keep(llvm::StringRef text) { return text.copy(characters); }
+  /// `text` must be kept.
   PackedName pack(std::string_view text);
 
   const PrintOptions& options;
@@ -57,10 +60,11 @@ private:
   /// Where the counting starts in each op whose values are not named yet.
   DenseMap<const Node*, Counters> postponed;
   DenseMap<const Body*, BodyNames*> byBody;
-  std::vector<std::string> longNames;
+  llvm::BumpPtrAllocator characters;
+  std::vector<std::string_view> longNames;
   /// The hinted names in the regions that are open, as a set and in order.
-  llvm::StringSet<> taken;
-  std::vector<llvm::StringRef> takenInOrder;
+  DenseSet<llvm::CachedHashStringRef> taken;
+  std::vector<llvm::CachedHashStringRef> takenInOrder;
 };
 
 } // namespace skerry

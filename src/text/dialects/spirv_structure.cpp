@@ -188,7 +188,9 @@ void parseDefaultLabel(OpParser& parser) {
 
 void printDefaultLabel(OpPrinter& printer, OpRef) { printer("default:"); }
 
-std::string nameAddress(OpRef op, unsigned) { return format("{}_addr", leafName(AddressOfOp(op).variable()).bytes()); }
+std::string nameAddress(OpRef op, unsigned) {
+  return std::string(leafName(AddressOfOp(op).variable()).bytes()).append("_addr");
+}
 
 std::string nameConstant(OpRef op, unsigned) {
   const Attr value = ConstantOp(op).value();
@@ -198,7 +200,7 @@ std::string nameConstant(OpRef op, unsigned) {
   if (value.is(kind::Integer) && isInteger(type))
     name +=
         signedness(type) == Signedness::Unsigned ? std::to_string(value.value()) : std::to_string(signedValue(value));
-  if (isVector(type)) name += format("_vec_{}x", laneCount(type));
+  if (isVector(type)) name.append("_vec_").append(std::to_string(laneCount(type))) += 'x';
   const Type scalar = scalarType(type);
   if (!isInteger(scalar) && !isFloat(scalar)) return name;
   if (!isVector(type)) name += '_';
