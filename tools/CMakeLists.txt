@@ -11,6 +11,10 @@ add_executable(skerry skerry/main.cpp)
 target_link_libraries(skerry PRIVATE skerry_commands)
 # Start-up is most of a small compile: nothing to relocate, and no shared library to load but C's, which dlopen needs.
 target_link_options(skerry PRIVATE -no-pie -static-libstdc++ -static-libgcc LINKER:-z,norelro)
+# Page faults are much of the rest, so the functions that a job runs lie together. bench/order_functions.py lists them.
+set(order ${PROJECT_SOURCE_DIR}/cmake/function-order.txt)
+target_link_options(skerry PRIVATE LINKER:--symbol-ordering-file=${order},--no-warn-symbol-ordering)
+set_property(TARGET skerry APPEND PROPERTY LINK_DEPENDS ${order})
 install(TARGETS skerry)
 
 foreach(command opt translate)
