@@ -18,9 +18,9 @@ from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from timing import LLVM, ROOT, SKERRY, Command, least_seconds, run
+from producers import from_opencl
+from timing import ROOT, SKERRY, Command, least_seconds
 
-CLANG = "-x cl -cl-std=CL1.2 -target spir64 -O2 -w -S -emit-llvm".split()
 # Each copy sees the original grid.
 PRELUDE = """static size_t copyIndex(void) {{ return get_group_id(2) / {depth}; }}
 #define get_group_id(d) ((d) == 2 ? get_group_id(2) % {depth} : get_group_id(d))
@@ -55,7 +55,7 @@ class ScaledLaunch:
         return float(subprocess.check_output([*wrapper, *host, *self.arguments]))
 
     def skerry_seconds(self, *flags: str) -> float:
-        run([LLVM / "clang", *CLANG, self.source, "-o", module := self.source.with_suffix(".ll")])
+        module = from_opencl(self.source, "spir64", self.source.with_suffix(".ll"))
         shape = ["--kernel", self.name, "--grid", self.grid, "--block", self.block]
         inputs = [re.sub("^inout:", "in:", argument) for argument in self.arguments]  # So that each run starts alike.
         return least_seconds([SKERRY, "run", module, *shape, *flags, *inputs], 2)
