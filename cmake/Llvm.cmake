@@ -40,5 +40,6 @@ add_library(skerry_llvm INTERFACE)
 target_include_directories(skerry_llvm SYSTEM INTERFACE ${llvm_includes})
 target_link_libraries(skerry_llvm INTERFACE ${llvm_libraries} ${LLD_ELF} ${LLD_COMMON} ${ZLIB} ${ZSTD})
 # mold does not read such scripts.
-target_link_options(skerry_llvm INTERFACE -fuse-ld=lld -B${llvm_programs} LINKER:-T,${llvm_script})
+target_link_options(skerry_llvm INTERFACE -fuse-ld=lld -B${llvm_programs} LINKER:-T,${llvm_script}
+                    LINKER:--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto-cache)
 set_property(TARGET skerry_llvm PROPERTY INTERFACE_LINK_DEPENDS ${llvm_script})
