@@ -19,7 +19,7 @@ class Compiled(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.code.decode()
+        return self.code.decode(errors="surrogateescape")
 
     @property
     def report(self) -> dict[str, Any] | None:

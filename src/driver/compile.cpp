@@ -109,7 +109,7 @@ OutputKind outputKindNamed(std::string_view name) {
 
 OutputKind outputKindOfFile(std::string_view path) {
   for (const OutputName& output : outputNames)
-    if (path.ends_with(output.extension)) return output.kind;
+    if (hasExtension(path, output.extension)) return output.kind;
   return OutputKind::Default;
 }
 

@@ -41,6 +41,8 @@ struct CompileOptions {
   std::vector<std::string> libraries;
   CudaPaths cuda;
   std::vector<std::string> ptxasFlags;
+  /// How long one run of ptxas or spirv-val may take.
+  double toolSeconds = 900;
   /// Empty to search for it.
   std::string rocmPath;
 

@@ -30,6 +30,11 @@ void setContraction(CompileOptions& options, Text mode) {
   options.contractEverywhere = mode == "fast";
 }
 
+void setToolTimeout(CompileOptions& options, Text value) {
+  if (llvm::StringRef(value).getAsDouble(options.toolSeconds) || !(options.toolSeconds > 0))
+    fail(Location(), "--tool-timeout takes a positive number of seconds, not '{}'", value);
+}
+
 void setSpecializations(CompileOptions& options, Text list) {
   spirv::addSpecializations(options.specializations, list);
 }
@@ -59,6 +64,7 @@ constexpr CompileOption table[] = {
     {"cuda-path", "FOLDER", "The CUDA toolkit, in place of searching for it", setCudaPath<&CudaPaths::toolkit>},
     {"libdevice", "FILE", "CUDA's libdevice, in place of searching for it", setCudaPath<&CudaPaths::libdevice>},
     {"ptxas", "FILE", "The ptxas that makes cubins, in place of searching for it", setCudaPath<&CudaPaths::ptxas>},
+    {"tool-timeout", "SECONDS", "How long ptxas or spirv-val may take; 900 by default", setToolTimeout},
     {"rocm-path", "FOLDER", "ROCm, or its device libraries, in place of searching", setText<&CompileOptions::rocmPath>},
     {"features", "LIST", "LLVM's target features, +a,-b; for NVIDIA, +ptx87; for SPIR-V, +DenormPreserve",
      setText<&CompileOptions::features>},

@@ -11,10 +11,11 @@ namespace {
 bool isLlvm(const Source& source) {
   const llvm::StringRef text = source.text();
   if (isLlvmBitcode(text)) return true;
-  if (isBytecode(text) || source.name().ends_with(".mlir")) return false;
-  if (source.name().ends_with(".ll") || source.name().ends_with(".bc")) return true;
+  if (isBytecode(text) || hasExtension(source.name(), ".mlir")) return false;
+  if (hasExtension(source.name(), ".ll") || hasExtension(source.name(), ".bc")) return true;
   const llvm::StringRef start = text.ltrim();
-  for (const char* word : {";", "@", "$", "define", "declare", "target", "source_filename"})
+  for (const char* word :
+       {";", "@", "$", "define", "declare", "target", "source_filename", "attributes", "module asm", "!llvm."})
     if (start.starts_with(word)) return true;
   return start.starts_with("%") && start.split('=').second.ltrim().starts_with("type");
 }
@@ -51,8 +52,8 @@ Module readModule(Context& context, Source source, const InputOptions& options) 
   if (llvm::StringRef(source.text()).ltrim().empty()) failInFile(source.name(), "the file is empty");
   if (isR600Object(source))
     failInFile(source.name(), "an R600 object can only be listed with `compile`, or run with `run --on r600`");
-  if (source.name().ends_with(".ptx")) failInFile(source.name(), "PTX can be run, but not compiled");
-  if (spirv::isBinary(source.text()) || source.name().ends_with(".spv")) return readSpirv(context, source, options);
+  if (hasExtension(source.name(), ".ptx")) failInFile(source.name(), "PTX can be run, but not compiled");
+  if (spirv::isBinary(source.text()) || hasExtension(source.name(), ".spv")) return readSpirv(context, source, options);
   return (isLlvm(source) ? readLlvm : readMlir)(context, std::move(source), options);
 }
 

@@ -12,6 +12,11 @@ struct InputOptions {
   spirv::ReadOptions spirv = {.implicitModule = true};
 };
 
+/// In capitals or not.
+inline bool hasExtension(std::string_view path, std::string_view extension) {
+  return llvm::StringRef(path).ends_with_insensitive(extension);
+}
+
 /// MLIR text or bytecode.
 Module readMlir(Context& context, Source source, const InputOptions& options = {});
 /// LLVM IR or bitcode.

@@ -1,13 +1,16 @@
 #include "driver/report.h"
 
+#include "support/printable.h"
+
 #include <llvm/Support/JSON.h>
 
 namespace skerry {
 
 std::string reportAsTable(std::string_view file, const Compiled& compiled, const Timings& timings) {
-  std::string text = format("{}: {} bytes of {} for {}\n", file, compiled.code.size(), compiled.kind, compiled.target);
+  std::string text =
+      format("{}: {} bytes of {} for {}\n", printable(file), compiled.code.size(), compiled.kind, compiled.target);
   for (const KernelUsage& kernel : compiled.kernels) {
-    text += format("kernel {}\n", kernel.name);
+    text += format("kernel {}\n", printable(kernel.name));
     for (const auto& [name, value] : kernel.figures) text += format("{:10}  {}\n", value, name);
   }
   return text + "stages\n" + timings.table();

@@ -31,7 +31,7 @@ namespace {
 
 constexpr std::string_view executorNames[] = {"cpu", "cuda", "r600", "vulkan", "opencl"};
 
-bool isPtx(const Source& source) { return source.name().ends_with(".ptx") || ptx::looksLikePtx(source.text()); }
+bool isPtx(const Source& source) { return hasExtension(source.name(), ".ptx") || ptx::looksLikePtx(source.text()); }
 
 Module readRunnable(Context& context, const Source& source) {
   if (!isPtx(source)) return readModule(context, source, {.llvm = {.forCompiling = true}});

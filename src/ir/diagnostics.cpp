@@ -1,6 +1,7 @@
 #include "ir/diagnostics.h"
 
 #include "ir/context.h"
+#include "support/printable.h"
 
 namespace skerry {
 namespace {
@@ -17,10 +18,12 @@ std::string excerpt(std::string_view line, unsigned column) {
   const size_t start = caret > excerptReach ? caret - excerptReach : 0;
   std::string text = start > 0 ? "..." : "";
   std::string indent(text.size(), ' ');
-  for (const char c : line.substr(start, caret - start + excerptReach))
-    text += c != '\t' && static_cast<uint8_t>(c) < ' ' ? '?' : c;
-  for (const char c : line.substr(start, caret - start))
-    if ((c & 0xC0) != 0x80) indent += c == '\t' ? '\t' : ' '; // One column for each UTF-8 character.
+  for (size_t at = start, length = 0; at < std::min(caret + excerptReach, line.size()); at += length) {
+    length = line[at] == '\t' ? 1 : printableLength(line.substr(at));
+    text += length != 0 ? line.substr(at, length) : "?";
+    length = std::max<size_t>(length, 1);
+    if (at < caret) indent += line[at] == '\t' ? '\t' : ' ';
+  }
   return format("{}{}\n{}^\n", text, caret + excerptReach < line.size() ? "..." : "", indent);
 }
 
@@ -65,7 +68,8 @@ Place placeOf(const Context& context, const Diagnostic& diagnostic) {
 }
 
 std::vector<Diagnostic> withItsNotes(const Context& context, const Diagnostic& diagnostic) {
-  std::vector<Diagnostic> all{{diagnostic.severity, diagnostic.location, diagnostic.message, {}, diagnostic.place}};
+  std::vector<Diagnostic> all{
+      {diagnostic.severity, diagnostic.location, printableLines(diagnostic.message), {}, diagnostic.place}};
   const Attr given = context.attr(diagnostic.location.attr);
   if (const Attr frontEnd = firstFileLoc(given); frontEnd && placeOf(frontEnd) != placeOf(context, diagnostic))
     all.push_back({Severity::Note, Location().with(frontEnd), "generated from here"});
@@ -82,9 +86,9 @@ std::string render(const Context& context, const Diagnostic& diagnostic) {
   for (const Diagnostic& each : withItsNotes(context, diagnostic)) {
     const Place place = placeOf(context, each);
     const bool hasLine = place.line != 0 || firstFileLoc(context.attr(each.location.attr));
-    text += hasLine              ? format("{}:{}:{}", place.file, place.line, place.column)
+    text += hasLine              ? format("{}:{}:{}", printable(place.file), place.line, place.column)
             : place.file.empty() ? "skerry"
-                                 : place.file;
+                                 : printable(place.file);
     text += format(": {}: {}\n", each.severity, each.message);
     if (const Source* source = context.sourceAt(each.location.origin);
         source && source->position(each.location.origin).line != 0)

@@ -3,16 +3,51 @@
 #include "ir/diagnostics.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <sys/mman.h>
 
 namespace skerry {
 namespace {
 
-Source fromBuffer(std::string name, std::shared_ptr<const llvm::MemoryBuffer> buffer) {
+using Buffer = std::shared_ptr<const llvm::MemoryBuffer>;
+
+/// As Windows PowerShell's `>` writes it, or Notepad's "Unicode".
+Buffer fromUtf16(const std::string& name, llvm::StringRef bytes) {
+  std::string text;
+  const std::vector<char> aligned(bytes.begin(), bytes.end());
+  if (bytes.size() % 2 != 0 || !llvm::convertUTF16ToUTF8String(aligned, text))
+    failInFile(name, "the file starts as UTF-16 does, but is none; save it as UTF-8");
+  if (text.find('\0') != std::string::npos)
+    failInFile(name,
+               "the file is UTF-32, or a binary that was saved as UTF-16 text, as PowerShell's `>` does; save text "
+               "as UTF-8, and write binaries with -o");
+  return llvm::MemoryBuffer::getMemBufferCopy(text);
+}
+
+bool hasWideCharacters(llvm::StringRef text) {
+  return text.size() >= 4 && ((text[1] == 0 && text[3] == 0 && llvm::isPrint(text[0]) && llvm::isPrint(text[2])) ||
+                              (text[0] == 0 && text[2] == 0 && llvm::isPrint(text[1]) && llvm::isPrint(text[3])) ||
+                              text.starts_with(llvm::StringRef("\0\0\xFE\xFF", 4)));
+}
+
+/// Every binary format has a NUL.
+bool endsLinesWithCr(llvm::StringRef text) {
+  return !text.contains('\n') && text.contains('\r') && !text.contains('\0');
+}
+
+Source fromBuffer(std::string name, Buffer buffer) {
+  if (llvm::hasUTF16ByteOrderMark(ArrayRef(buffer->getBufferStart(), buffer->getBufferSize())))
+    buffer = fromUtf16(name, buffer->getBuffer());
+  if (hasWideCharacters(buffer->getBuffer()))
+    failInFile(name, "the file is UTF-32, or UTF-16 without a byte-order mark; save it as UTF-8");
+  if (endsLinesWithCr(buffer->getBuffer())) {
+    std::string lines = buffer->getBuffer().str();
+    std::ranges::replace(lines, '\r', '\n');
+    buffer = llvm::MemoryBuffer::getMemBufferCopy(lines);
+  }
   llvm::StringRef text = buffer->getBuffer();
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    failInFile(std::move(name), "the file is UTF-16; save it as UTF-8");
   text.consume_front("\xEF\xBB\xBF");
   return {std::move(name), text, std::move(buffer)};
 }

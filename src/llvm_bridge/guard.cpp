@@ -16,7 +16,8 @@ namespace skerry {
 namespace {
 
 constexpr int crashSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
-constexpr size_t handlerStackSize = size_t(1) << 16;
+/// If it were smaller, LLD would allocate a stack of its own for each link, and leak it.
+constexpr size_t handlerStackSize = size_t(96) << 10;
 
 struct Guard {
   sigjmp_buf resume;

@@ -6,7 +6,7 @@
 namespace skerry {
 
 struct NpyArray {
-  /// Takes any array of numbers or records that is little-endian and in C order. Throws at the file otherwise.
+  /// Takes any array of numbers or records in C order, and makes numbers little-endian. Throws at the file otherwise.
   static NpyArray parse(const Source& file);
   /// Zeros, of a type such as "f32" or "u8". A bf16 is kept as a uint16. Throws if the type or the size will not do.
   static NpyArray zeros(std::string_view type, ArrayRef<uint64_t> shape);

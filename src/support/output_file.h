@@ -1,16 +1,36 @@
-// Writes a file whole or not at all.
+// Writes files whole or not at all.
 #pragma once
 
-#include "support/adt.h"
+#include "support/temporary.h"
 
 #include <llvm/Support/raw_ostream.h>
 
+#include <list>
 #include <system_error>
 
 namespace skerry {
 
-/// Calls `write` and puts what it wrote at `path`, or on standard output for "-". If it throws, or the disk is full,
-/// a file that was there stays as it was.
-[[nodiscard]] std::error_code writeOutput(const std::string& path, function_ref<void(llvm::raw_ostream&)> write);
+using Writer = function_ref<void(llvm::raw_ostream&)>;
+
+/// Files that are replaced together: until `commit`, each one that was there stays as it was.
+class OutputFiles {
+public:
+  /// Keeps what `write` writes for `path`. Standard output, which is "-", and a pipe or a device get it at once.
+  [[nodiscard]] std::error_code add(const std::string& path, Writer write);
+  /// If it fails, `failed` is the file's path.
+  [[nodiscard]] std::error_code commit(std::string& failed);
+
+private:
+  struct Draft {
+    std::string target;
+    bool replaces = false;
+    Temporary file;
+
+    std::error_code create(int& descriptor);
+    std::error_code moveToTarget();
+  };
+
+  std::list<Draft> drafts;
+};
 
 } // namespace skerry

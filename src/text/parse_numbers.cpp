@@ -1,4 +1,5 @@
 // Turns literals into the bits of their types.
+#include "support/limits.h"
 #include "text/parser_state.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -9,14 +10,11 @@
 namespace skerry {
 namespace {
 
-/// Converting digits takes quadratic time.
-constexpr size_t mostDigits = 100'000;
-
 /// None if it needs more than `width` bits.
 std::optional<APInt> magnitudeIn(const NumberToken& token, unsigned width) {
   if (const std::optional<uint64_t> small = token.magnitude())
     return std::cmp_less_equal(std::bit_width(*small), width) ? std::optional(APInt(width, *small)) : std::nullopt;
-  if (token.digits.size() > mostDigits) fail(token.location, "a number has at most {} digits", mostDigits);
+  if (token.digits.size() > limits::digits) fail(token.location, "a number has at most {} digits", limits::digits);
   APInt large;
   llvm::StringRef(token.digits).drop_front(token.isHex() ? 2 : 0).getAsInteger(token.isHex() ? 16 : 10, large);
   return large.getActiveBits() <= width ? std::optional(large.zextOrTrunc(width)) : std::nullopt;

@@ -1,5 +1,6 @@
 // Prints numbers, and the attributes that hold many of them.
 #include "ir/packed_bits.h"
+#include "support/limits.h"
 #include "text/printer_state.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -37,10 +38,25 @@ bool printDecimal(Printer& printer, const APFloat& value) {
   return true;
 }
 
+/// LLVM's own divides by ten for each digit, at the type's whole width.
+void printWideInteger(Printer& printer, const APInt& bits, bool isSigned) {
+  constexpr uint64_t groupBase = 1'000'000'000, bitsPerDigit = 4;
+  APInt rest = isSigned ? bits.abs() : bits;
+  if (rest.getActiveBits() > limits::digits * bitsPerDigit)
+    fail(Location(), "a number of more than {} digits cannot be printed", limits::digits);
+  rest = rest.trunc(std::max(rest.getActiveBits(), 64U));
+  SmallVector<uint64_t> groups;
+  do APInt::udivrem(rest, groupBase, rest, groups.emplace_back());
+  while (!rest.isZero());
+  if (isSigned && bits.isNegative()) printer('-');
+  printer(groups.pop_back_val());
+  for (const uint64_t group : llvm::reverse(groups)) printer(format("{:09}", group));
+}
+
 void printInteger(Printer& printer, Type type, const APInt& bits) {
   const bool isSigned = !isInteger(type) || signedness(type) != Signedness::Unsigned;
   if (bits.getBitWidth() == 0) return printer('0');
-  if (bits.getBitWidth() > 64) return printer(llvm::toString(bits, 10, isSigned));
+  if (bits.getBitWidth() > 64) return printWideInteger(printer, bits, isSigned);
   return isSigned ? printer(bits.getSExtValue()) : printer(bits.getZExtValue());
 }
 

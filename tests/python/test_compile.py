@@ -119,3 +119,27 @@ def test_the_library_exports_only_its_own_names():
         library = next(line.split()[-1] for line in maps if "libskerry" in line)
     names = subprocess.check_output(["nm", "-D", "--defined-only", "-j", library], text=True).split()
     assert "skerry_compile" in names and all(name.startswith("skerry_") for name in names)
+
+
+def test_odd_text_and_names(root, saxpy, tmp_path):
+    expected = skerry.compile(saxpy, "sm_80").code
+    (tmp_path / "K.MLIR").write_text(saxpy, "utf-16")
+    latin = b"// Gr\xf6\xdfe\n".decode(errors="surrogateescape") + saxpy
+    for source in (str(tmp_path / "K.MLIR"), saxpy.encode("utf-16"), saxpy.replace("\n", "\r"), latin):
+        assert skerry.compile(source, "sm_80").code == expected
+    with pytest.raises(ValueError, match="NUL"):
+        skerry.compile(root / "examples/saxpy.mlir\0.ll", "sm_80")
+    with pytest.raises(ValueError, match="NUL"):
+        skerry.compile(saxpy, "sm_80", emit="ptx\0x")
+    with pytest.raises(skerry.Error, match=r"a\\00b"):
+        skerry.parse('"a\\00b.c"() : () -> ()')
+
+
+def test_linking_leaves_the_hosts_signals_alone(root):
+    program = """if True:
+        import os, signal, sys, skerry
+        signal.signal(signal.SIGUSR1, lambda *_: print("caught"))
+        skerry.compile(sys.argv[1], "gfx942")
+        os.kill(os.getpid(), signal.SIGUSR1)"""
+    command = [sys.executable, "-c", program, root / "examples/saxpy.mlir"]
+    assert subprocess.run(command, capture_output=True, check=True).stdout == b"caught\n"

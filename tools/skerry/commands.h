@@ -3,8 +3,7 @@
 
 #include "command_line.h"
 #include "ir/op_ref.h"
-
-#include <llvm/Support/raw_ostream.h>
+#include "support/output_file.h"
 
 namespace skerry {
 
@@ -30,7 +29,11 @@ void complain(std::string_view text);
 bool runAndReport(Context& context, function_ref<void()> job, function_ref<void(std::string_view)> say = complain);
 
 /// Writes the file whole or not at all; throws an Error that names it if it cannot.
-void save(const std::string& path, function_ref<void(llvm::raw_ostream&)> write);
+void save(const std::string& path, Writer write);
+/// The same for files that are replaced together or not at all. `write` is given the index of a path.
+void saveAll(ArrayRef<std::string> paths, function_ref<void(size_t, llvm::raw_ostream&)> write);
+/// Throws if writing `output` would destroy `input`.
+void protectInput(const std::string& input, const std::string& output);
 
 /// For what the last job of the process made: freeing it would only take time.
 template <class T>

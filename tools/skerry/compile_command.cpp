@@ -67,7 +67,9 @@ Outcome compileFile(Context& context, const CompileCall& call, const std::string
     const Compiled compiled = compileSource(context, std::move(source), options);
     {
       const StageTimer timer(context.timings, "write");
-      save(outputFor(compiled.kind), [&](llvm::raw_ostream& out) { out << compiled.code; });
+      const std::string output = outputFor(compiled.kind);
+      protectInput(input, output);
+      save(output, [&](llvm::raw_ostream& out) { out << compiled.code; });
     }
     if (options.measure)
       outcome.report = (call.reportForm == "json" ? reportAsJson : reportAsTable)(input, compiled, timings);
@@ -113,7 +115,6 @@ Outcome compileToStem(const CompileCall& call, const std::string& input, const s
   Context context;
   return compileFile(context, call, input, [&](OutputKind kind) {
     std::string output = stem + std::string(extensionOf(kind));
-    if (fs::equivalent(output, input)) failInFile(input, "the output would replace this input; give a folder with -o");
     if (const std::error_code error = fs::create_directories(path::parent_path(output)))
       failInFile(output, "cannot make its folder: " + error.message());
     return output;

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <cstring>
 
@@ -51,6 +52,16 @@ uint32_t samplerBits(StringRef words) {
     bits = (bits & ~mode->replaced) | mode->bits;
   }
   return bits;
+}
+
+/// Neither need exist.
+bool isSameFile(const std::string& a, const std::string& b) {
+  namespace path = llvm::sys::path;
+  const auto folderOf = [](const std::string& file) {
+    return path::has_parent_path(file) ? path::parent_path(file) : ".";
+  };
+  return a == b || llvm::sys::fs::equivalent(a, b) ||
+         (path::filename(a) == path::filename(b) && llvm::sys::fs::equivalent(folderOf(a), folderOf(b)));
 }
 
 /// One element of an array, for comparing and showing.
@@ -118,11 +129,7 @@ void KernelArguments::addFile(StringRef mode, StringRef rest) {
   argument.name = file.path;
   argument.isOutput = file.isOutput;
   // A file that is given twice is one buffer.
-  index = llvm::find_if(files,
-                        [&](const File& other) {
-                          return other.path == file.path || llvm::sys::fs::equivalent(other.path, file.path);
-                        }) -
-          files.begin();
+  index = llvm::find_if(files, [&](const File& other) { return isSameFile(other.path, file.path); }) - files.begin();
   if (index < files.size()) {
     if (mode == "out") throw UsageError(format("{} is an earlier argument too; make both inout:", file.path));
     files[index].isOutput |= file.isOutput;
@@ -144,10 +151,16 @@ std::vector<KernelArgument> KernelArguments::bind() {
   return bound;
 }
 
-void KernelArguments::saveOutputs() const {
-  for (const File& file : files)
-    if (file.isOutput)
-      save(file.path, [&](llvm::raw_ostream& out) { out << file.array.header << asBytes<char>(file.array.data); });
+void KernelArguments::saveOutputs(const std::string& kernelPath) const {
+  Arguments paths;
+  SmallVector<const NpyArray*> arrays;
+  for (const File& file : files) {
+    if (!file.isOutput) continue;
+    protectInput(kernelPath, file.path);
+    paths.push_back(file.path);
+    arrays.push_back(&file.array);
+  }
+  saveAll(paths, [&](size_t i, llvm::raw_ostream& out) { out << arrays[i]->header << asBytes<char>(arrays[i]->data); });
 }
 
 std::string KernelArguments::firstDifference(const KernelArguments& other, double relative, double absolute) const {

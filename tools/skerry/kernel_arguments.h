@@ -15,7 +15,7 @@ public:
   /// They point into this object's arrays.
   std::vector<KernelArgument> bind();
   /// Writes the `out:` and `inout:` files.
-  void saveOutputs() const;
+  void saveOutputs(const std::string& kernelPath) const;
   /// The first element of an output that is not within `absolute + relative * |other's|` of the other's, in words;
   /// empty if there is none. Integers must be equal, and a NaN equals a NaN.
   std::string firstDifference(const KernelArguments& other, double relative, double absolute) const;

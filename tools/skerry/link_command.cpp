@@ -1,5 +1,6 @@
 // `skerry link`: several SPIR-V modules to one.
 #include "commands.h"
+#include "driver/input.h"
 #include "driver/link.h"
 #include "spirv_binary/binary.h"
 #include "text/print.h"
@@ -22,10 +23,13 @@ int linkCommand(Arguments arguments) {
   Context context;
   const auto job = [&] {
     std::vector<Source> sources;
-    for (const std::string& input : inputs) sources.push_back(Source::read(input));
+    for (const std::string& input : inputs) {
+      protectInput(input, output);
+      sources.push_back(Source::read(input));
+    }
     const Module linked = linkSpirv(context, std::move(sources), keepsExports);
     save(output, [&](llvm::raw_ostream& out) {
-      if (output.ends_with(".mlir"))
+      if (hasExtension(output, ".mlir"))
         print(linked.root(), out, {});
       else
         out << spirv::writeBinary(spirv::findModule(linked.root()));

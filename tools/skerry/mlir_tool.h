@@ -18,6 +18,7 @@ public:
 
   /// Returns the exit status. A file is written only if every piece succeeds.
   int run(Job job);
+  const std::string& input() const { return inputPath; }
   const std::string& output() const { return outputPath; }
 
   InputOptions reading;

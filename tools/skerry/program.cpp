@@ -1,8 +1,9 @@
 // Chooses the command. Under the name skerry-opt or skerry-translate it is that one command.
 #include "commands.h"
-#include "support/output_file.h"
+#include "support/printable.h"
 #include "support/suggest.h"
 
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include <csignal>
@@ -91,22 +92,42 @@ bool runAndReport(Context& context, function_ref<void()> job, function_ref<void(
   return !error;
 }
 
-void save(const std::string& path, function_ref<void(llvm::raw_ostream&)> write) {
-  if (const std::error_code error = writeOutput(path, write))
-    failInFile(path == "-" ? "<stdout>" : path, "cannot write the file: " + error.message());
+void save(const std::string& path, Writer write) {
+  saveAll(path, [&](size_t, llvm::raw_ostream& out) { write(out); });
+}
+
+void saveAll(ArrayRef<std::string> paths, function_ref<void(size_t, llvm::raw_ostream&)> write) {
+  const auto check = [](std::error_code error, const std::string& path) {
+    if (error) failInFile(path == "-" ? "<stdout>" : path, "cannot write the file: " + error.message());
+  };
+  OutputFiles files;
+  for (size_t i = 0; i < paths.size(); ++i)
+    check(files.add(paths[i], [&](llvm::raw_ostream& out) { write(i, out); }), paths[i]);
+  std::string failed;
+  check(files.commit(failed), failed);
+}
+
+void protectInput(const std::string& input, const std::string& output) {
+  if (input != "-" && output != "-" && llvm::sys::fs::equivalent(output, input) &&
+      llvm::sys::fs::is_regular_file(input))
+    failInFile(input, "the output would replace this input; give it another name or folder");
 }
 
 int runProgram(std::string_view path, Arguments arguments) {
-  std::signal(SIGPIPE, SIG_IGN); // A closed pipe is then an error that can be reported.
+  // A closed pipe, and a file past its limit of size, are then errors that can be reported.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  Temporary::removeAllWhenInterrupted();
   try {
     return dispatch(llvm::sys::path::filename(path), std::move(arguments));
   } catch (const UsageError& error) {
-    complain(format("skerry: error: {}\nTry --help.\n", error.what()));
+    complain(format("skerry: error: {}\nTry --help.\n", printableLines(error.what())));
     return 2;
   } catch (const Error& error) {
     complain(render(Context(), error.diagnostic));
   } catch (const std::bad_alloc&) {
     complain("skerry: error: out of memory\n");
+  } catch (const std::exception& error) { // Such as a thread that the system will not start.
+    complain(format("skerry: error: {}\n", error.what()));
   }
   return 1;
 }

@@ -22,6 +22,23 @@ local:BYTES or null. --on r600 also takes images, samplers and what shaders need
 
 std::atomic<bool> interrupted = false;
 
+/// While this lives, the first Ctrl-C lets a simulated kernel say where it was, and the second ends the process.
+class PoliteInterruption {
+public:
+  PoliteInterruption() {
+    struct sigaction polite = {};
+    polite.sa_handler = [](int) { interrupted = true; };
+    polite.sa_flags = SA_RESETHAND | SA_RESTART;
+    sigaction(SIGINT, &polite, &before);
+  }
+  PoliteInterruption(const PoliteInterruption&) = delete;
+  PoliteInterruption& operator=(const PoliteInterruption&) = delete;
+  ~PoliteInterruption() { sigaction(SIGINT, &before, nullptr); }
+
+private:
+  struct sigaction before = {};
+};
+
 struct RunCall : RunRequest {
   std::string inputPath, compared;
   Arguments words;
@@ -55,7 +72,11 @@ void runOn(Context& context, const Source& source, const RunCall& call, Executor
   RunOptions options = call.options;
   options.executor = executor;
   options.cpu.progress = [&](uint64_t done, uint64_t total) { progress.update(done, total); };
+  std::optional<PoliteInterruption> polite;
+  if (executor == Executor::Cpu || executor == Executor::R600) polite.emplace();
   std::vector<float> times = runKernel(context, source, std::move(launch), options);
+  polite.reset();
+  if (interrupted) failInFile(source.name(), "the run was interrupted");
   llvm::sort(times);
   if (times.size() > 1)
     show(format("{} launches: least {:.4f} ms, median {:.4f} ms, most {:.4f} ms\n", times.size(), times.front(),
@@ -103,13 +124,12 @@ int runCommand(Arguments arguments) {
     KernelArguments first(context, call.words);
     std::optional<KernelArguments> second = executors.size() > 1 ? std::optional(first) : std::nullopt;
     const Source source = Source::read(call.inputPath);
-    std::signal(SIGINT, [](int) { interrupted = true; });
     runOn(context, source, call, executors[0], first);
     if (second) runOn(context, source, call, executors[1], *second);
     if (const std::string difference = second ? first.firstDifference(*second, call.relative, call.absolute) : "";
         !difference.empty())
       failInFile(source.name(), format("{} and {} differ: {}", executors[0], executors[1], difference));
-    first.saveOutputs();
+    first.saveOutputs(call.inputPath);
   });
   if (call.timed) complain(timings.table());
   return succeeded ? 0 : 1;

@@ -68,6 +68,7 @@ int translateCommand(Arguments arguments) {
   tool.reading.spirv.debugInfo = tool.printing.debugInfo || tool.printing.nameLocAsPrefix;
   tool.reading.spirv.implicitModule = false;
 
+  protectInput(tool.input(), tool.output());
   unsigned copies = 0;
   return tool.run([&](Context& context, Source source, std::optional<Module>& holder, llvm::raw_ostream& out) {
     if (!exporting && !serializing) {
@@ -78,7 +79,7 @@ int translateCommand(Arguments arguments) {
     }
     const OpRef root = holder.emplace(readMlir(context, std::move(source), tool.reading)).root();
     if (exporting)
-      return exportLlvm(root, out, {.bitcode = tool.output().ends_with(".bc"), .leak = tool.reading.llvm.leak});
+      return exportLlvm(root, out, {.bitcode = hasExtension(tool.output(), ".bc"), .leak = tool.reading.llvm.leak});
 
     using Lines = spirv::WriteOptions::Lines;
     const std::string binary = serializeSpirv(root, {roundTripWithLines ? Lines::All : Lines::Given});

@@ -53,6 +53,7 @@ private:
   void writeBits(const APInt& bits, uint64_t position);
   [[noreturn]] void failOnSize() const { fail(owner, "has a value of more than {} bytes", largestImage); }
   void writeBytes(std::string_view bytes, uint64_t position);
+  void writeRepeated(std::string_view bytes, uint64_t size, uint64_t position);
   void writeElements(Attr elements, Type type, uint64_t position);
   void writeSparse(Attr sparse, Type type, uint64_t position);
   void write(Body& body, Value value, uint64_t position);
@@ -89,6 +90,12 @@ void ImageWriter::writeBytes(std::string_view bytes, uint64_t position) {
   llvm::copy(bytes, &image.bytes[position / 8]);
 }
 
+void ImageWriter::writeRepeated(std::string_view bytes, uint64_t size, uint64_t position) {
+  if (position / 8 + size > largestImage) failOnSize();
+  image.bytes.resize(std::max<size_t>(image.bytes.size(), position / 8 + size));
+  for (uint64_t done = 0; done < size; done += bytes.size()) llvm::copy(bytes, &image.bytes[position / 8 + done]);
+}
+
 /// Nested arrays around a vector or a scalar are one flat sequence of those.
 uint64_t ImageWriter::elementPosition(Type type, uint64_t flatIndex) const {
   while (type.is(Array)) type = elementType(type);
@@ -113,6 +120,9 @@ void ImageWriter::writeElements(Attr elements, Type type, uint64_t position) {
   if (elements.bytes().find_first_not_of('\0') == std::string_view::npos) return;
   if (layout.size(type) > largestImage) failOnSize();
   const size_t size = elementBytes(given);
+  if (given == element && !isComplex && bitWidth(given) == 8 * size && position % 8 == 0 &&
+      layout.size(type) == elementCount(typeOf(elements)) * size)
+    return writeRepeated(elements.bytes(), layout.size(type), position);
   for (int64_t i = 0, count = elementCount(typeOf(elements)); i < count; ++i) {
     const uint64_t at = position + elementPosition(type, i);
     if (isComplex)

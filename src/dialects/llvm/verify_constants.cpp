@@ -62,18 +62,25 @@ void verifyStruct(OpRef op, Attr value, Type type) {
   }
 }
 
-void verifyArrayOfStructs(OpRef op, Attr value, Type type) {
+/// Gives their number, which can be exponential where the arrays repeat each other.
+uint64_t verifyArrayOfStructs(OpRef op, Attr value, Type type) {
+  constexpr uint64_t mostStructs = 1 << 24;
   verifyMemberCount(op, value, type);
   const Type element = elementType(type);
   if (!isAggregate(element)) fail(op, "takes an array of values only for an array of structs, not for {}", type);
-  llvm::SmallDenseSet<Attr, 4> seen;
+  llvm::SmallDenseMap<Attr, uint64_t, 4> counts;
+  uint64_t total = 0;
   for (const Attr member : value.children()) {
-    if (member.is(ZeroValue) || member.is(UndefValue) || !seen.insert(member).second) continue;
-    if (element.is(Array))
-      verifyArrayOfStructs(op, member, element);
-    else
-      verifyMemberCount(op, member, element);
+    const auto [count, isNew] = counts.try_emplace(member, 1);
+    if (isNew && !member.is(ZeroValue) && !member.is(UndefValue)) {
+      if (element.is(Array))
+        count->second = verifyArrayOfStructs(op, member, element);
+      else
+        verifyMemberCount(op, member, element);
+    }
+    if ((total += count->second) > mostStructs) fail(op, "spells out more than {} structs", mostStructs);
   }
+  return total;
 }
 
 } // namespace

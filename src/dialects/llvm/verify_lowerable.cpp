@@ -128,11 +128,19 @@ void verifyVectorIntrinsic(OpRef op) {
 /// Whether its row is in vector_intrinsics.ops.
 bool isVectorIntrinsic(Opcode opcode) { return unsigned(opcode) >> 8 == unsigned(IntrVscale) >> 8; }
 
+/// A NUL ends a name in every binary format, so two that differ after it would become one.
+void verifyNames(OpRef symbol) {
+  for (const Attr name : {symbolName(symbol), symbol.attr("section")})
+    if (name.is(kind::String) && llvm::is_contained(name.bytes(), '\0'))
+      fail(symbol, "has a NUL in the name {}, which no target allows", name);
+}
+
 class Checker {
 public:
   void check(OpRef op) {
     if (dialectOf(op.opcode()) != Dialect::llvm) return;
     if (const Type type = op.resultType()) verifyTranslatable(op, type);
+    if (op.has(Symbol)) verifyNames(op);
     if (op.def().field(Common::Alignment) >= 0) verifyAlignment(op);
     isVectorIntrinsic(op.opcode()) ? verifyVectorIntrinsic(op) : checkKind(op);
   }

@@ -63,16 +63,23 @@ bool elementsFit(Attr value, Type type) {
   return type == elementType(own) && count == static_cast<uint64_t>(elementCount(own));
 }
 
-/// Unless `isExact`, an array may have any number of values, as in MLIR. What lowers or writes it then refuses it.
-bool fits(Attr value, Type type, bool isExact = false) {
+/// Arrays that each hold the one before twice would take exponential time, if not for `seen`.
+bool fitsOnce(Attr value, Type type, bool isExact, DenseSet<std::pair<Attr, Type>>& seen) {
   if (value.is(NullValue) || value.is(UndefValue) || value.is(kind::SymbolRef)) return true;
   if (value.is(kind::Integer) || value.is(kind::Float)) return typeOf(value) == type;
   if (value.is(kind::DenseElements) || value.is(kind::SparseElements)) return elementsFit(value, type);
   if (!value.is(kind::Array) || !isComposite(type) || type.is(TypeRuntimeArray)) return false;
+  if (value.depth() > 2 && !seen.insert({value, type}).second) return true;
   const ArrayRef<Attr> members = value.children();
   if ((isExact || !type.is(TypeArray)) && memberCount(type).value_or(members.size()) != members.size()) return false;
   return llvm::all_of(llvm::seq(members.size()),
-                      [&](size_t i) { return fits(members[i], memberType(type, i), isExact); });
+                      [&](size_t i) { return fitsOnce(members[i], memberType(type, i), isExact, seen); });
+}
+
+/// Unless `isExact`, an array may have any number of values, as in MLIR. What lowers or writes it then refuses it.
+bool fits(Attr value, Type type, bool isExact = false) {
+  DenseSet<std::pair<Attr, Type>> seen;
+  return fitsOnce(value, type, isExact, seen);
 }
 
 void verifyValue(OpRef op, Attr value, Type type) {

@@ -93,10 +93,10 @@ std::string generate(const CompileJob& job) {
   if (!isBinary && !options.measure) return std::move(assembly.text);
   const StageTimer timer(job.module.context().timings, "ptxas");
   const Location user = job.module.location();
-  std::string binary = assemblePtx(
-      findPtxas(options.cuda, user), assembly.text,
-      {options.level, options.ptxasFlags, job.output == OutputKind::Fatbin, options.measure ? &job.kernels : nullptr},
-      user);
+  std::string binary = assemblePtx(findPtxas(options.cuda, user), assembly.text,
+                                   {options.level, options.ptxasFlags, job.output == OutputKind::Fatbin,
+                                    options.measure ? &job.kernels : nullptr, options.toolSeconds},
+                                   user);
   return std::move(isBinary ? binary : assembly.text);
 }
 

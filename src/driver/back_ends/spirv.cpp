@@ -113,7 +113,7 @@ std::string writeChecked(const CompileJob& job, OpRef module) {
   // The translator that most drivers of OpenCL use refuses OpNoLine.
   const bool hasLines = job.options.lineInfo && target.api == Api::Vulkan;
   std::string binary = spirv::writeBinary(module, {hasLines ? Lines::Given : Lines::None});
-  if (job.options.validate) validateSpirv(binary, environment, module.location());
+  if (job.options.validate) validateSpirv(binary, environment, job.options.toolSeconds, module.location());
   return binary;
 }
 

@@ -1,26 +1,17 @@
 #include "driver/toolkits/ptxas.h"
 
 #include "ir/diagnostics.h"
-#include "support/output_file.h"
+#include "support/subprocess.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 
 namespace skerry {
 namespace {
 
-constexpr unsigned timeLimitSeconds = 900;
-constexpr size_t mostMessages = 10;
-
-std::string contentsOf(const std::string& path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path);
-  return buffer ? (*buffer)->getBuffer().str() : "";
-}
+constexpr size_t mostMessages = 10, longestMessage = 500;
+constexpr std::string_view cubinMagic = "\177ELF", fatbinMagic = "\x50\xED\x55\xBA";
 
 std::string targetOf(llvm::StringRef ptx) {
   return ptx.split("\n.target").second.ltrim().take_until([](char c) { return c == ',' || llvm::isSpace(c); }).str();
@@ -30,11 +21,12 @@ std::string targetOf(llvm::StringRef ptx) {
 std::string quoteMessages(llvm::StringRef log, llvm::StringRef path, llvm::StringRef ptx) {
   SmallVector<llvm::StringRef, 0> lines, messages;
   ptx.split(lines, '\n');
-  log.trim().split(messages, '\n');
+  log.trim().split(messages, '\n', mostMessages, /*KeepEmpty=*/false);
   std::string text;
   for (llvm::StringRef message : ArrayRef(messages).take_front(mostMessages)) {
     size_t line = 0;
     if (message.contains(path)) message = message.split(path).second;
+    message = message.take_front(longestMessage);
     if (message.consume_front(", line ") && !message.consumeInteger(10, line) && line - 1 < lines.size())
       text += format("\n  {}\n    in: {}", message.ltrim("; ").str(), lines[line - 1].trim().str());
     else
@@ -65,25 +57,20 @@ std::vector<KernelUsage> usageIn(llvm::StringRef log) {
 
 std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const AssemblerOptions& options,
                         Location user) {
-  llvm::SmallString<128> folder;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("skerry", folder))
-    fail(user, "cannot make a scratch folder for ptxas: {}", error.message());
-  const llvm::scope_exit cleanUp([&] { [[maybe_unused]] auto ignored = llvm::sys::fs::remove_directories(folder); });
-  const std::string input = (folder + "/kernel.ptx").str(), output = (folder + "/kernel.cubin").str(),
-                    log = (folder + "/log").str();
-  if (const std::error_code error = writeOutput(input, [&](llvm::raw_ostream& out) { out << ptx; }))
-    fail(user, "cannot write ptxas's input {}: {}", input, error.message());
+  ScratchFolder folder;
+  if (const std::error_code error = folder.write("kernel.ptx", ptx))
+    fail(user, "cannot write ptxas's input under {}: {}; set TMPDIR", ScratchFolder::parent(), error.message());
+  const std::string input = folder.path("kernel.ptx"), output = folder.path("kernel.cubin");
 
-  const auto run = [&](ArrayRef<std::string> words, const std::string& result) {
-    const SmallVector<llvm::StringRef> arguments(words);
-    std::string cause;
-    const int status = llvm::sys::ExecuteAndWait(words[0], arguments, std::nullopt,
-                                                 {llvm::StringRef(), llvm::StringRef(log), llvm::StringRef(log)},
-                                                 timeLimitSeconds, 0, &cause);
-    if (status < 0) fail(user, "{} did not finish: {}", words[0], cause);
-    if (status > 0) fail(user, "{} refused the PTX:{}", words[0], quoteMessages(contentsOf(log), input, ptx));
-    std::string bytes = contentsOf(result);
-    if (bytes.empty()) fail(user, "{} wrote nothing", words[0]);
+  std::string log;
+  const auto run = [&](ArrayRef<std::string> words, std::string_view product, std::string_view magic) {
+    ProgramResult result = runSubprocess(words, options.mostSeconds);
+    log = std::move(result.log);
+    if (!result.failure.empty()) fail(user, "{} {}{}", words[0], result.failure, quoteMessages(log, input, ptx));
+    if (result.status != 0)
+      fail(user, "{} refused the PTX, with exit status {}{}", words[0], result.status, quoteMessages(log, input, ptx));
+    std::string bytes = folder.read(product);
+    if (!bytes.starts_with(magic)) fail(user, "{} wrote {}", words[0], bytes.empty() ? "nothing" : "no valid binary");
     return bytes;
   };
 
@@ -92,16 +79,16 @@ std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const As
   if (ptx.find("\n.file") != std::string_view::npos) words.emplace_back("-lineinfo");
   llvm::append_range(words, options.flags);
   if (options.kernels) words.emplace_back("-v");
-  std::string cubin = run(words, output);
-  if (options.kernels) *options.kernels = usageIn(contentsOf(log));
+  std::string cubin = run(words, "kernel.cubin", cubinMagic);
+  if (options.kernels) *options.kernels = usageIn(log);
   if (!options.fat) return cubin;
 
   llvm::SmallString<128> packer(llvm::sys::path::parent_path(ptxas));
   llvm::sys::path::append(packer, "fatbinary");
-  const std::string fat = (folder + "/kernel.fatbin").str(), number = chip.substr(chip.find('_') + 1);
+  const std::string fat = folder.path("kernel.fatbin"), number = chip.substr(chip.find('_') + 1);
   return run({std::string(packer), "-64", format("--image3=kind=elf,sm={},file={}", number, output),
               format("--image3=kind=ptx,sm={},file={}", number, input), "--create=" + fat},
-             fat);
+             "kernel.fatbin", fatbinMagic);
 }
 
 } // namespace skerry

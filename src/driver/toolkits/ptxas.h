@@ -13,6 +13,7 @@ struct AssemblerOptions {
   bool fat = false;
   /// Gets what ptxas says of each kernel, unless it is null.
   std::vector<KernelUsage>* kernels = nullptr;
+  double mostSeconds = 0;
 };
 
 /// The cubin that the program `ptxas` makes of `ptx`, for the chip in its `.target`. Its messages are errors at `user`.

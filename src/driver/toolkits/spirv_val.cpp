@@ -1,12 +1,8 @@
 #include "driver/toolkits/spirv_val.h"
 
 #include "support/environment.h"
-#include "support/output_file.h"
+#include "support/subprocess.h"
 
-#include <llvm/ADT/SmallString.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
 
 namespace skerry {
@@ -14,7 +10,7 @@ namespace {
 
 using spirv::Version;
 
-constexpr unsigned timeLimitSeconds = 900;
+constexpr size_t longestMessage = 4000;
 
 /// spirv-val's environments for OpenCL end at SPIR-V 1.2, so those modules are held to the standard alone.
 std::string_view nameOf(const spirv::Environment& environment) {
@@ -34,23 +30,16 @@ std::string findValidator(Location user) {
 
 } // namespace
 
-void validateSpirv(std::string_view binary, const spirv::Environment& environment, Location user) {
+void validateSpirv(std::string_view binary, const spirv::Environment& environment, double mostSeconds, Location user) {
   const std::string program = findValidator(user);
-  llvm::SmallString<128> input, log;
-  std::error_code error = llvm::sys::fs::createTemporaryFile("skerry", "spv", input);
-  if (!error) error = llvm::sys::fs::createTemporaryFile("skerry", "log", log);
-  const llvm::FileRemover removeInput(input), removeLog(log);
-  if (!error) error = writeOutput(std::string(input), [&](llvm::raw_ostream& out) { out << binary; });
-  if (error) fail(user, "cannot write spirv-val's input: {}", error.message());
-
-  std::string cause;
-  const int status =
-      llvm::sys::ExecuteAndWait(program, {program, "--target-env", nameOf(environment), input}, std::nullopt,
-                                {llvm::StringRef(), log.str(), log.str()}, timeLimitSeconds, 0, &cause);
-  if (status < 0) fail(user, "{} did not finish: {}", program, cause);
-  if (status == 0) return;
-  const auto messages = llvm::MemoryBuffer::getFile(log);
-  fail(user, "spirv-val refused the binary: {}", messages ? (*messages)->getBuffer().trim().str() : "");
+  ScratchFolder folder;
+  if (const std::error_code error = folder.write("module.spv", binary))
+    fail(user, "cannot write spirv-val's input under {}: {}; set TMPDIR", ScratchFolder::parent(), error.message());
+  const ProgramResult result = runSubprocess(
+      {program, "--target-env", std::string(nameOf(environment)), folder.path("module.spv")}, mostSeconds);
+  if (!result.failure.empty()) fail(user, "{} {}", program, result.failure);
+  if (result.status != 0)
+    fail(user, "spirv-val refused the binary: {}", llvm::StringRef(result.log).trim().take_front(longestMessage).str());
 }
 
 } // namespace skerry

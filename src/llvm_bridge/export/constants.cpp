@@ -14,6 +14,17 @@ constexpr int64_t laneLimit = 1 << 24;
 /// LLVM's widest integer.
 constexpr unsigned widthLimit = llvm::IntegerType::MAX_INT_BITS;
 
+/// LLVM spells out a literal struct at each use, and ones that each hold the last twice double in length.
+constexpr size_t mostSpelledTypes = 1 << 20;
+
+bool isSpelledWithin(Type type, size_t& budget) {
+  if (budget == 0) return false;
+  --budget;
+  return type.isNamed() || llvm::all_of(type.children(), [&](Attr part) {
+           return !part.isType() || isSpelledWithin(part.asType(), budget);
+         });
+}
+
 bool isSequence(const llvm::Type* type) { return type->isArrayTy() || type->isVectorTy(); }
 
 uint64_t lengthOf(const llvm::Type* sequence) {
@@ -228,6 +239,8 @@ std::string describe(const llvm::Type* type) {
 
 llvm::Type* ModuleExporter::addType(Type ours) {
   if (ours.id() >= types.size()) types.resize(context.attrCount());
+  if (size_t budget = mostSpelledTypes; ours.depth() > 1 && !isSpelledWithin(ours, budget))
+    fail(where, "a type spells out more than {} others; give its structs names", mostSpelledTypes);
   llvm::Type* theirs = convertType(ours);
   if (!theirs) fail(where, "LLVM IR has no type {}", ours);
   return types[ours.id()] = theirs;

@@ -3,10 +3,12 @@
 
 #include "dialects/llvm/debug_info.ops.h"
 #include "llvm_bridge/export/metadata.h"
+#include "support/limits.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace skerry {
 namespace {
@@ -148,10 +150,10 @@ llvm::DILocation* MetadataExporter::location(Location location, llvm::DILocalSco
 }
 
 llvm::DILocation* MetadataExporter::locationIn(Attr location, llvm::DILocalScope* scope, llvm::DILocation* inlinedAt) {
+  while (location.is(kind::NameLoc)) location = location.child(1);
   switch (location.kind()) {
   case kind::FileLoc:
     return scope ? llvm::DILocation::get(llvmContext, lineOf(location), columnOf(location), scope, inlinedAt) : nullptr;
-  case kind::NameLoc: return locationIn(location.child(1), scope, inlinedAt);
   case kind::CallSiteLoc:
   case kind::FusedLoc: break;
   default: return nullptr;
@@ -159,6 +161,8 @@ llvm::DILocation* MetadataExporter::locationIn(Attr location, llvm::DILocalScope
   const std::tuple key(location, scope, inlinedAt);
   if (const auto found = locations.find(key); found != locations.end()) return found->second;
 
+  const llvm::SaveAndRestore deeper(locationDepth, locationDepth + 1);
+  if (locationDepth > limits::locationChain) fail(where, "the location nests more than {} deep", limits::locationChain);
   llvm::DILocation* made = nullptr;
   if (location.is(kind::CallSiteLoc)) {
     // The callee's scope can only come from its own location. Without one, the call stands for it.

@@ -66,6 +66,7 @@ private:
   /// Subprograms, by `id`.
   DenseMap<Attr, llvm::MDNode*> identified;
   DenseMap<std::tuple<Attr, llvm::DILocalScope*, llvm::DILocation*>, llvm::DILocation*> locations;
+  unsigned locationDepth = 0;
 };
 
 } // namespace skerry

@@ -3,6 +3,7 @@
 #include "llvm_bridge/long_tables.h"
 #include "support/limits.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/AsmParser/SlotMapping.h>
@@ -23,7 +24,14 @@ using llvm::StringRef;
 
 Location at(const Source& source, size_t offset) { return {source.originAt(offset)}; }
 
-/// LLVM's parser recurses on brackets without a limit.
+void checkDigits(const Source& source, size_t start, size_t end) {
+  if (end - start <= limits::digits) return;
+  for (size_t run = 0; start < end; ++start)
+    if (run = llvm::isHexDigit(source.text()[start]) ? run + 1 : 0; run > limits::digits)
+      fail(at(source, start - limits::digits), "a number has at most {} digits", limits::digits);
+}
+
+/// LLVM's parser recurses on brackets without a limit, and reads a number in quadratic time.
 void checkNesting(const Source& source) {
   static constexpr auto special = [] {
     std::array<bool, 256> table{};
@@ -32,16 +40,20 @@ void checkNesting(const Source& source) {
   }();
   const std::string_view text = source.text();
   unsigned depth = 0;
+  size_t plainStart = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (!special[static_cast<uint8_t>(c)]) continue;
+    checkDigits(source, plainStart, i);
     if (c == ';' || c == '"')
       i = std::min(text.find(c == ';' ? '\n' : '"', i + 1), text.size());
     else if (c == ']' || c == '}' || c == '>' || c == ')')
       depth -= depth > 0 ? 1 : 0;
     else if (++depth > limits::nesting)
       fail(at(source, i), "brackets nest more than {} deep", limits::nesting);
+    plainStart = i;
   }
+  checkDigits(source, plainStart, text.size());
 }
 
 /// What a second parse records, for messages.

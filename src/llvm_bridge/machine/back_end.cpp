@@ -4,6 +4,8 @@
 #include "ir/node_draft.h"
 #include "ir/symbol_table.h"
 #include "llvm_bridge/export/llvm_module.h"
+#include "llvm_bridge/machine/assembly_text.h"
+#include "llvm_bridge/machine/sizes.h"
 #include "llvm_bridge/start.h"
 #include "support/suggest.h"
 #include "support/timing.h"
@@ -158,7 +160,6 @@ std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Machine& machine,
   llvm::TargetOptions options;
   options.UseInitArray = true;
   options.MCOptions.ABIName = machine.abi;
-  options.MCOptions.AsmVerbose = true;
   return std::unique_ptr<llvm::TargetMachine>(
       findTarget(machine, user)
           .createTargetMachine(triple, machine.cpu, llvm::join(machine.features, ","), options, llvm::Reloc::PIC_,
@@ -174,6 +175,7 @@ std::string runBackEnd(LlvmArena& arena, llvm::Module& llvmModule, OpRef module,
   try {
     arena.run(module.location(), format("LLVM cannot compile this for {}", machine.cpu), [&] {
       auto targetMachine = createTargetMachine(machine, options.level, module.location());
+      targetMachine->Options.MCOptions.AsmVerbose = options.assembly && canCommentAssembly(module.context());
       if (const StageTimer timer(timings, "llvm-passes"); !options.passes.empty())
         runPasses(llvmModule, *targetMachine, options);
       if (options.isWholeProgram) checkDefined(llvmModule, module);
@@ -194,6 +196,8 @@ std::string generateCode(OpRef module, const Machine& machine, const CodeOptions
     startLlvmBackEnds();
   }
   checkFeatures(machine, module.location());
+  checkSizesForLlvm(module);
+  if (options.assembly) checkNamesForAssembly(module);
   LlvmArena arena(options.leak);
   InstructionOrigins origins;
   llvm::Module& llvmModule = buildLlvmModule(module, arena, origins);

@@ -3,11 +3,12 @@
 #include "llvm_bridge/guard.h"
 #include "llvm_bridge/machine/machine.h"
 #include "llvm_bridge/start.h"
+#include "support/subprocess.h"
 
 #include <lld/Common/Driver.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <mutex>
 
@@ -16,16 +17,6 @@ LLD_HAS_DRIVER(elf)
 namespace skerry {
 namespace {
 
-void writeFile(int descriptor, std::string_view bytes, Location user) {
-  llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
-  file << bytes;
-  file.close();
-  if (const std::error_code error = file.error()) {
-    file.clear_error();
-    fail(user, "cannot write a temporary file for the linker: {}", error.message());
-  }
-}
-
 void runLld(ArrayRef<const char*> arguments, Location user) {
   startLlvmBackEnds();
   static std::mutex oneAtATime; // LLD's context is the process's.
@@ -33,8 +24,12 @@ void runLld(ArrayRef<const char*> arguments, Location user) {
   std::string report;
   llvm::raw_string_ostream out(report);
   bool succeeded = false;
-  runGuarded(user, "LLD failed",
-             [&] { succeeded = lld::lldMain(arguments, out, out, {{lld::Gnu, &lld::elf::link}}).retCode == 0; });
+  const auto link = [&] { succeeded = lld::lldMain(arguments, out, out, {{lld::Gnu, &lld::elf::link}}).retCode == 0; };
+  // LLD puts LLVM's signal handlers over the host's and the guard's. They must go first, even if it fails.
+  runGuarded(user, "LLD failed", [&] {
+    const llvm::scope_exit restoreHandlers([] { llvm::sys::unregisterHandlers(); });
+    runGuarded(user, "LLD failed", link);
+  });
   if (!succeeded)
     fail(user, "cannot link the code object: {}",
          std::string_view(llvm::StringRef(report).split("error: ").second.split('\n').first));
@@ -43,17 +38,14 @@ void runLld(ArrayRef<const char*> arguments, Location user) {
 } // namespace
 
 std::string linkSharedObject(std::string_view object, Location user) {
-  llvm::SmallString<128> input;
-  int descriptor = -1;
-  if (const std::error_code error = llvm::sys::fs::createTemporaryFile("skerry", "o", descriptor, input))
-    fail(user, "cannot make a temporary file for the linker: {}; set TMPDIR", error.message());
-  const std::string output = (input + ".so").str();
-  const llvm::FileRemover inputRemover(input), outputRemover(output);
-  writeFile(descriptor, object, user);
+  ScratchFolder folder;
+  if (const std::error_code error = folder.write("kernel.o", object))
+    fail(user, "cannot write the linker's input under {}: {}; set TMPDIR", ScratchFolder::parent(), error.message());
+  const std::string input = folder.path("kernel.o"), output = folder.path("kernel.so");
   runLld({"ld.lld", "-shared", "--no-undefined", "--threads=1", input.c_str(), "-o", output.c_str()}, user);
-  const auto linked = llvm::MemoryBuffer::getFile(output);
-  if (!linked) fail(user, "cannot read what the linker wrote: {}", linked.getError().message());
-  return (*linked)->getBuffer().str();
+  std::string linked = folder.read("kernel.so");
+  if (linked.empty()) fail(user, "cannot read what the linker wrote");
+  return linked;
 }
 
 } // namespace skerry

@@ -42,7 +42,12 @@ bool Inliner::takes(OpRef op, OpRef callee) {
   if (call.noInline() || (!isAskedFor && !isWelcome(callee))) return false;
   const size_t size = opCount(callee);
   const bool isFree = isAskedFor || ll::FuncOp(callee).alwaysInline() || willMove(callee);
-  if (size > budget || (!isFree && size > largestCallee * module.level) || !canInline(op, callee)) return false;
+  if (size > budget) { // Or LLVM's back ends would do as asked, without a budget.
+    call.setAlwaysInline(false);
+    ll::FuncOp(callee).setAlwaysInline(false);
+    return false;
+  }
+  if ((!isFree && size > largestCallee * module.level) || !canInline(op, callee)) return false;
   budget -= size;
   return true;
 }

@@ -98,8 +98,6 @@ void Decoder::refuse(std::string_view what) const {
 }
 
 void Decoder::collectPieces(Type type, uint64_t offset, SmallVectorImpl<Piece>& pieces) const {
-  if (pieces.size() > limits::simulatedValuePieces)
-    refuse(format("a value of more than {} scalars", limits::simulatedValuePieces));
   if (ll::isAggregate(type)) {
     for (uint64_t i = 0; i < ll::memberCount(type) && layout.size(type) != 0; ++i)
       collectPieces(ll::memberType(type, i), offset + layout.offsetOf(type, i), pieces);
@@ -112,6 +110,8 @@ void Decoder::collectPieces(Type type, uint64_t offset, SmallVectorImpl<Piece>& 
   } else if (!ll::isVoid(type) && !isEvent(type)) {
     refuse(format("the type {}", type));
   }
+  if (pieces.size() > limits::simulatedValuePieces)
+    refuse(format("a value of more than {} scalars", limits::simulatedValuePieces));
 }
 
 ArrayRef<Piece> Decoder::piecesOf(Type type) {

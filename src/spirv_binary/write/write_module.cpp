@@ -3,6 +3,7 @@
 #include "ir/walk.h"
 #include "spirv_binary/write/function_writer.h"
 #include "support/limits.h"
+#include "support/printable.h"
 
 #include <cstring>
 
@@ -38,7 +39,8 @@ void collectModules(OpRef op, OpRef& found) {
 } // namespace
 
 void appendString(Words& words, std::string_view text) {
-  text = text.substr(0, text.find('\0'));
+  // A NUL would end the string, and names that differ only after it must stay distinct.
+  if (llvm::is_contained(text, '\0')) return appendString(words, printable(text));
   const size_t start = words.size();
   words.resize(start + text.size() / 4 + 1);
   std::ranges::copy(text, reinterpret_cast<char*>(&words[start]));

@@ -37,6 +37,7 @@ OpRef SymbolNames::find(Attr name, OpRef user) const {
     if (!address.is(ll::AddressOf)) fail(symbol, "must stand for a whole function or variable to be written as PTX");
     symbol = table.find(leafName(ll::AddressOfOp(address).globalName()));
   }
+  if (symbol.is(ll::Alias)) fail(user, "follows a chain of more than {} aliases", limits::nesting);
   if (!symbol.is(ll::Func) && !symbol.is(ll::Global))
     fail(user, "refers to '{}', which is no function or variable of this module", name.bytes());
   return symbol;

@@ -8,6 +8,8 @@
 #include "targets/spirv/steps.h"
 #include "targets/spirv/variables.h"
 
+#include <llvm/Support/JSON.h>
+
 namespace skerry::spirv {
 namespace {
 
@@ -73,6 +75,7 @@ KernelInterface describeKernel(FunctionState& kernel, const Options& options) {
     fail(function, "is a kernel, so it can neither return a value nor be variadic");
   KernelInterface interface;
   interface.name = function.symName().bytes();
+  if (!llvm::json::isUTF8(interface.name)) fail(function, "has a name that is not UTF-8, as SPIR-V's must be");
   uint64_t end = 0;
   for (const auto [i, given] : llvm::enumerate(ll::parameterTypes(function.functionType()))) {
     const Type copied = copiedType(function, i), type = copied ? copied : given;

@@ -4,12 +4,23 @@
 #include "targets/r600/isa/program.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <bit>
 #include <cmath>
 
 namespace skerry::r600::isa {
 namespace {
+
+/// In quotes, and escaped as in LLVM IR, unless it is a plain word.
+std::string label(llvm::StringRef name) {
+  if (llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$'; }))
+    return name.str();
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  llvm::printEscapedString(name, out);
+  return format("\"{}\"", text);
+}
 
 constexpr std::string_view channelNames = "XYZW01?_";
 
@@ -148,8 +159,8 @@ void forEachLine(const Program& program,
 
 void listProgram(std::string& out, const Program& program) {
   const EntryPoint& entry = program.entry;
-  out += format("\n{}: ; {}, GPRS:{} STACK:{} LDS:{}{}\n", entry.name, entry.stage, entry.gprs, entry.stackEntries,
-                entry.ldsDwords, entry.killsPixels ? " KILLS" : "");
+  out += format("\n{}: ; {}, GPRS:{} STACK:{} LDS:{}{}\n", label(entry.name), entry.stage, entry.gprs,
+                entry.stackEntries, entry.ldsDwords, entry.killsPixels ? " KILLS" : "");
   forEachLine(program, [&](uint32_t address, std::string_view margin, function_ref<std::string()> text) {
     out += format("{:<79} ; @{}\n", std::string(margin) + text(), address);
   });
@@ -157,7 +168,7 @@ void listProgram(std::string& out, const Program& program) {
 
 void listTable(std::string& out, const Object& object, const Symbol& table) {
   constexpr size_t bytesInLine = 32;
-  out += format("\n{}: ; {} bytes at {}\n", table.name, table.size, table.offset);
+  out += format("\n{}: ; {} bytes at {}\n", label(table.name), table.size, table.offset);
   const llvm::StringRef bytes = llvm::StringRef(object.text).substr(table.offset, table.size);
   for (size_t at = 0; at < bytes.size(); at += 4)
     out += format("{} {}{}", at % bytesInLine == 0 ? " " : "", llvm::toHex(bytes.substr(at, 4), true),
