@@ -21,6 +21,9 @@ fi
 if has_conda_packages lavapipe mesa-lavapipe; then
   export VK_ICD_FILENAMES=${VK_ICD_FILENAMES:-$(echo "$PWD"/build/lavapipe/share/vulkan/icd.d/lvp_icd.*.json)}
 fi
+if has_conda_packages validation vulkan-validation-layers; then
+  export VULKAN_VALIDATION=${VULKAN_VALIDATION:-$PWD/build/validation}
+fi
 if has_conda_packages pocl 'pocl-cpu>=7'; then
   export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-$PWD/build/pocl/etc/OpenCL/vendors}
 fi

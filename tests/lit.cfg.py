@@ -43,4 +43,9 @@ drivers = {"vulkan": "VK_ICD_FILENAMES", "opencl": "OCL_ICD_VENDORS"}
 config.available_features |= {feature for feature, name in drivers.items() if name in os.environ}
 if "vulkan" in config.available_features or any(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*")):
     config.available_features.add("any-vulkan")
+# `%watched COMMAND` runs it under Khronos's validation layer, which prints what it objects to.
+layer = Path(os.environ.get("VULKAN_VALIDATION", "")).absolute()
+watch = f"env VK_ADD_LAYER_PATH={layer}/share/vulkan/explicit_layer.d LD_LIBRARY_PATH={layer}/lib"
+watch += " VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LAYER_VALIDATE_SYNC=1"
+config.substitutions.append(("%watched", watch if "VULKAN_VALIDATION" in os.environ else ""))
 config.environment["POCL_CACHE_DIR"] = str(skerry.parents[1] / "tests/pocl")

@@ -35,6 +35,8 @@ struct Facts {
   uint64_t size = 0, alignment = 1;
   /// It holds an array whose length is a specialisation constant.
   bool hasOpenSize = false;
+  /// Of a variable: whether an access chain starts at it.
+  bool isIndexed = false;
 };
 
 class InterfaceReader {
@@ -49,7 +51,7 @@ public:
       rest = rest.drop_front(length);
     }
     const Words declaration = chooseEntryPoint(wanted);
-    const uint32_t function = declaration[1];
+    const uint32_t function = entry.function = declaration[1];
     readModes(function);
     readConstants();
     if (entry.isKernel) return readKernelParameters(function);
@@ -85,7 +87,10 @@ private:
     case Code::Name: ids[at(operands, 0)].name = textAt(operands, 1); break;
     case Code::MemberName: member(at(operands, 0), at(operands, 1)).name = textAt(operands, 2); break;
     case Code::Extension: entry.extensions.push_back(textAt(operands, 0)); break;
-    case Code::Capability: entry.capabilities.push_back(static_cast<spirv::Capability>(at(operands, 0))); break;
+    case Code::Capability:
+      if (!spirv::findEnumerant(spirv::CapabilityKind, at(operands, 0))) malformed();
+      entry.capabilities.add(static_cast<spirv::Capability>(operands[0]));
+      break;
     case Code::MemoryModel: entry.pointerBits = at(operands, 0) == 1 ? 32 : 64; break;
     case Code::EntryPoint: entryPoints.push_back(operands); break;
     case Code::ExecutionMode:
@@ -99,9 +104,16 @@ private:
     case Code::TypeForwardPointer: measure(define(Code::TypePointer, operands, false), operands[0]); break;
     case Code::Function: currentFunction = at(operands, 1); break;
     case Code::FunctionParameter: parameters[currentFunction].push_back(&define(instruction, operands, true)); break;
+    case Code::AccessChain:
+    case Code::InBoundsAccessChain:
+    case Code::PtrAccessChain: ids[at(operands, 2)].isIndexed = true; [[fallthrough]];
+    case Code::ConvertUToPtr: define(instruction, operands, true); break;
     default:
-      if ((instruction >= Code::TypeBool && instruction <= Code::TypePointer) ||
-          instruction == Code::TypeUntypedPointerKHR) {
+      if ((instruction >= Code::AtomicLoad && instruction <= Code::AtomicXor) || instruction == Code::AtomicFAddEXT ||
+          instruction == Code::AtomicFMinEXT || instruction == Code::AtomicFMaxEXT) {
+        recordAtomic(instruction, ids[ids[at(operands, instruction == Code::AtomicStore ? 0 : 2)].type]);
+      } else if ((instruction >= Code::TypeBool && instruction <= Code::TypePointer) ||
+                 instruction == Code::TypeUntypedPointerKHR) {
         Facts& type = define(instruction, operands, false);
         measure(type, operands[0]);
       } else if (currentFunction == 0 &&
@@ -110,6 +122,23 @@ private:
         define(instruction, operands, true);
       }
     }
+  }
+
+  void recordAtomic(Code instruction, const Facts& pointer) {
+    using enum spirv::Capability;
+    constexpr spirv::Capability sums[] = {AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT},
+                                extremes[] = {AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT};
+    if (pointer.instruction != Code::TypePointer || pointer.operands.size() < 2) return;
+    const Facts& element = ids[pointer.operands[1]];
+    const bool isOfFloats = instruction > Code::AtomicXor;
+    if (element.instruction != (isOfFloats ? Code::TypeFloat : Code::TypeInt) || (!isOfFloats && element.size != 8))
+      return;
+    const size_t width = std::min<size_t>(element.size / 4, 2);
+    const AtomicUse use = {!isOfFloats                          ? Int64Atomics
+                           : instruction == Code::AtomicFAddEXT ? sums[width]
+                                                                : extremes[width],
+                           storageOf(pointer) == StorageClass::Workgroup};
+    if (!llvm::is_contained(entry.atomics, use)) entry.atomics.push_back(use);
   }
 
   uint32_t valueOf(uint32_t constant) { return ids[constant].operands.empty() ? 0 : ids[constant].operands[0]; }
@@ -270,6 +299,13 @@ private:
                            .isUniform = storage == StorageClass::Uniform && !type->has(Decoration::BufferBlock)}});
   }
 
+  /// Blocks lie over each other.
+  void addSharedMemory(const Facts& type) {
+    if (type.hasOpenSize) return;
+    uint64_t& bytes = entry.staticSharedBytes;
+    bytes = type.has(Decoration::Block) ? std::max(bytes, type.size) : llvm::SaturatingAdd(bytes, type.size);
+  }
+
   /// Before version 1.4, `listed` has only inputs and outputs.
   void readResources(Words listed) {
     uint32_t argumentBlock = 0;
@@ -279,6 +315,8 @@ private:
       const StorageClass storage = storageOf(variable);
       const Words typed = variable.instruction == Code::Variable ? ids[variable.type].operands : variable.operands;
       const uint32_t pointee = typed.size() > 1 ? typed[1] : 0;
+      const bool isUsed = variable.isIndexed && (entryPoints.size() == 1 || entry.words[1] >= 0x10400);
+      if (storage == StorageClass::Workgroup && isUsed) addSharedMemory(ids[pointee]);
       if (storage == StorageClass::PushConstant && argumentBlock != 0)
         fail(entry.user, "the module has several blocks of push constants, and does not say which {} has", entry.name);
       if (storage == StorageClass::PushConstant)
@@ -310,6 +348,7 @@ void adopt(Context& context, SpirvInterface& entry, const spirv::KernelInterface
   constexpr Form forms[] = {Form::Pointer, Form::LocalPointer, Form::Scalar, Form::Bytes};
   entry.compiled = kernel;
   entry.subgroupSize = kernel.subgroupSize;
+  entry.staticSharedBytes = kernel.staticSharedBytes;
   if (kernel.blockSize[0] != 0) entry.block = kernel.blockSize;
   entry.parameters.clear();
   for (const spirv::KernelParameter& given : kernel.parameters) {
@@ -333,6 +372,23 @@ SpirvInterface::SpirvInterface(Context& context, std::string_view binary, std::s
   data = std::move(described->data);
   for (const spirv::KernelInterface& kernel : described->kernels)
     if (kernel.name == name) adopt(context, *this, kernel);
+}
+
+std::vector<uint32_t> SpirvInterface::wordsWith(spirv::ExecutionMode mode, std::string_view extension) const {
+  std::vector<uint32_t> changed = words;
+  // It goes after the run of instructions that have the code `last`.
+  const auto insert = [&](Code last, Code code, Words operands) {
+    auto place = changed.begin() + headerWords;
+    for (const bool isInRun : {false, true})
+      while (place != changed.end() && (static_cast<Code>(*place & 0xffff) == last) == isInRun) place += *place >> 16;
+    place = changed.insert(place, static_cast<uint32_t>(operands.size() + 1) << 16 | static_cast<uint32_t>(code));
+    changed.insert(place + 1, operands.begin(), operands.end());
+  };
+  std::vector<uint32_t> text(extension.size() / 4 + 1);
+  llvm::copy(extension, reinterpret_cast<char*>(text.data()));
+  insert(Code::Capability, Code::Extension, text);
+  insert(Code::EntryPoint, Code::ExecutionMode, {function, static_cast<uint32_t>(mode)});
+  return changed;
 }
 
 } // namespace skerry

@@ -2,7 +2,7 @@
 // It is read from the binary's declarations alone, so a driver's results owe nothing to Skerry's reader.
 #pragma once
 
-#include "dialects/spirv/encoding.h"
+#include "dialects/spirv/availability.h"
 #include "dialects/spirv/specializations.h"
 #include "run/launch.h"
 #include "targets/spirv/interface.h"
@@ -34,11 +34,23 @@ struct SpecConstant {
   uint64_t value = 0;
 };
 
+/// Atomics that need a capability. A device may have them for shared memory only, or for buffers only.
+struct AtomicUse {
+  spirv::Capability capability;
+  bool isShared;
+
+  bool operator==(const AtomicUse&) const = default;
+};
+
 struct SpirvInterface {
   /// Reads the entry point that is named, or the only one. Throws if there is none, or if it is not for compute.
   SpirvInterface(Context& context, std::string_view binary, std::string_view entryPoint, Location user);
 
-  bool needs(spirv::Capability capability) const { return llvm::is_contained(capabilities, capability); }
+  /// Whether the module declares it, or one that implies it.
+  bool needs(spirv::Capability capability) const { return capabilities.has(capability); }
+  uint32_t minorVersion() const { return words[1] >> 8 & 0xff; }
+  /// The module with one more execution mode on the entry point, and the extension that brings it.
+  std::vector<uint32_t> wordsWith(spirv::ExecutionMode mode, std::string_view extension) const;
   bool hasAddresses() const { return needs(spirv::Capability::PhysicalStorageBufferAddresses); }
 
   Location user;
@@ -47,8 +59,13 @@ struct SpirvInterface {
   /// Of the Kernel model, for OpenCL; or else a shader.
   bool isKernel = false;
   unsigned pointerBits = 64;
-  SmallVector<spirv::Capability> capabilities;
+  /// The id of the entry point's.
+  uint32_t function = 0;
+  spirv::Features capabilities{spirv::Version::v1_0};
   SmallVector<std::string> extensions;
+  SmallVector<AtomicUse> atomics;
+  /// Of a shader's arrays and structs in shared memory, as far as their sizes are fixed.
+  uint64_t staticSharedBytes = 0;
   /// A shader's are its descriptors, in order, and then the members of its push constants.
   std::vector<SpirvParameter> parameters;
   /// Of a module that Skerry compiled; empty for any other.

@@ -80,11 +80,14 @@ SpirvLaunch::SpirvLaunch(Context& context, const SpirvInterface& entry, Launch g
   }
 
   if (entry.block == Dimensions{}) return;
+  // The constants that another kernel of the module has for its size override this one's too.
+  const bool isRequired = entry.compiled.blockSize[0] != 0;
   for (const auto [size, fixed, id] : llvm::zip(launch.block, entry.block, entry.blockIds)) {
+    if (id && isRequired) constants[*id] = {types::i32, fixed};
     if (id && !launch.isBlockDefault) constants.insert({*id, {types::i32, size}});
     const auto required = static_cast<uint32_t>(id && constants.contains(*id) ? constants[*id].value : fixed);
     if (required == 0) fail(entry.user, "the size of the work-group is 0, or is computed from other constants");
-    if (size != required && !launch.isBlockDefault && id)
+    if (size != required && !launch.isBlockDefault && id && !isRequired)
       fail(entry.user, "--block needs specialisation constant {} to be {}, but it is {} too", *id, size, required);
     if (size != required && !launch.isBlockDefault)
       fail(entry.user, "the kernel requires --block {},{},{}", entry.block[0], entry.block[1], entry.block[2]);

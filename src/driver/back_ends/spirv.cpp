@@ -12,6 +12,8 @@
 #include "support/timing.h"
 #include "text/parse.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace skerry {
 namespace {
 
@@ -19,6 +21,8 @@ using spirv::Api;
 using spirv::Version;
 
 constexpr OutputKind outputs[] = {OutputKind::Spv, OutputKind::Json, OutputKind::Mlir};
+
+constexpr spirv::Extension reconvergence = spirv::Extension::SPV_KHR_maximal_reconvergence;
 
 struct NamedTarget {
   std::string_view name;
@@ -57,26 +61,36 @@ std::optional<spirv::Features> limitsOf(const CompileJob& job, OpRef module) {
   return spirv::Features(given);
 }
 
-SmallVector<spirv::Capability, 4> offeredBy(llvm::StringRef features) {
+void addFeatures(spirv::Options& options, llvm::StringRef features) {
   using enum spirv::Capability;
-  constexpr spirv::Capability choices[] = {DenormPreserve, FMAKHR, AtomicFloat32AddEXT, AtomicFloat64AddEXT};
-  SmallVector<spirv::Capability, 4> offered;
+  constexpr spirv::Capability choices[] = {DenormPreserve, FloatControls2, FMAKHR, AtomicFloat32AddEXT,
+                                           AtomicFloat64AddEXT};
+  SmallVector<std::string> names;
+  for (const spirv::Capability choice : choices) names.push_back(format("+{}", choice));
+  names.push_back(format("+{}", reconvergence));
   while (!features.empty()) {
     const auto [feature, rest] = features.split(',');
-    const auto* found = llvm::find_if(choices, [name = feature](auto each) { return name == format("+{}", each); });
-    if (found == std::end(choices))
-      fail(Location(), "unknown feature '{}'; SPIR-V has +{}, +{}, +{} and +{}", feature.str(), choices[0], choices[1],
-           choices[2], choices[3]);
-    offered.push_back(*found);
+    const size_t found = llvm::find(names, feature) - names.begin();
+    if (found == names.size())
+      fail(Location(), "unknown feature '{}'; SPIR-V has {}", feature.str(), llvm::join(names, ", "));
+    if (found < std::size(choices))
+      options.offered.push_back(choices[found]);
+    else
+      options.offersReconvergence = true;
     features = rest;
   }
-  return offered;
 }
 
 spirv::Options optionsOf(const CompileJob& job) {
   const NamedTarget& target = targetOf(job);
-  spirv::Options options{target.api, target.version, limitsOf(job, job.module), offeredBy(job.options.features)};
-  if (options.limits) options.version = options.limits->version = std::min(options.limits->version, target.latest);
+  spirv::Options options{target.api, target.version, limitsOf(job, job.module)};
+  if (options.limits) {
+    options.version = options.limits->version = std::min(options.limits->version, target.latest);
+    options.offersReconvergence = options.limits->has(reconvergence);
+  } else if (target.name == "vulkan1.4") {
+    options.offered.push_back(spirv::Capability::FloatControls2);
+  }
+  if (!job.options.features.empty()) addFeatures(options, job.options.features);
   return options;
 }
 

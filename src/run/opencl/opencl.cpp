@@ -27,6 +27,12 @@ constexpr std::pair<cl_int, std::string_view> statusNames[] = {
     {CL_INVALID_BUFFER_SIZE, "a buffer is too large for the device"},
 };
 
+/// A driver's compiler need not notice that the device lacks these.
+constexpr std::pair<spirv::Capability, llvm::StringRef> optionalCapabilities[] = {
+    {spirv::Capability::Float64, "cl_khr_fp64"},
+    {spirv::Capability::Int64Atomics, "cl_khr_int64_base_atomics"},
+};
+
 /// The string that a query of OpenCL gives; empty if it fails.
 std::string textOf(function_ref<cl_int(size_t, void*, size_t*)> query) {
   size_t size = 0;
@@ -40,7 +46,7 @@ class Dispatch {
 public:
   Dispatch(const SpirvInterface& entry, const SpirvLaunch& fitted, const DeviceOptions& options)
       : entry(entry), launch(fitted.launch), loader("libOpenCL.so.1", "OpenCL loader", entry.user) {
-    choose(options.choice);
+    choose(options.choice, fitted.constants.empty() ? "OpenCL 2.1" : "OpenCL 2.2");
     context = CREATE(clCreateContext, clReleaseContext, nullptr, 1, &device, nullptr, nullptr);
     const cl_queue_properties profiled[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
     queue = CREATE(clCreateCommandQueueWithProperties, clReleaseCommandQueue, context, device, profiled);
@@ -109,20 +115,27 @@ private:
     return number;
   }
 
-  DeviceCandidate describe(cl_device_id one) const {
+  /// `least` is a version, as a device spells its own.
+  DeviceCandidate describe(cl_device_id one, std::string_view least) const {
     const auto text = [&](cl_device_info what) {
       return textOf([&](auto... rest) { return OPENCL(clGetDeviceInfo)(one, what, rest...); });
     };
     DeviceCandidate candidate = {text(CL_DEVICE_NAME),
-                                 numberOf<cl_device_type>(one, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU};
+                                 (numberOf<cl_device_type>(one, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0};
     if (text(CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos)
       candidate.flaw = "does not take SPIR-V";
+    else if (text(CL_DEVICE_VERSION) < least) // The loader would call a function that its driver does not have.
+      candidate.flaw = format("lacks {}", least);
     else if (numberOf<cl_uint>(one, CL_DEVICE_ADDRESS_BITS) != entry.pointerBits)
       candidate.flaw = format("lacks the module's {}-bit addresses", entry.pointerBits);
+    for (const auto& [capability, extension] : optionalCapabilities)
+      if (candidate.flaw.empty() && entry.needs(capability) &&
+          !llvm::StringRef(text(CL_DEVICE_EXTENSIONS)).contains(extension))
+        candidate.flaw = format("lacks {} for the capability {}", extension.str(), capability);
     return candidate;
   }
 
-  void choose(std::string_view choice) {
+  void choose(std::string_view choice, std::string_view least) {
     constexpr cl_uint most = 64;
     std::array<cl_platform_id, most> platforms = {};
     cl_uint platformCount = 0;
@@ -134,7 +147,8 @@ private:
       OPENCL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, most, own.data(), &count);
       llvm::append_range(all, ArrayRef(own).take_front(count));
     }
-    const auto candidates = llvm::to_vector(llvm::map_range(all, [&](cl_device_id one) { return describe(one); }));
+    const auto candidates =
+        llvm::to_vector(llvm::map_range(all, [&](cl_device_id one) { return describe(one, least); }));
     const size_t chosen = chooseDevice(candidates, choice, "OpenCL", entry.user);
     device = all[chosen];
     deviceName = candidates[chosen].name;

@@ -43,8 +43,7 @@ Cleanups::~Cleanups() {
 Device::Device(const SpirvInterface& entry, std::string_view choice)
     : user(entry.user), loader("libvulkan.so.1", "Vulkan loader", user) {
   choose(choice);
-  const uint32_t version = entry.words[1] >> 8 & 0xff,
-                 most = spirvVersions[VK_API_VERSION_MINOR(properties.apiVersion)];
+  const uint32_t version = entry.minorVersion(), most = spirvVersions[VK_API_VERSION_MINOR(properties.apiVersion)];
   if (version > most)
     fail(user, "the module is SPIR-V 1.{}, and {} takes 1.{} at most", version, properties.deviceName, most);
   open(entry);
@@ -88,21 +87,19 @@ void Device::choose(std::string_view choice) {
 }
 
 void Device::checkSubgroups(const SpirvInterface& entry, bool hasSizeControl) {
-  const Device& device = *this;
-  VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
-  VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
-                                                  hasSizeControl ? &sizes : nullptr};
-  VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
-  SKERRY_VULKAN(vkGetPhysicalDeviceProperties2)(physical, &all);
-
+  using Sizes = VkPhysicalDeviceSubgroupSizeControlProperties;
+  const Sizes sizes =
+      hasSizeControl ? query<Sizes>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES) : Sizes();
+  const auto subgroups =
+      query<VkPhysicalDeviceSubgroupProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
   const bool canChoose = (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
   const uint32_t least = canChoose ? sizes.minSubgroupSize : subgroups.subgroupSize,
                  most = canChoose ? sizes.maxSubgroupSize : subgroups.subgroupSize;
   if (entry.subgroupSize != 0 && (entry.subgroupSize < least || entry.subgroupSize > most))
     fail(user, "the kernel needs a subgroup width of {}, which {} lacks: it has {}", entry.subgroupSize,
          properties.deviceName, least == most ? format("{}", least) : format("{} to {}", least, most));
-  setsSubgroupSize = canChoose && entry.subgroupSize != 0;
+  subgroupSize = entry.subgroupSize != 0 ? entry.subgroupSize : subgroups.subgroupSize;
+  mostSubgroups = canChoose ? sizes.maxComputeWorkgroupSubgroups : 0;
   for (const auto [capability, flag] : subgroupFeatures)
     if (entry.needs(capability) && (subgroups.supportedOperations & flag) == 0)
       fail(user, "the module needs the subgroup capability {}, which {} lacks", capability, properties.deviceName);
@@ -110,10 +107,8 @@ void Device::checkSubgroups(const SpirvInterface& entry, bool hasSizeControl) {
 
 void Device::checkFloatModes(const SpirvInterface& entry) const {
   using enum spirv::ExecutionMode;
-  const Device& device = *this;
-  VkPhysicalDeviceFloatControlsProperties has = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
-  VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &has};
-  SKERRY_VULKAN(vkGetPhysicalDeviceProperties2)(physical, &all);
+  const auto has =
+      query<VkPhysicalDeviceFloatControlsProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
 #define BY_WIDTH(mode)                                                                                                 \
   {                                                                                                                    \
     mode, { has.shader##mode##Float16, has.shader##mode##Float32, has.shader##mode##Float64 }                          \
@@ -131,16 +126,20 @@ void Device::checkFloatModes(const SpirvInterface& entry) const {
 void Device::open(const SpirvInterface& entry) {
   const Device& device = *this;
   const Features features(device, entry);
-  checkSubgroups(entry, features.has(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES));
-
+  checkSubgroups(entry, features.has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME));
   checkFloatModes(entry);
+  hasFullSubgroups = features.has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, 1);
+  hasReconvergence = features.has("VK_KHR_shader_maximal_reconvergence");
+  largestAllocation =
+      query<VkPhysicalDeviceMaintenance3Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES)
+          .maxMemoryAllocationSize;
 
   std::array<VkQueueFamilyProperties, 16> families = {};
   auto count = static_cast<uint32_t>(families.size());
   SKERRY_VULKAN(vkGetPhysicalDeviceQueueFamilyProperties)(physical, &count, families.data());
   while (queueFamily < count && (families[queueFamily].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) ++queueFamily;
   if (queueFamily == count) fail(user, "{} has no compute queue", properties.deviceName);
-  hasTimestamps = families[queueFamily].timestampValidBits != 0;
+  timestampMask = llvm::maskTrailingOnes<uint64_t>(families[queueFamily].timestampValidBits);
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queueInfo = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

@@ -54,12 +54,25 @@ public:
   VkDevice handle = {};
   VkQueue queue = {};
   uint32_t queueFamily = 0;
-  bool hasTimestamps = false;
-  /// Whether a pipeline is to ask for the shader's subgroup size.
-  bool setsSubgroupSize = false;
+  /// The bits of a timestamp that count; 0 if there are none.
+  uint64_t timestampMask = 0;
+  uint64_t largestAllocation = 0;
+  /// The kernel's own, or else the device's usual one.
+  uint32_t subgroupSize = 0;
+  /// The most in a work-group whose pipeline asks for their size; 0 if none can.
+  uint32_t mostSubgroups = 0;
+  bool hasFullSubgroups = false, hasReconvergence = false;
 
 private:
   void choose(std::string_view choice);
+  /// A structure of properties, which the device must know.
+  template <class Properties>
+  Properties query(VkStructureType type) const {
+    Properties found = {type};
+    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &found};
+    SKERRY_DRIVER_FUNCTION(loader, vkGetPhysicalDeviceProperties2)(physical, &all);
+    return found;
+  }
   void checkSubgroups(const SpirvInterface& entry, bool hasSizeControl);
   void checkFloatModes(const SpirvInterface& entry) const;
   void open(const SpirvInterface& entry);

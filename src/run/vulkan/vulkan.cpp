@@ -71,10 +71,10 @@ public:
     };
     waitForKernel(isDone, deadline, device.cleanups.abandoned, entry.user);
     std::array<uint64_t, 2> ticks = {};
-    if (device.hasTimestamps)
+    if (device.timestampMask != 0)
       SKERRY_VULKAN_CHECKED(vkGetQueryPoolResults, device.handle, timestamps, 0, 2, sizeof(ticks), ticks.data(),
                             sizeof(ticks[0]), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-    return static_cast<float>(ticks[1] - ticks[0]) * limits.timestampPeriod / 1e6F;
+    return static_cast<float>((ticks[1] - ticks[0]) & device.timestampMask) * limits.timestampPeriod / 1e6F;
   }
 
   void copyBack() const {
@@ -85,6 +85,8 @@ public:
   spirv::Log log() const { return moduleData.empty() ? spirv::Log() : spirv::readLog(entry.data, moduleData); }
 
 private:
+  uint64_t subgroupCount() const { return llvm::divideCeil(volume(launch.block), device.subgroupSize); }
+
   void checkShape() const {
     if (entry.block == Dimensions{})
       fail(entry.user, "{} does not state the size of its work-groups, as Vulkan needs", entry.name);
@@ -95,12 +97,16 @@ private:
       device.checkLimit(format("work-groups along {}", "xyz"[axis]), launch.grid[axis],
                         limits.maxComputeWorkGroupCount[axis]);
     }
-    device.checkLimit("bytes of shared memory", entry.compiled.staticSharedBytes + fitted.sharedBytes,
+    if (entry.subgroupSize != 0 && device.mostSubgroups != 0)
+      device.checkLimit("subgroups in a work-group", subgroupCount(), device.mostSubgroups);
+    device.checkLimit("bytes of shared memory", llvm::SaturatingAdd(entry.staticSharedBytes, fitted.sharedBytes),
                       limits.maxComputeSharedMemorySize);
   }
 
   std::pair<VkBuffer, VkDeviceMemory> allocate(VkDeviceSize size, VkBufferUsageFlags usage,
                                                VkMemoryPropertyFlags wanted) {
+    device.checkLimit("bytes in one buffer", size, device.largestAllocation);
+    device.checkLimit("blocks of memory", ++allocations, limits.maxMemoryAllocationCount);
     usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
     VkBuffer buffer = CREATE(Buffer, {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage});
     VkMemoryRequirements needs = {};
@@ -177,6 +183,7 @@ private:
     const size_t uniforms = llvm::count_if(descriptors, [](const Descriptor& one) { return one.place.isUniform; });
     device.checkLimit("uniform buffers", uniforms, limits.maxPerStageDescriptorUniformBuffers);
     device.checkLimit("storage buffers", descriptors.size() - uniforms, limits.maxPerStageDescriptorStorageBuffers);
+    device.checkLimit("buffers", descriptors.size(), limits.maxPerStageResources);
 
     std::vector<std::vector<VkDescriptorSetLayoutBinding>> bindings(setCount);
     for (const Descriptor& one : descriptors) {
@@ -222,6 +229,18 @@ private:
     }
   }
 
+  /// The threads of a compiled kernel's subgroup are to meet again where its branches do, as they would in its source.
+  VkShaderModule createModule(bool usesSubgroups) {
+    const std::string reconvergence = toString(spirv::Extension::SPV_KHR_maximal_reconvergence);
+    const bool isAdded = usesSubgroups && device.hasReconvergence && !entry.compiled.name.empty() &&
+                         !llvm::is_contained(entry.extensions, reconvergence);
+    const std::vector<uint32_t> words =
+        isAdded ? entry.wordsWith(spirv::ExecutionMode::MaximallyReconvergesKHR, reconvergence) : entry.words;
+    return CREATE(ShaderModule, {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                 .codeSize = words.size() * sizeof(uint32_t),
+                                 .pCode = words.data()});
+  }
+
   VkPipeline createPipeline() {
     std::vector<VkSpecializationMapEntry> places;
     std::vector<uint64_t> values;
@@ -233,14 +252,16 @@ private:
     const VkSpecializationInfo constants = {static_cast<uint32_t>(places.size()), places.data(),
                                             values.size() * sizeof(uint64_t), values.data()};
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo width = {
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, entry.subgroupSize};
-    const bool isFull = device.setsSubgroupSize && launch.block[0] % entry.subgroupSize == 0;
-    VkShaderModule module = CREATE(ShaderModule, {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                  .codeSize = entry.words.size() * sizeof(uint32_t),
-                                                  .pCode = entry.words.data()});
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, device.subgroupSize};
+    // Left to itself, a device may start subgroups that are narrower than their SubgroupSize says.
+    const bool usesSubgroups = entry.subgroupSize != 0 || entry.needs(spirv::Capability::GroupNonUniform) ||
+                               entry.needs(spirv::Capability::CooperativeMatrixKHR);
+    const bool setsWidth = usesSubgroups && subgroupCount() <= device.mostSubgroups;
+    const bool isFull = usesSubgroups && device.hasFullSubgroups && launch.block[0] % device.subgroupSize == 0;
+    VkShaderModule module = createModule(usesSubgroups);
     const VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, device.setsSubgroupSize ? &width : nullptr,
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, setsWidth ? &width : nullptr,
                   isFull ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0U, compute, module,
                   entry.name.c_str(), &constants},
         .layout = layout};
@@ -259,7 +280,7 @@ private:
     SKERRY_VULKAN(vkCmdPipelineBarrier)(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &all, 0,
                                         nullptr, 0, nullptr);
-    if (timestamp && device.hasTimestamps)
+    if (timestamp && device.timestampMask != 0)
       SKERRY_VULKAN(vkCmdWriteTimestamp)(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps, *timestamp);
   }
 
@@ -305,6 +326,7 @@ private:
   Device device;
   const VkPhysicalDeviceLimits& limits;
   bool hasAddresses;
+  uint32_t allocations = 0;
   std::vector<Mirror> mirrors;
   /// In the order of their sets, bindings and elements.
   std::vector<Descriptor> descriptors;

@@ -145,7 +145,9 @@ private:
     std::array<uint32_t, 3> sources = {};
     llvm::transform(operation.usedSources(), sources.begin(),
                     [&](Operand source) { return encodeSource(source, clause); });
-    words.push_back(sources[0] | sources[1] << 13 | static_cast<uint32_t>(operation.guard) << 29 |
+    // Mesa gives this instruction the mode of the loop's index, though it indexes nothing.
+    const uint32_t indexMode = operation.op == AluOp::MOVA_GPR_INT ? 4 : 0;
+    words.push_back(sources[0] | sources[1] << 13 | indexMode << 26 | static_cast<uint32_t>(operation.guard) << 29 |
                     bit(operation.endsBundle, 31));
 
     uint32_t second = operation.bankSwizzle << 18 | operation.channel << 29;
@@ -174,7 +176,7 @@ private:
   }
 
   Slot encodeAluClause(const Clause& clause) {
-    constexpr uint32_t lockTwoLines = 2, windowsPerBuffer = Operand::bufferWords / windowWords;
+    constexpr uint32_t lockTwoLines = 2, usesWaterfall = 25, windowsPerBuffer = Operand::bufferWords / windowWords;
     Slot slot{nextSlot(), (clause.slots - 1) << 18};
     for (const auto [i, window] : llvm::enumerate(clause.windows)) {
       slot.first |= window / windowsPerBuffer << (22 + 4 * i);
@@ -184,6 +186,7 @@ private:
     for (const Operation& operation : clause.operations) {
       encodeOperation(operation, clause);
       if (operation.endsBundle) encodeLiterals();
+      slot.second |= bit(operation.op == AluOp::MOVA_INT && chip.generation == Generation::R600, usesWaterfall);
     }
     return slot;
   }

@@ -224,7 +224,10 @@ private:
         llvm::any_of(ready, needsItAsItIs))
       return;
     const Operand wanted = user.sources.back();
-    if (bundle.add(operationOf(&state == &address ? MOVA_INT : PRED_SETNE_INT, {}, {wanted, Operand::literal(0)})))
+    const AluOp setter = &state != &address                ? PRED_SETNE_INT
+                         : chip.has(Chip::IndexedWriteBug) ? MOVA_GPR_INT
+                                                           : MOVA_INT;
+    if (bundle.add(operationOf(setter, {}, {wanted, Operand::literal(0)})))
       state = {.holds = wanted, .setIn = bundleNumber};
   }
 

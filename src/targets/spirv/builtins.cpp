@@ -56,9 +56,16 @@ Term gamma(const Primitives& primitives, Real x) {
       .unless(x.isNan() | ((x < 0) & ~(sine.abs() > 0)), NAN);
 }
 
-/// Vulkan: a call of one of libclc's functions that needs help.
+/// GLSL's instruction is defined only for positive numbers.
+Term inverseRoot(const Primitives& primitives, Real x) {
+  const Real root = primitives.call("rsqrt", x.type(), {x}), infinite = x.of(HUGE_VAL).withSignOf(x);
+  return root.unless(~(x > 0), NAN).unless(x.is(HUGE_VAL), 0).unless(x.is(0), infinite);
+}
+
+/// Vulkan: a call of one of libclc's or GLSL's functions that needs help.
 std::optional<Term> mendLibraryCall(const Primitives& primitives, llvm::StringRef name, ArrayRef<Term> arguments) {
   if (name == "tgamma") return gamma(primitives, arguments[0]);
+  if (name == "rsqrt" && arguments[0].type() == types::f32) return inverseRoot(primitives, arguments[0]);
   if ((name != "pow" && name != "powr") || arguments.size() != 2 || arguments[1].type() != types::f64)
     return std::nullopt;
   return primitives.call(name, types::f64, {arguments[0], boundedExponent(arguments[1])});

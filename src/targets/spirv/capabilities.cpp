@@ -1,10 +1,13 @@
 #include "targets/spirv/capabilities.h"
 
-#include "dialects/spirv/structure.ops.h"
+#include "dialects/spirv/ops.h"
 #include "ir/walk.h"
 
 namespace skerry::spirv {
 namespace {
+
+/// What Vulkan asks for the scope, beyond the grammar.
+constexpr Capability subgroupScope[] = {Capability::GroupNonUniform};
 
 class Needs {
 public:
@@ -65,6 +68,8 @@ void declareCapabilities(OpRef module, const Options& options) {
   walk(module, [&](OpRef op) {
     const auto meet = [&](const Requirement& requirement) { needs.meet(op, requirement); };
     forEachRequirement(op, meet);
+    if (options.isVulkan() && op.is(ControlBarrier) && ControlBarrierOp(op).executionScope() == Scope::Subgroup)
+      meet({{.capabilities = subgroupScope}, {}});
     types.visit(op, meet);
   });
   SpirvModuleOp(module).setVceTriple(needs.asAttr(module.context()));

@@ -3,6 +3,7 @@
 #include "dialects/llvm/float_bits.h"
 #include "passes/legalize/steps.h"
 #include "passes/opencl/primitives.h"
+#include "targets/spirv/target.h"
 
 namespace skerry::spirv {
 namespace {
@@ -100,7 +101,8 @@ unsigned refinements(Type type) { return type == types::f64 ? 2 : 0; }
 
 /// The whole number of times that `step` goes into the small signed number `rest`, rounded to the nearest.
 Term stepsIn(Term rest, Real step) {
-  return roughQuotient(rest.cast(ll::SIToFP, step.type()), step).apply(ll::IntrRint).cast(ll::FPToSI, rest.type());
+  const Real steps = roughQuotient(rest.cast(ll::SIToFP, step.type()), step);
+  return ordinarily(steps.apply(ll::IntrRint)).cast(ll::FPToSI, rest.type());
 }
 
 /// From the integer nearest to the true result, and what that leaves over: the result's floor and a sticky bit.

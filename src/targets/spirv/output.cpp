@@ -235,7 +235,8 @@ void Output::addFloatModes(Attr function) {
   usedFloats.reset();
 }
 
-void Output::addKernel(OpRef kernel, OpState& function, const KernelInterface& interface, ArrayRef<OpRef> used) {
+void Output::addKernel(OpRef kernel, OpState& function, const KernelInterface& interface, ArrayRef<OpRef> used,
+                       bool usesSubgroups) {
   builder.location = kernel.location();
   const bool isFixed = interface.blockSize[0] != 0;
   if (options.isVulkan() && !isFixed) blockSize(0);
@@ -256,6 +257,8 @@ void Output::addKernel(OpRef kernel, OpState& function, const KernelInterface& i
   builder.add(EntryPoint, {}, {}, entry.finish());
 
   if (isFixed) addMode(name, ExecutionMode::LocalSize, interface.blockSize);
+  if (options.isVulkan() && options.offersReconvergence && usesSubgroups)
+    addMode(name, ExecutionMode::MaximallyReconvergesKHR);
   if (options.isVulkan()) return addFloatModes(name);
   addMode(name, ExecutionMode::ContractionOff);
   if (interface.subgroupSize != 0) addMode(name, ExecutionMode::SubgroupSize, interface.subgroupSize);

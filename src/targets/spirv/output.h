@@ -38,7 +38,8 @@ public:
   OpRef blockSize(unsigned axis);
 
   /// `function` is a spirv.func, less its name. `variables` are those that it uses.
-  void addKernel(OpRef kernel, OpState& function, const KernelInterface& interface, ArrayRef<OpRef> variables);
+  void addKernel(OpRef kernel, OpState& function, const KernelInterface& interface, ArrayRef<OpRef> variables,
+                 bool usesSubgroups);
   /// Declares what the module needs, or fails at an op that needs more than the options allow.
   OpRef finish(const Interface& interface);
 

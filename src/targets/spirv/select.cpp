@@ -45,6 +45,8 @@ Selector::Selector(Output& output, FunctionState& kernel)
   noContraction = attrs.finish();
   forEachOp(kernel.region, [&](OpRef op) {
     hasFreeze |= op.is(ll::Freeze);
+    hasSubgroupCalls |=
+        op.is(ll::Call) && calleeName(op) && llvm::StringRef(calleeName(op).bytes()).contains("sub_group");
     if (!options.hasMemoryModel()) return;
     const uint64_t ordering =
         op.is(ll::CmpXchg) ? uint64_t(ll::CmpXchgOp(op).successOrdering()) : op.number(Common::Ordering);
@@ -203,6 +205,9 @@ Attr Selector::addParameters(SmallVectorImpl<Type>& types) {
         fail(kernel.op, "has a parameter that points to private memory");
       if (storageClassOf(type) == StorageClass::Generic)
         type = pointerType(context, types::i8, StorageClass::CrossWorkgroup);
+      // A driver need not align local memory to more than the pointee.
+      if (storageClassOf(type) == StorageClass::Workgroup)
+        type = pointerType(context, vectorType(context, {4}, types::i32), StorageClass::Workgroup);
       if (parameterAttr(body, parameter, "llvm.noalias"))
         decorate("spirv.func_param_attr", stringAttr(context, "NoAlias"));
     }
@@ -220,7 +225,7 @@ void Selector::run(const KernelInterface& described, const Sequence& statements)
   function.attrs.setNumber(FuncOp::Field::functionControl, 0);
   options.isVulkan() ? selectStructured(statements) : selectUnstructured();
   for (const Block block : {prologue.block, slots}) builder.body.insert(region.entry(), 0, builder.body.takeOps(block));
-  output.addKernel(kernel.op, function, described, usedVariables);
+  output.addKernel(kernel.op, function, described, usedVariables, hasSubgroupCalls);
 }
 
 } // namespace skerry::spirv

@@ -33,8 +33,6 @@ private:
   Type typeOf(Value made) const { return builder.body.type(made); }
   Value constant(Type type, Attr value);
   Value integer(Type type, int64_t number) { return constant(type, integerAttr(context, type, number)); }
-  /// OpenCL's drivers are built on LLVM, where the poison of a long shift or a stray pointer would pass a lost freeze.
-  bool avoidsPoison() const { return hasFreeze && !options.isVulkan(); }
   Value materialize(Value source);
   Value addressOf(OpRef variable);
   Value emit(Opcode opcode, Type type, ArrayRef<Value> operands) { return builder.emit(opcode, type, operands); }
@@ -56,6 +54,7 @@ private:
   Value selectComparison(OpRef op);
   Value selectFloatComparison(OpRef op);
   Value selectFloat(OpRef op);
+  Value keepSpecialFloats(Value result);
 
   // select_memory.cpp
   Value pointerTo(Value pointer, Type pointee);
@@ -74,6 +73,8 @@ private:
   Value selectCall(OpRef op);
   Value readBuiltIn(BuiltIn which, Type type);
   Value idOnAxis(BuiltIn which, unsigned axis);
+  Value localIdAlongSubgroups(unsigned axis);
+  Value threadIdOnAxis(BuiltIn which, unsigned axis);
   Value selectId(OpRef op, llvm::StringRef name);
   void selectBarrier(OpRef op, Scope scope);
   Value selectGroupOp(OpRef op, ll::OpenClName called, Scope scope);
@@ -111,7 +112,10 @@ private:
   OpAttrs noContraction;
   /// Whether the kernel has anything by which its threads could order their accesses.
   bool synchronizes = false;
+  /// SPIR-V has none, so nothing may then make poison: no long shift, and no stray pointer that is said to be in
+  /// bounds.
   bool hasFreeze = false;
+  bool hasSubgroupCalls = false;
 };
 
 } // namespace skerry::spirv

@@ -148,7 +148,7 @@ Value Selector::selectInteger(OpRef op) {
     return emit(ISub, type, {operand(op, 0), emit(IMul, type, {quotient, operand(op, 1)})});
   }
   const Opcode opcode = instructionFor(integerRows, op, options.api);
-  if (!avoidsPoison() || (!op.is(ll::Shl) && !op.is(ll::LShr) && !op.is(ll::AShr))) return emitLike(op, opcode);
+  if (!hasFreeze || (!op.is(ll::Shl) && !op.is(ll::LShr) && !op.is(ll::AShr))) return emitLike(op, opcode);
   const Type type = typeFor(op.resultType());
   return emit(opcode, type,
               {operand(op, 0), emit(BitwiseAnd, type, {operand(op, 1), integer(type, bitWidth(type) - 1)})});
@@ -178,9 +178,20 @@ Value Selector::selectFloatComparison(OpRef op) {
   return predicate == uno ? hasNan : emit(LogicalNot, types::i1, {hasNan});
 }
 
+/// For an instruction that the mode SignedZeroInfNanPreserve does not bind.
+Value Selector::keepSpecialFloats(Value result) {
+  if (!options.isVulkan() || !options.keepsSpecialFloats()) return result;
+  builder.body.definition(result).setAttr(findEnumerant(Decoration::FPFastMathMode)->attribute,
+                                          fpFastMathModeAttr(context, FPFastMathMode::None));
+  return result;
+}
+
 /// On Vulkan, NoContraction also forbids regrouping, and taking a conversion and its reverse for nothing.
 Value Selector::selectFloat(OpRef op) {
-  const Value result = emitLike(op, instructionFor(floatRows, op, options.api));
+  const Opcode opcode = instructionFor(floatRows, op, options.api);
+  const Value result = emitLike(op, opcode);
+  if (options.keepsSpecialFloats() && (opcode == KHRFma || opDef(opcode).name.starts_with("spirv.GL.")))
+    return keepSpecialFloats(result);
   if (!allows(op, ll::FastMath::contract) || !allows(op, ll::FastMath::reassoc))
     builder.body.definition(result).setAttrs(noContraction);
   return result;

@@ -159,6 +159,37 @@ Value Selector::idOnAxis(BuiltIn which, unsigned axis) {
   return emit(UConvert, size, {builder.add(ReferenceOf, types::i32, {}, {name}).result()});
 }
 
+/// Where Vulkan has started more subgroups than the threads fill, their lanes say nothing, and its own order stays.
+Value Selector::localIdAlongSubgroups(unsigned axis) {
+  const Type word = types::i32, size = output.sizeType();
+  const auto converted = [&](Value value, Type to) { return size == word ? value : emit(UConvert, to, {value}); };
+  std::array<Value, 3> extents;
+  for (unsigned each = 0; each < 3; ++each) extents[each] = converted(idOnAxis(BuiltIn::WorkgroupSize, each), word);
+  const auto inThreads = [&](BuiltIn subgroups) {
+    return emit(IMul, word, {readBuiltIn(subgroups, word), integer(word, interface->subgroupSize)});
+  };
+  Value index =
+      emit(IAdd, word, {inThreads(BuiltIn::SubgroupId), readBuiltIn(BuiltIn::SubgroupLocalInvocationId, word)});
+  if (options.isVulkan()) {
+    const Value volume = emit(IMul, word, {emit(IMul, word, {extents[0], extents[1]}), extents[2]});
+    const Value areFull = emit(IEqual, types::i1, {inThreads(BuiltIn::NumSubgroups), volume});
+    index = emit(Select, word, {areFull, index, readBuiltIn(BuiltIn::LocalInvocationIndex, word)});
+  }
+  for (const Value extent : ArrayRef(extents).take_front(axis)) index = emit(UDiv, word, {index, extent});
+  return converted(emit(UMod, word, {index, extents[axis]}), size);
+}
+
+/// Neither API says which threads share a subgroup. A kernel that was written for warps takes them for neighbours.
+Value Selector::threadIdOnAxis(BuiltIn which, unsigned axis) {
+  const bool hasWarps =
+      interface->subgroupSize != 0 && hasSubgroupCalls && (options.isVulkan() || !options.isFromOpenCl);
+  if (hasWarps && which == BuiltIn::LocalInvocationId) return localIdAlongSubgroups(axis);
+  const Value id = idOnAxis(which, axis);
+  if (!hasWarps || which != BuiltIn::GlobalInvocationId) return id;
+  const Value first = emit(ISub, typeOf(id), {id, idOnAxis(BuiltIn::LocalInvocationId, axis)});
+  return emit(IAdd, typeOf(id), {first, localIdAlongSubgroups(axis)});
+}
+
 Value Selector::selectId(OpRef op, llvm::StringRef name) {
   const IdRow* row = rowNamed(idRows, name);
   if (!row) return {};
@@ -175,12 +206,12 @@ Value Selector::selectId(OpRef op, llvm::StringRef name) {
       (op.resultType() != types::i32 && op.resultType() != types::i64))
     return {};
   const std::optional<int64_t> known = ll::constantInteger(body, op.operand(0));
-  Value result =
-      known && *known >= 0 && *known < 3 ? idOnAxis(row->builtIn, *known) : integer(size, row->shape == Shape::Sizes);
+  Value result = known && *known >= 0 && *known < 3 ? threadIdOnAxis(row->builtIn, *known)
+                                                    : integer(size, row->shape == Shape::Sizes);
   for (unsigned axis = 0; axis < 3 && !known; ++axis)
-    result = emit(
-        Select, size,
-        {emit(IEqual, types::i1, {operand(op, 0), integer(types::i32, axis)}), idOnAxis(row->builtIn, axis), result});
+    result = emit(Select, size,
+                  {emit(IEqual, types::i1, {operand(op, 0), integer(types::i32, axis)}),
+                   threadIdOnAxis(row->builtIn, axis), result});
   return op.resultType() == size ? result : emit(UConvert, op.resultType(), {result});
 }
 
@@ -230,6 +261,7 @@ Value Selector::selectScan(OpRef op, ll::OpenClName called, Scope scope) {
   if (isClustered) operands.push_back(operand(op, 1));
   const Value result =
       builder.add(opcode, typeOf(operands[0]), operands, groupAttrs(context, opcode, scope, operation)).result();
+  if (isFloat(scalarType(type))) return keepSpecialFloats(result);
   return isLogical ? emit(Select, type, {result, integer(type, 1), integer(type, 0)}) : result;
 }
 
@@ -290,7 +322,7 @@ Value Selector::selectCall(OpRef op) {
   } else if (const std::optional<Opcode> opcode = mathInstruction(called->name, op.resultType(), options.api)) {
     if (op.operands().size() == opDef(*opcode).operands.size() && isFloat(scalarType(op.resultType())) &&
         op.operandType(0) == op.resultType())
-      result = emitLike(op, *opcode);
+      result = keepSpecialFloats(emitLike(op, *opcode));
   }
   if (!result) refuseOp(op, symbols, options.api);
   return result;

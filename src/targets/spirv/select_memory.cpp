@@ -91,7 +91,7 @@ Value Selector::selectPointer(OpRef op) {
   const bool hasUnit = (isInteger(pointee) || isFloat(pointee)) && bitWidth(pointee) == 8 * unit;
   const Value typed = hasUnit ? base : pointerTo(base, integerType(context, 8 * unit));
   const bool isInBounds = (unsigned(ll::GepOp(op).noWrapFlags()) & unsigned(ll::GepFlags::inbounds_flag)) != 0;
-  return emit(isInBounds && !avoidsPoison() ? InBoundsPtrAccessChain : PtrAccessChain, typeOf(typed), {typed, steps});
+  return emit(isInBounds && !hasFreeze ? InBoundsPtrAccessChain : PtrAccessChain, typeOf(typed), {typed, steps});
 }
 
 /// On Vulkan it has one of the two forms that `lowerPointers` leaves.
@@ -178,18 +178,19 @@ Value Selector::selectAtomic(OpRef op, Value address) {
         builder.add(AtomicCompareExchange, type, {address, operand(op, 2), operand(op, 1)}, attrs.finish()).result();
     return emit(CompositeConstruct, typeFor(op.resultType()), {old, emit(IEqual, types::i1, {old, operand(op, 1)})});
   }
-  auto ordering = static_cast<AtomicOrdering>(op.number(Common::Ordering));
-  if (ordering == AtomicOrdering::seq_cst && !op.is(ll::AtomicRmw) && options.isVulkan())
-    ordering = op.is(ll::Load) ? AtomicOrdering::acquire : AtomicOrdering::release;
-  const Opcode opcode = op.is(ll::Load)    ? AtomicLoad
-                        : op.is(ll::Store) ? AtomicStore
+  const auto ordering = static_cast<AtomicOrdering>(op.number(Common::Ordering));
+  // Vulkan has no sequential consistency. Updates that all acquire and release are in one order too.
+  const bool updates = ordering == AtomicOrdering::seq_cst && options.isVulkan();
+  const Opcode opcode = op.is(ll::Load)    ? (updates ? AtomicOr : AtomicLoad)
+                        : op.is(ll::Store) ? (updates ? AtomicExchange : AtomicStore)
                                            : atomicFor(ll::AtomicRmwOp(op).binOp());
   AttrDraft attrs(context, opcode);
   attrs.setNumber(AtomicLoadOp::Field::memoryScope, static_cast<uint64_t>(scopeOf(op)));
   attrs.setNumber(AtomicLoadOp::Field::semantics, semanticsOf(ordering));
   SmallVector<Value, 2> operands{address};
-  if (!op.is(ll::Load)) operands.push_back(operand(op, op.is(ll::Store) ? 0 : 1));
-  return builder.add(opcode, op.is(ll::Store) ? Type() : type, operands, attrs.finish()).result();
+  if (opcode != AtomicLoad)
+    operands.push_back(op.is(ll::Load) ? integer(type, 0) : operand(op, op.is(ll::Store) ? 0 : 1));
+  return builder.add(opcode, opcode == AtomicStore ? Type() : type, operands, attrs.finish()).result();
 }
 
 Value Selector::selectAccess(OpRef op) {

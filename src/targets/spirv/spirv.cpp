@@ -35,6 +35,28 @@ OpRef findCall(OpRef module, function_ref<bool(Attr callee)> matches) {
   return found;
 }
 
+/// vload_half and its like are still calls here, which take pointers.
+bool hasHalfValues(OpRef module) {
+  bool found = false;
+  for (const OpRef function : ll::definedFunctions(module))
+    forEachOp(function.region(), [&](OpRef op) {
+      const auto isHalf = [](Type type) { return type && scalarType(type) == types::f16; };
+      found |= isHalf(op.resultType()) || (!op.operands().empty() && isHalf(op.operandType(0)));
+    });
+  return found;
+}
+
+/// Whether an edge goes back to a block that need not have been passed. OpenCL lets a driver refuse that.
+bool isIrreducible(FunctionState& kernel) {
+  BlockTable<uint8_t> isPassed(kernel.region, 0);
+  for (const Block block : kernel.cfg().order()) {
+    isPassed[block] = 1;
+    for (const Successor& edge : kernel.body.terminator(block).successors())
+      if (isPassed[edge.block] != 0 && !kernel.dominators().dominates(edge.block, block)) return true;
+  }
+  return false;
+}
+
 void checkModule(OpRef module, const ll::DataLayout& layout, Api api) {
   if (kernelsOf(module).empty())
     fail(module.location(), "the module has no kernel, and SPIR-V for {} has nothing else", api);
@@ -115,11 +137,11 @@ KernelUsage compileKernel(FunctionState& kernel, Output& output, Interface& inte
   legalizeKernel(kernel, own, output.options);
   Sequence statements;
   if (output.options.isVulkan()) {
-    {
-      const StageTimer timer(timings, "lower pointers");
-      lowerPointers(kernel, own, data);
-      eliminateDeadCode(kernel);
-    }
+    const StageTimer timer(timings, "lower pointers");
+    lowerPointers(kernel, own, data);
+    eliminateDeadCode(kernel);
+  }
+  if (output.options.isVulkan() || isIrreducible(kernel)) {
     const StageTimer timer(timings, "structurize");
     statements = structurize(kernel.op);
     kernel.controlFlowChanged();
@@ -138,6 +160,7 @@ OpRef compileKernels(OpRef module, Options options, const Hooks& hooks, std::vec
   if (ll::kernelPlatformOf(kernelsOf(module).front()) == ll::KernelPlatform::None)
     module.setAttr(portableMark, unitAttr);
   options.isFromOpenCl = !module.attr(portableMark);
+  options.hasHalves = options.isVulkan() || !options.isFromOpenCl || hasHalfValues(module);
   // OpenCL C for OpenCL keeps SPIR's numbers, so that it needs no generic pointers.
   facts.hasGenericSpace = options.isVulkan() || !options.isFromOpenCl;
   if (!facts.hasGenericSpace) facts.privateSpace = 0;

@@ -34,13 +34,14 @@ Terms argumentsFor(std::string_view pattern, Context& context, function_ref<Term
   return arguments;
 }
 
-/// OpenCL's `long` has 64 bits, and it has no `long long`.
-std::string withOpenClLengths(llvm::StringRef rest) {
+/// OpenCL's `long` has 64 bits, it has no `long long`, and a scalar float takes no length.
+std::string withOpenClLengths(llvm::StringRef rest, Location user) {
   std::string text;
   for (bool isConversion = false; !rest.empty(); rest = rest.drop_front()) {
-    if (isConversion && rest.starts_with("ll")) continue;
+    if (isConversion && rest[0] == '*') fail(user, "OpenCL's printf takes no '*' for a width or a precision");
+    if (isConversion && rest.size() > 1 && rest[0] == 'l' && llvm::StringRef("laAeEfFgG").contains(rest[1])) continue;
     text += isConversion && llvm::StringRef("zjt").contains(rest[0]) ? 'l' : rest[0];
-    isConversion = isConversion ? llvm::StringRef("-+ #0123456789.*hlzjt").contains(rest[0]) : rest[0] == '%';
+    isConversion = isConversion ? llvm::StringRef("-+ #0123456789.hlzjt").contains(rest[0]) : rest[0] == '%';
   }
   return text;
 }
@@ -118,7 +119,8 @@ void SystemCalls::lowerHipMessage(Builder& builder, OpRef last) {
 void SystemCalls::report(Builder& builder, bool isFault, const std::string& pattern, ArrayRef<Term> arguments) {
   if (options.isVulkan()) return appendToLog(isFault, literal(builder, pattern), arguments);
   Context& context = module.context();
-  const Term text = literal(builder, withOpenClLengths(isFault ? format("error: {}\n", pattern) : pattern));
+  const Term text =
+      literal(builder, withOpenClLengths(isFault ? format("error: {}\n", pattern) : pattern, builder.location));
   const Type signature = ll::functionType(context, types::i32, {text.type()}, true);
   SmallVector<Value, 4> values{text.value};
   for (const Term argument : arguments) values.push_back(argument.value);

@@ -1,6 +1,7 @@
 #include "targets/spirv/target.h"
 
 #include "analysis/addresses.h"
+#include "dialects/llvm/build.h"
 #include "dialects/llvm/float_bits.h"
 #include "dialects/llvm/interfaces.h"
 #include "dialects/llvm/internal.ops.h"
@@ -67,7 +68,7 @@ Term accessBetweenFences(Builder& builder, OpRef op) {
   return {builder, access.result()};
 }
 
-/// Vulkan keeps its 2.5 ulp only for divisors up to 2^126, and says nothing of zero.
+/// Vulkan keeps its 2.5 ulp only for divisors up to 2^126, and at first said nothing of zero.
 Term divideAsOpenCl(Real a, Real b) {
   const Real scale = b.of(1).unless(b.abs() > 0x1p126, 0.25), scaled = a * scale;
   const Real quotient = opencl::approximately(scaled / (b * scale)), infinite = a * b.of(HUGE_VAL).withSignOf(b);
@@ -78,7 +79,26 @@ Term divideAsOpenCl(Real a, Real b) {
 Term squareRootAsOpenCl(Real x) {
   const Real root = opencl::approximately(x.apply(ll::IntrSqrt));
   const Real better = (root + opencl::approximately(x / root)) * 0.5;
-  return better.unless(root.is(0) | x.isInfinite(), root).unless(x < 0, NAN);
+  return better.unless(root.is(0), root).unless(x.is(0) | ~x.isFinite(), x).unless(x < 0, NAN);
+}
+
+Term roundOrdinarily(Opcode rounding, Real x) {
+  const Real whole = ordinarily(x.apply(rounding));
+  return whole.withSignOf(x).unless(~x.isFinite(), x);
+}
+
+/// llvm.intr.minnum or maxnum, by comparisons.
+Term chooseExtreme(OpRef op, Real a, Real b) {
+  const bool isLeast = op.is(ll::IntrMinnum);
+  Term keepsFirst = isLeast ? a < b : a > b;
+  if (!allows(op, ll::FastMath::nnan)) keepsFirst = keepsFirst | b.isNan();
+  const auto isNeverZero = [&](Real x) {
+    const std::optional<APInt> bits = ll::constantBits(op.body(), x.value);
+    return bits && !bits->shl(1).isZero();
+  };
+  if (allows(op, ll::FastMath::nsz) || isNeverZero(a) || isNeverZero(b)) return b.unless(keepsFirst, a);
+  const Term winsTie = (isLeast ? a : b).bits().isNegative();
+  return b.unless(keepsFirst | (a.is(b) & winsTie), a);
 }
 
 legal::Replacement expandConversion(OpRef op, Term x) {
@@ -114,6 +134,18 @@ legal::Replacement expandFloatOp(Builder& builder, OpRef op, const Options& opti
   const bool isLoose = options.isFromOpenCl && x.type() == types::f32;
   switch (op.opcode()) {
   case ll::IntrFma: return fuseExactly(x, operand(1), operand(2));
+  case ll::IntrFloor:
+  case ll::IntrCeil:
+  case ll::IntrTrunc:
+  case ll::IntrRint:
+  case ll::IntrNearbyint:
+  case ll::IntrRoundeven:
+    if (x.width() == 16) return std::nullopt;
+    return roundOrdinarily(op.opcode(), x);
+  case ll::IntrMinnum:
+  case ll::IntrMaxnum:
+    if (x.width() == 16) return std::nullopt;
+    return chooseExtreme(op, x, operand(1));
   case ll::IntrLdexp: return scaleExactly(x, operand(1));
   case ll::IntrFrexp: {
     const auto [fraction, exponent] = splitExponent(x);
@@ -146,6 +178,11 @@ Term splitExponents(Term x, Type both) {
 
 } // namespace
 
+Term ordinarily(Term term) {
+  term.builder().body.definition(term.value).setNumber(Common::FastMath, static_cast<uint64_t>(ordinaryFloats));
+  return term;
+}
+
 bool Target::hasFloatOp(OpRef op) const {
   const Type type = op.operandType(0);
   if (options.isStorageOnly(type)) return false;
@@ -162,7 +199,8 @@ bool Target::hasFloatOp(OpRef op) const {
   case ll::IntrFma: return !options.isVulkan() || options.offers(Capability::FMAKHR);
   case ll::IntrCopysign:
   case ll::IntrRound: return !options.isVulkan();
-  default: return true;
+  case ll::IntrFmuladd: return true;
+  default: return isCore || options.keepsSpecialFloats() || (ll::fastMathOf(op) & ordinaryFloats) == ordinaryFloats;
   }
 }
 

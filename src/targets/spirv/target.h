@@ -5,6 +5,7 @@
 #include "dialects/llvm/interfaces.h"
 #include "dialects/spirv/availability.h"
 #include "passes/legalize.h"
+#include "passes/legalize/term.h"
 #include "targets/spirv/interface.h"
 
 namespace skerry::spirv {
@@ -21,10 +22,13 @@ struct Options {
   bool hasMemoryModel() const {
     return isVulkan() && version >= Version::v1_3 && allows(Capability::VulkanMemoryModel);
   }
+  /// Whether the instruction set GLSL.std.450 has to respect NaNs, infinities and signed zeros. Only FloatControls2
+  /// can ask for that.
+  bool keepsSpecialFloats() const { return !isVulkan() || offers(Capability::FloatControls2); }
   /// Whether floats of this type are kept as integers, and widened to be computed with.
   bool isStorageOnly(Type type) const {
     return isFloat(type) &&
-           (type == types::f16 ? !allows(Capability::Float16) : type != types::f32 && type != types::f64);
+           (type == types::f16 ? !hasHalves || !allows(Capability::Float16) : type != types::f32 && type != types::f64);
   }
 
   Api api = Api::Vulkan;
@@ -33,6 +37,10 @@ struct Options {
   std::optional<Features> limits = {};
   /// From `--features`.
   SmallVector<Capability, 4> offered = {};
+  /// Whether the device has SPV_KHR_maximal_reconvergence.
+  bool offersReconvergence = false;
+  /// Unset for OpenCL C that only has halves in memory, which a device without cl_khr_fp16 must still take.
+  bool hasHalves = true;
   /// The source is OpenCL C, whose f32 division and square root need not be rounded correctly.
   bool isFromOpenCl = false;
 };
@@ -70,6 +78,11 @@ private:
   const Options& options;
 };
 
+/// The flags of an op that meets no NaN or infinity, and the signs of whose zeros do not matter.
+inline constexpr auto ordinaryFloats =
+    ll::FastMath(unsigned(ll::FastMath::nnan) | unsigned(ll::FastMath::ninf) | unsigned(ll::FastMath::nsz));
+/// Gives those flags to the op that made `term`.
+legal::Term ordinarily(legal::Term term);
 inline bool isAccess(OpRef op) {
   return op.is(ll::Load) || op.is(ll::Store) || op.is(ll::AtomicRmw) || op.is(ll::CmpXchg);
 }

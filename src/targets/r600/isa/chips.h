@@ -20,7 +20,7 @@ struct Chip {
     StackEdgeBug = 4,
     /// ALU_PUSH_BEFORE must be PUSH and ALU inside nested loops.
     NestedLoopBug = 8,
-    /// The bundle after a write to an indexed register must hold only NOPs.
+    /// AR is set by MOVA_GPR_INT, and the bundle after a write to an indexed register must hold only NOPs.
     IndexedWriteBug = 16,
   };
 

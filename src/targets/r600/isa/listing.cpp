@@ -137,6 +137,7 @@ std::string controlText(const CfInstruction& instruction) {
     if (window.lines > 0 && instruction.op != CfOp::ALU_EXTENDED)
       text += format(", KC{}[CB{}:{}-{}]", i, window.buffer, window.firstLine * kcacheLineConstants,
                      (window.firstLine + window.lines) * kcacheLineConstants);
+  if (instruction.usesWaterfall) text += " WATERFALL";
   return instruction.endsProgram && instruction.op != CfOp::END ? text + " END_OF_PROGRAM" : text;
 }
 

@@ -111,6 +111,7 @@ private:
     if (isExtension) return;
     instruction.target = low.bits(21, 0);
     instruction.clauseSlots = high.bits(24, 18) + 1;
+    instruction.usesWaterfall = generation == Generation::R600 && high.bit(25);
     instruction.popCount = instruction.op == CfOp::ALU_POP_AFTER ? 1 : instruction.op == CfOp::ALU_POP2_AFTER ? 2 : 0;
   }
 

@@ -117,6 +117,8 @@ struct CfInstruction {
   uint32_t clauseSlots = 0;
   uint8_t popCount = 0;
   bool endsProgram = false;
+  /// The R600 generation's mark on an ALU clause with a MOVA_INT.
+  bool usesWaterfall = false;
   /// The last two come from an ALU_EXTENDED before it.
   std::array<KcacheWindow, 4> windows;
   std::vector<Bundle> bundles;
