@@ -4,6 +4,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/instructions.ops.h"
 #include "dialects/llvm/interfaces.h"
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/types.h"
 
 namespace skerry {
@@ -21,10 +22,10 @@ Origin originOf(Body& body, Value object, const Symbols& symbols) {
                                                                                                     : Origin::Parameter;
   const OpRef op = body.definition(object);
   if (!op.is(ll::AddressOf)) return op.is(ll::Alloca) ? Origin::Private : Origin::Unknown;
-  // Declarations may name the same memory, as all those of dynamic shared memory do.
+  // Declarations may name the same memory, and all arrays of dynamic shared memory do.
   const auto global = symbols.find(leafName(ll::AddressOfOp(op).globalName())).as<ll::GlobalOp>();
   const bool isDefined = global && (global.value() || !global.region().empty() || isLocalSymbol(global));
-  return isDefined && hasExactDefinition(global) ? Origin::Variable : Origin::Unknown;
+  return isDefined && hasExactDefinition(global) && !ll::isDynamicShared(global) ? Origin::Variable : Origin::Unknown;
 }
 
 bool areDifferentObjects(Body& body, const Footprint& a, const Footprint& b) {

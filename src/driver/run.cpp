@@ -23,6 +23,7 @@
 #include "run/opencl/opencl.h"
 #include "run/vulkan/vulkan.h"
 #include "support/timing.h"
+#include "targets/ptx/ptx.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -78,19 +79,32 @@ void runOnCpu(OpRef module, OpRef kernel, const Launch& launch, const RunOptions
   cpu::run(kernel, launch, settings);
 }
 
+SmallVector<cuda::Parameter> cudaParameters(ll::FuncOp kernel, const Launch& launch) {
+  const ll::DataLayout layout = ll::DataLayout::of(kernel.parent(), ptx::defaultDataLayout);
+  SmallVector<cuda::Parameter> parameters;
+  for (const auto [i, type, argument] : llvm::enumerate(ll::parameterTypes(kernel.functionType()), launch.arguments)) {
+    const Type copied = ll::isAggregate(type) || isVector(type) ? type : copiedType(kernel, static_cast<unsigned>(i));
+    if (copied && argument.data.size() < layout.storeSize(copied))
+      fail(kernel, "takes {} by value, but {} has only {} bytes", copied, argument.name, argument.data.size());
+    // The parameters of another platform's kernel become global pointers.
+    if (!copied && argument.form == KernelArgument::Form::Buffer && ll::isPointer(type) && ll::addressSpace(type) > 1 &&
+        ll::kernelPlatformOf(kernel) == ll::KernelPlatform::Nvidia)
+      fail(kernel, "takes {} as {}, but CUDA's buffers are in global memory", argument.name, type);
+    parameters.push_back({std::max<size_t>(layout.size(copied ? copied : type), sizeof(void*)), bool(copied)});
+  }
+  return parameters;
+}
+
 std::vector<float> runOnCuda(OpRef root, OpRef kernel, const Source& source, const Launch& launch,
                              const RunOptions& options) {
-  SmallVector<bool> byValue;
-  for (const Type type : ll::parameterTypes(ll::FuncOp(kernel).functionType()))
-    byValue.push_back(ll::isAggregate(type) || isVector(type) ||
-                      copiedType(kernel, static_cast<unsigned>(byValue.size())));
+  const SmallVector<cuda::Parameter> parameters = cudaParameters(ll::FuncOp(kernel), launch);
   const Location location = kernel.location();
   cuda::Gpu gpu;
   CompileOptions compiling = options.compile;
   compiling.output = OutputKind::Ptx;
   if (compiling.target.empty()) compiling.target = gpu.chip();
   const std::string text = isPtx(source) ? std::string(source.text()) : compile(root, compiling).code;
-  return gpu.run(text, launch, byValue, options.repeat, Deadline(options.cpu.stop), location);
+  return gpu.run(text, launch, parameters, options.repeat, Deadline(options.cpu.stop), location);
 }
 
 std::vector<float> runOnDriver(const SpirvInterface& entry, const SpirvLaunch& fitted, const RunOptions& options) {

@@ -29,6 +29,7 @@ struct Operator {
   std::string_view text;
   int precedence;
   uint64_t (*apply)(uint64_t, uint64_t);
+  uint64_t (*applyUnsigned)(uint64_t, uint64_t) = apply;
 };
 
 constexpr Operator operators[] = {
@@ -36,11 +37,13 @@ constexpr Operator operators[] = {
     {"^", 2, [](uint64_t a, uint64_t b) { return a ^ b; }},
     {"&", 3, [](uint64_t a, uint64_t b) { return a & b; }},
     {"<<", 4, [](uint64_t a, uint64_t b) { return a << b % 64; }},
-    {">>", 4, [](uint64_t a, uint64_t b) { return static_cast<uint64_t>(static_cast<int64_t>(a) >> b % 64); }},
+    {">>", 4, [](uint64_t a, uint64_t b) { return static_cast<uint64_t>(static_cast<int64_t>(a) >> b % 64); },
+     [](uint64_t a, uint64_t b) { return a >> b % 64; }},
     {"+", 5, [](uint64_t a, uint64_t b) { return a + b; }},
     {"-", 5, [](uint64_t a, uint64_t b) { return a - b; }},
     {"*", 6, [](uint64_t a, uint64_t b) { return a * b; }},
-    {"/", 6, [](uint64_t a, uint64_t b) { return APInt(64, a).sdiv(APInt(64, b)).getZExtValue(); }},
+    {"/", 6, [](uint64_t a, uint64_t b) { return APInt(64, a).sdiv(APInt(64, b)).getZExtValue(); },
+     [](uint64_t a, uint64_t b) { return a / b; }},
 };
 
 } // namespace
@@ -141,28 +144,35 @@ void Lexer::skipLine() {
   while (!startsLine && !at(Kind::End)) advance();
 }
 
-int64_t Lexer::primary(unsigned depth) {
+Lexer::Constant Lexer::primary(unsigned depth) {
   if (depth > limits::nesting) fail(location(), "the expression nests more than {} deep", limits::nesting);
-  if (at(Kind::Integer)) return static_cast<int64_t>(take().value);
-  if (accept("WARP_SZ")) return 32;
+  if (at(Kind::Integer)) {
+    const Token literal = take();
+    return {literal.value, literal.value > INT64_MAX || literal.text.ends_with('U')};
+  }
+  if (accept("WARP_SZ")) return {32, false};
   if (accept("+")) return primary(depth + 1);
-  if (accept("-")) return static_cast<int64_t>(-static_cast<uint64_t>(primary(depth + 1)));
-  if (accept("~")) return ~primary(depth + 1);
+  if (accept("-")) {
+    const Constant operand = primary(depth + 1);
+    return {-operand.bits, operand.isUnsigned};
+  }
+  if (accept("~")) return {~primary(depth + 1).bits, true};
   if (!accept("(")) unexpected("a number");
-  const int64_t value = expression(0, depth + 1);
+  const Constant value = expression(0, depth + 1);
   expect(")");
   return value;
 }
 
-int64_t Lexer::expression(int leastPrecedence, unsigned depth) {
-  uint64_t value = primary(depth);
+Lexer::Constant Lexer::expression(int leastPrecedence, unsigned depth) {
+  Constant value = primary(depth);
   for (;;) {
     const Operator* next = llvm::find_if(operators, [&](const Operator& each) { return at(each.text); });
-    if (next == std::end(operators) || next->precedence < leastPrecedence) return static_cast<int64_t>(value);
+    if (next == std::end(operators) || next->precedence < leastPrecedence) return value;
     advance();
-    const int64_t other = expression(next->precedence + 1, depth + 1);
-    if (next->text == "/" && other == 0) fail(location(), "a constant expression divides by zero");
-    value = next->apply(value, other);
+    const Constant other = expression(next->precedence + 1, depth + 1);
+    if (next->text == "/" && other.bits == 0) fail(location(), "a constant expression divides by zero");
+    value.isUnsigned |= other.isUnsigned && next->text != "<<" && next->text != ">>";
+    value.bits = (value.isUnsigned ? next->applyUnsigned : next->apply)(value.bits, other.bits);
   }
 }
 

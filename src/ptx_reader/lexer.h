@@ -30,7 +30,7 @@ public:
   void expect(std::string_view text);
   std::string_view expectWord();
   /// Literals with C's operators.
-  int64_t integerExpression() { return expression(0, 0); }
+  int64_t integerExpression() { return static_cast<int64_t>(expression(0, 0).bits); }
   /// Drops tokens, up to and with the next `text`.
   void skipPast(std::string_view text);
   /// Drops the tokens that are left on the line of the last one taken.
@@ -40,11 +40,16 @@ public:
   [[noreturn]] void unexpected(std::string_view wanted) const;
 
 private:
+  struct Constant {
+    uint64_t bits;
+    bool isUnsigned;
+  };
+
   void advance();
   void skipSpace();
   void readNumber();
-  int64_t expression(int leastPrecedence, unsigned depth);
-  int64_t primary(unsigned depth);
+  Constant expression(int leastPrecedence, unsigned depth);
+  Constant primary(unsigned depth);
 
   llvm::StringRef rest;
   Token current;

@@ -75,7 +75,7 @@ void readQualifiers(Lexer& lexer, Declaration& declaration) {
     if (!type && !isVector && word != "align" && word != "ptr" && word != "attribute" && !spaceNamed(word)) break;
     lexer.take();
     if (type) declaration.type = *type;
-    if (isVector) declaration.count = word[1] - '0';
+    if (isVector) declaration.count = declaration.vectorLength = word[1] - '0';
     if (word == "attribute") lexer.skipPast(")");
     // After the type, an alignment is that of what a pointer points to.
     if (const int64_t alignment = word == "align" ? lexer.integerExpression() : 0; !hasType && alignment != 0)
@@ -145,7 +145,11 @@ bool atDeclaration(const Lexer& lexer) {
 Declaration readDeclaration(Lexer& lexer, const Declaration* shared) {
   Declaration declaration{.isParameter = lexer.at(".param")};
   if (shared)
-    declaration = {.space = shared->space, .type = shared->type, .alignment = shared->alignment};
+    declaration = {.space = shared->space,
+                   .type = shared->type,
+                   .alignment = shared->alignment,
+                   .count = shared->vectorLength,
+                   .vectorLength = shared->vectorLength};
   else if (atDeclaration(lexer))
     readQualifiers(lexer, declaration);
   else

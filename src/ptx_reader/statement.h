@@ -59,6 +59,8 @@ struct Declaration {
   uint64_t alignment = 0;
   /// Of an array or a vector: all its elements; 0 for `name[]`.
   uint64_t count = 1;
+  /// The N of `.vN`.
+  uint64_t vectorLength = 1;
   bool isArray = false, isParameter = false;
   /// `%r<8>` declares %r0 to %r7.
   uint64_t range = 0;

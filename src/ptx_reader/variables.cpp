@@ -61,9 +61,9 @@ Type buildWithAddresses(Builder& builder, const Initialiser& initialiser, const 
                                      stringAttr(context, initialiser.bytes.substr(done, end - done))));
   };
   for (const AddressElement& element : initialiser.addresses) {
-    if (element.mask > 0xFF) continue; // The first byte's element stands for all eight.
+    if (element.mask > 0xFF && element.offset < done) continue; // The first byte's element stands for all eight.
     const OpRef symbol = symbols.find(element.target.name);
-    if (!symbol || element.offset < done || element.offset + 8 > initialiser.bytes.size())
+    if (!symbol || element.mask > 0xFF || element.offset < done || element.offset + 8 > initialiser.bytes.size())
       fail(builder.location, "the address of '{}' is not declared, or does not take 8 bytes", element.target.name);
     addBytes(element.offset);
     Value address = ll::addressOf(builder, symbol);

@@ -1,6 +1,7 @@
 #include "dialects/llvm/kernels.h"
 
 #include "dialects/llvm/globals.ops.h"
+#include "dialects/llvm/types.h"
 #include "ir/walk.h"
 
 namespace skerry::ll {
@@ -27,6 +28,13 @@ KernelPlatform kernelPlatformOf(OpRef function) {
 
 bool isShader(OpRef function) {
   return llvm::is_contained({CConv::amdgpu_vscc, CConv::amdgpu_pscc}, FuncOp(function).cConv());
+}
+
+bool isDynamicShared(OpRef symbol) {
+  constexpr unsigned sharedSpace = 3;
+  const auto variable = symbol.as<GlobalOp>();
+  return variable && variable.addrSpace() == sharedSpace && variable.globalType().is(Array) &&
+         arrayLength(variable.globalType().asType()) == 0;
 }
 
 void refuseForeignKernels(OpRef module, KernelPlatform platform, std::string_view target) {

@@ -14,6 +14,10 @@ KernelPlatform kernelPlatformOf(OpRef function);
 /// Whether an llvm.func is a vertex or a pixel shader for an AMD chip.
 bool isShader(OpRef function);
 
+/// Whether the symbol is a shared array of no length, whatever its linkage. All of those start at one address, and the
+/// launch gives their size.
+bool isDynamicShared(OpRef symbol);
+
 /// Throws at the first kernel of the module that is not for `platform`. `target` is for the message.
 void refuseForeignKernels(OpRef module, KernelPlatform platform, std::string_view target);
 

@@ -12,7 +12,8 @@ using ptx::DataType;
 struct Modes {
   explicit Modes(const ptx::Mnemonic& name)
       : flushes(name.has("ftz")), saturates(name.has("sat")), staysFinite(name.has("satfinite")),
-        relu(name.has("relu")), keepsNan(name.has("NaN")), absolute(name.has("abs")), xorsSigns(name.has("xorsign")) {
+        relu(name.has("relu")), keepsNan(name.has("NaN")), absolute(name.has("abs")), xorsSigns(name.has("xorsign")),
+        isApproximate(name.has("approx")) {
     constexpr RoundingMode modes[] = {RoundingMode::NearestTiesToEven, RoundingMode::TowardZero,
                                       RoundingMode::TowardNegative, RoundingMode::TowardPositive,
                                       RoundingMode::NearestTiesToAway};
@@ -22,7 +23,7 @@ struct Modes {
   }
 
   RoundingMode rounding;
-  bool toIntegral, flushes, saturates, staysFinite, relu, keepsNan, absolute, xorsSigns;
+  bool toIntegral, flushes, saturates, staysFinite, relu, keepsNan, absolute, xorsSigns, isApproximate;
 };
 
 const FloatFormat& formatOf(DataType type) { return floatFormats()[static_cast<size_t>(type.format)]; }
@@ -78,6 +79,13 @@ APFloat fused(Given& x) {
   return x.a;
 }
 
+/// `div.approx` multiplies by a reciprocal, which is flushed if it is denormal.
+APFloat quotient(Given& x) {
+  if (x.modes.isApproximate && std::abs(x.b.convertToDouble()) > 0x1p126)
+    x.b = APFloat::getInf(x.b.getSemantics(), x.b.isNegative());
+  return arithmetic<&APFloat::divide>(x);
+}
+
 APFloat reciprocal(Given& x) {
   x.b = std::exchange(x.a, APFloat::getOne(x.a.getSemantics()));
   return arithmetic<&APFloat::divide>(x);
@@ -119,7 +127,7 @@ constexpr Row rows[] = {
     {"add", 2, 2, arithmetic<&APFloat::add>},
     {"sub", 2, 2, arithmetic<&APFloat::subtract>},
     {"mul", 2, 2, arithmetic<&APFloat::multiply>},
-    {"div", 2, 2, arithmetic<&APFloat::divide>},
+    {"div", 2, 2, quotient},
     {"fma", 3, 3, fused},
     {"mad", 3, 3, fused},
     {"rcp", 1, 1, reciprocal},

@@ -1,5 +1,7 @@
 #include "run/cuda/cuda.h"
 
+#include "dialects/nvvm/chips.h"
+
 #include <llvm/ADT/ScopeExit.h>
 
 namespace skerry::cuda {
@@ -8,7 +10,7 @@ namespace {
 // The numbers of the CUDA driver API.
 constexpr int capabilityMajor = 75, capabilityMinor = 76;
 constexpr int errorLogBuffer = 5, errorLogBufferSize = 6;
-constexpr int mostDynamicSharedBytes = 8;
+constexpr int mostDynamicSharedBytes = 8, allowsLargeClusters = 14;
 constexpr int notReady = 600;
 
 using DevicePointer = unsigned long long;
@@ -34,16 +36,19 @@ void Gpu::check(const char* name, int status, std::string_view detail) const {
        detail.empty() ? "" : "\n", detail);
 }
 
-Gpu::Gpu() : library("libcuda.so.1", "CUDA driver", {}) {
+Gpu::Gpu()
+    : library("libcuda.so.1", "CUDA driver", {}), popContext(library.function<int(void**)>("cuCtxPopCurrent_v2")),
+      releaseContext(library.function<int(int)>("cuDevicePrimaryCtxRelease_v2")) {
   void* context = nullptr;
   call("cuInit", 0U);
   call("cuDeviceGet", &device, 0);
   call("cuDevicePrimaryCtxRetain", &context, device);
-  call("cuCtxSetCurrent", context);
-  releaseContext = library.function<int(int)>("cuDevicePrimaryCtxRelease_v2");
+  call("cuCtxPushCurrent_v2", context);
 }
 
 Gpu::~Gpu() {
+  void* context = nullptr;
+  popContext(&context);
   if (!abandoned) releaseContext(device);
 }
 
@@ -51,6 +56,8 @@ std::string Gpu::chip() const {
   int major = 0, minor = 0;
   call("cuDeviceGetAttribute", &major, capabilityMajor, device);
   call("cuDeviceGetAttribute", &minor, capabilityMinor, device);
+  for (int number = 10 * major + minor; number > 0; --number)
+    if (std::string name = format("sm_{}", number); nvvm::findChip(name)) return name;
   return format("sm_{}{}", major, minor);
 }
 
@@ -67,11 +74,12 @@ void* Gpu::loadModule(const std::string& ptx) const {
 void Gpu::waitFor(void* event, const Deadline& deadline) {
   int status = 0;
   waitForKernel([&] { return (status = tryCall("cuEventQuery", event)) != notReady; }, deadline, abandoned, user);
+  if (status != 0) tryCall("cuCtxSynchronize"); // It prints the text of a failed assertion.
   check("kernel", status);
 }
 
-std::vector<float> Gpu::run(const std::string& ptx, const Launch& launch, ArrayRef<bool> byValue, unsigned repeat,
-                            const Deadline& deadline, Location kernel) {
+std::vector<float> Gpu::run(const std::string& ptx, const Launch& launch, ArrayRef<Parameter> parameters,
+                            unsigned repeat, const Deadline& deadline, Location kernel) {
   user = kernel;
   void *module = loadModule(ptx), *function = nullptr, *start = nullptr, *stop = nullptr;
   const size_t count = launch.arguments.size();
@@ -86,21 +94,22 @@ std::vector<float> Gpu::run(const std::string& ptx, const Launch& launch, ArrayR
   });
   call("cuModuleGetFunction", &function, module, launch.kernel.c_str());
   call("cuFuncSetAttribute", function, mostDynamicSharedBytes, static_cast<int>(launch.sharedBytes));
+  tryCall("cuFuncSetAttribute", function, allowsLargeClusters, 1); // Of more than 8 blocks, if the chip has any.
   call("cuEventCreate", &start, 0U);
   call("cuEventCreate", &stop, 0U);
 
-  std::vector<APInt> scalars(count);
-  std::vector<const void*> parameters(count);
-  for (const auto [i, argument] : llvm::enumerate(launch.arguments)) {
+  std::vector<std::string> values(count);
+  std::vector<const void*> addresses(count);
+  for (const auto [i, argument, parameter] : llvm::enumerate(launch.arguments, parameters)) {
     using enum KernelArgument::Form;
     if (argument.form == LocalMemory) fail(user, "CUDA has no local: arguments; give --shared-bytes");
+    if (argument.form != Buffer || parameter.isByValue) {
+      addresses[i] = (values[i] = bytesOf(argument, parameter.size)).data();
+      continue;
+    }
     const size_t first = launch.firstWithSameData(i);
-    if (argument.form == Buffer && !byValue[i] && first == i)
-      call("cuMemAlloc_v2", &pointers[i], std::max<size_t>(argument.data.size(), 1));
-    if (argument.form == Scalar) scalars[i] = bitsOf(argument.scalar);
-    parameters[i] = argument.form == Scalar ? static_cast<const void*>(scalars[i].getRawData())
-                    : byValue[i]            ? static_cast<const void*>(argument.data.data())
-                                            : &pointers[first];
+    if (pointers[first] == 0) call("cuMemAlloc_v2", &pointers[first], std::max<size_t>(argument.data.size(), 1));
+    addresses[i] = &pointers[first];
   }
 
   std::vector<float> times(repeat);
@@ -109,7 +118,7 @@ std::vector<float> Gpu::run(const std::string& ptx, const Launch& launch, ArrayR
       if (pointer != 0) call("cuMemcpyHtoD_v2", pointer, argument.data.data(), argument.data.size());
     call("cuEventRecord", start, defaultStream);
     call("cuLaunchKernel", function, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
-         launch.block[2], launch.sharedBytes, defaultStream, parameters.data(), static_cast<void**>(nullptr));
+         launch.block[2], launch.sharedBytes, defaultStream, addresses.data(), static_cast<void**>(nullptr));
     call("cuEventRecord", stop, defaultStream);
     waitFor(stop, deadline);
     call("cuEventElapsedTime", &time, start, stop);

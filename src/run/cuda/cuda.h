@@ -5,7 +5,15 @@
 
 namespace skerry::cuda {
 
-/// The first GPU, with its primary context current on this thread. Throws if there is no driver or no GPU.
+/// The driver reads `size` bytes for each parameter, whatever it is given.
+struct Parameter {
+  size_t size;
+  /// A buffer's bytes are the parameter, and not its address.
+  bool isByValue;
+};
+
+/// The first GPU. While this lives, its primary context is current on this thread, in place of any that the caller had.
+/// Throws if there is no driver or no GPU.
 class Gpu {
 public:
   Gpu();
@@ -13,12 +21,12 @@ public:
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
 
-  /// Such as "sm_90".
+  /// Such as "sm_90". For a chip that Skerry does not know, the last before it, whose PTX it takes.
   std::string chip() const;
 
   /// Launches `repeat` times, each on the buffers as they were given, and copies them back after the last.
-  /// `byValue` says which arguments are buffers whose bytes are the parameter. Returns each launch's milliseconds.
-  std::vector<float> run(const std::string& ptx, const Launch& launch, ArrayRef<bool> byValue, unsigned repeat,
+  /// Returns each launch's milliseconds.
+  std::vector<float> run(const std::string& ptx, const Launch& launch, ArrayRef<Parameter> parameters, unsigned repeat,
                          const Deadline& deadline, Location kernel);
 
 private:
@@ -31,7 +39,8 @@ private:
   void waitFor(void* event, const Deadline& deadline);
 
   DriverLibrary library;
-  int (*releaseContext)(int) = nullptr;
+  int (*popContext)(void**);
+  int (*releaseContext)(int);
   int device = 0;
   Location user;
   /// A kernel is still running, so freeing anything would wait for it.

@@ -42,8 +42,8 @@ bool flushesDenormals(ll::FuncOp function) {
 } // namespace
 
 Emitter::Emitter(ModuleState& module, OpRef function, const Cfg& cfg)
-    : module(module), target(module.target), function(function), body(*function.region().body), listing(module.listing),
-      values(function, cfg, target, module.symbols, listing),
+    : module(module), target(module.target), function(function), cfg(cfg), body(*function.region().body),
+      listing(module.listing), values(function, cfg, target, module.symbols, listing),
       flushToZero(flushesDenormals(ll::FuncOp(function)) ? ".ftz" : ""), text(listing.text),
       functionName(module.symbols.nameOf(function).bytes()), nextLabel(body.blockCount()) {}
 

@@ -87,6 +87,7 @@ public:
   ModuleState& module;
   Target& target;
   const OpRef function;
+  const Cfg& cfg;
   Body& body;
   Listing& listing;
   Values values;
@@ -94,6 +95,8 @@ public:
   unsigned walkingLocalAccesses = 0;
   /// For a load, the llvm.sext or llvm.zext that has left it to set its result.
   DenseMap<Value, OpRef> extensionsOfLoads;
+  /// The values whose bits some op may see, and not only their number. Worked out when it is first needed.
+  std::optional<IdMap<Value, bool>> seenAsBits;
   /// ".ftz" if the function lets f32 denormals be flushed, and else empty.
   std::string_view flushToZero;
 

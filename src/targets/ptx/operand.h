@@ -82,7 +82,9 @@ struct Operand {
   Bank bank = Bank::B64;
   /// The space in which it is an address, if it is one.
   Space space = Space::Generic;
-  bool isInBrackets = false;
+  bool isInBrackets : 1 = false;
+  /// A register of 32 bits that ptxas may find to be a narrower load, extended.
+  bool mayBeExtension : 1 = false;
 
   static constexpr Operand literal(int64_t value, Bank bank = Bank::B32) { return {value, 0, Form::Integer, bank}; }
   static constexpr Operand named(Form form, uint32_t number, Space space = Space::Generic) {

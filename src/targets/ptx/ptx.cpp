@@ -57,7 +57,7 @@ void ModuleWriter::writeFunctions() {
 }
 
 void ModuleWriter::writeVariables() {
-  VariableWriter writer(state, variables);
+  VariableWriter writer(state, module, variables);
   forEachOp(module.region(), [&](OpRef op) {
     const auto global = op.as<ll::GlobalOp>();
     if (!global) return;

@@ -40,6 +40,8 @@ void selectBranch(Emitter& out, OpRef op, Block next);
 std::string_view floatTypeName(Type type);
 /// ".rz", ".rp" or ".rm" for a constrained op that rounds in a direction, and else ".rn".
 std::string_view roundingName(OpRef op);
+/// The chip traps on an atomic that is not aligned to its size, and no loop can stand in for one.
+void checkAtomicAlignment(OpRef op, uint64_t bits);
 /// Empty if `atom` lacks the operation.
 std::string_view atomicMnemonic(ll::AtomicBinOp operation);
 

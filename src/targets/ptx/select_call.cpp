@@ -14,6 +14,7 @@ using Form = Operand::Form;
 
 /// The bytes of a kernel's parameters before PTX 8.1, and since.
 constexpr uint64_t smallParameterSpace = 4096, largeParameterSpace = 32764;
+constexpr uint64_t strictestParameterAlignment = 128;
 
 struct Parameter {
   Parameter(Type type, Attr attrs, OpRef user, const ll::DataLayout& layout);
@@ -24,7 +25,8 @@ struct Parameter {
   Type type;
   Attr attrs;
   bool isByval, isScalar;
-  uint64_t size, alignment;
+  /// `alignment` is that in memory, where variadic arguments go.
+  uint64_t size, alignment, declaredAlignment;
 };
 
 bool hasPackedBits(Type type, const ll::DataLayout& layout) {
@@ -47,7 +49,11 @@ Parameter::Parameter(Type type, Attr attrs, OpRef user, const ll::DataLayout& la
                           (isInteger(type) && bitWidth(type) <= 64));
   size = layout.size(held);
   alignment = std::max(layout.alignment(held), isByval && stated ? stated.value() : 1);
+  declaredAlignment = std::min(alignment, strictestParameterAlignment);
   if (isScalar) return;
+  // NVIDIA's front end says so that a struct is aligned beyond its members.
+  if (const Attr raised = lookup(attrs, "llvm.alignstack"))
+    declaredAlignment = std::max(declaredAlignment, raised.value());
   // Lanes that share bytes in memory get whole ones here.
   if (isVector(type)) size = std::max(size, laneCount(type) * layout.storeSize(elementType(type)));
   if (size > (1 << 16)) fail(user, "passes a value of {} bytes, which is too large for a PTX parameter", size);
@@ -56,7 +62,7 @@ Parameter::Parameter(Type type, Attr attrs, OpRef user, const ll::DataLayout& la
 
 void Parameter::declare(TextBuffer& out, std::string_view name, bool isOfKernel) const {
   if (!isScalar) {
-    out << ".param .align " << alignment << " .b8 " << name << "[" << std::max<uint64_t>(size, 1) << "]";
+    out << ".param .align " << declaredAlignment << " .b8 " << name << "[" << std::max<uint64_t>(size, 1) << "]";
     return;
   }
   const std::string_view kind = !isOfKernel ? ".b" : isFloat(type) ? ".f" : ".u";
@@ -89,7 +95,8 @@ void checkKernel(Target& target, ll::FuncOp kernel, ArrayRef<Parameter> paramete
   for (const Parameter& parameter : parameters)
     if (hasPackedBits(parameter.type, target.layout)) failOnPackedBits(kernel, parameter.type);
   uint64_t bytes = 0;
-  for (const Parameter& parameter : parameters) bytes = llvm::alignTo(bytes, parameter.alignment) + parameter.size;
+  for (const Parameter& parameter : parameters)
+    bytes = llvm::alignTo(bytes, parameter.declaredAlignment) + parameter.size;
   if (bytes > largeParameterSpace)
     fail(kernel, "has {} bytes of parameters, and a kernel may have {}", bytes, largeParameterSpace);
   if (bytes > smallParameterSpace) target.require(kernel, since(Chip::sm_70, 81));

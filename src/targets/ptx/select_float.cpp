@@ -87,6 +87,50 @@ void selectCompare(Emitter& out, OpRef op) {
   writeWithOperands(out, op, name);
 }
 
+/// Whether the result has an operand's bits, or all of them but the sign.
+bool passesBitsOn(OpRef op) {
+  return op.is(ll::Select) || op.is(ll::FNeg) || op.is(ll::IntrFabs) || op.is(ll::Freeze) ||
+         op.is(ll::ExtractElement) || op.is(ll::InsertElement);
+}
+
+/// Whether one NaN is as good as another to the op.
+bool takesOnlyNumbers(OpRef op) {
+  if (const auto call = op.as<ll::CallIntrinsicOp>()) {
+    const llvm::StringRef name = call.intrin().bytes();
+    return op.resultType() && isFloat(op.resultType()) && nvvm::isPureIntrinsic(name) && !name.contains(".move.");
+  }
+  const Family family = familyOf(op.opcode());
+  return (family == Family::Float && !op.is(ll::IntrCopysign)) || family == Family::FloatCast;
+}
+
+IdMap<Value, bool> findValuesSeenAsBits(Body& body, const Cfg& cfg) {
+  IdMap<Value, bool> isSeen(body.nodeCount());
+  for (const Block block : llvm::reverse(cfg.order())) {
+    const OpRef branch = body.terminator(block);
+    for (const Successor& edge : branch.successors())
+      for (const auto [passed, argument] : llvm::zip(branch.argumentsOf(edge), body.arguments(edge.block)))
+        isSeen[passed] |= isSeen[argument] || cfg.position(edge.block) <= cfg.position(block);
+    for (const Op id : llvm::reverse(body.ops(block))) {
+      const OpRef op = body[id];
+      if (passesBitsOn(op) ? isSeen[op.result()] : !takesOnlyNumbers(op))
+        for (const Value operand : op.ordinaryOperands()) isSeen[operand] = true;
+    }
+  }
+  return isSeen;
+}
+
+/// `neg` and `abs` cost nothing before arithmetic, but they give any NaN for a NaN, where only its sign may change.
+void selectSignChange(Emitter& out, OpRef op) {
+  const bool negates = op.is(ll::FNeg);
+  if (!out.seenAsBits) out.seenAsBits = findValuesSeenAsBits(out.body, out.cfg);
+  if (allows(op, FastMath::nnan) || !(*out.seenAsBits)[op.result()])
+    return writeWithOperands(out, op, negates ? "neg" : "abs");
+  const Operand result = out.values[op.result()];
+  const APInt signs = APInt::getSplat(bitsOf(result.bank), APInt::getSignMask(bitWidth(scalarType(op.resultType()))));
+  out.write({negates ? "xor" : "and", rawType(result.bank)},
+            {result, out.values[op.operand(0)], Operand::literal((negates ? signs : ~signs).getSExtValue())});
+}
+
 void roundToIntegral(Emitter& out, OpRef op, std::string_view name) {
   writeWithOperands(out, op, name, floatTypeName(op.resultType()));
 }
@@ -150,8 +194,8 @@ void selectFloat(Emitter& out, OpRef op) {
   case ll::FMul: return selectArithmetic(out, op, "mul.rn");
   case ll::FDiv: return selectDivision(out, op);
   case ll::FCmp: return selectCompare(out, op);
-  case ll::FNeg: return writeWithOperands(out, op, "neg");
-  case ll::IntrFabs: return writeWithOperands(out, op, "abs");
+  case ll::FNeg:
+  case ll::IntrFabs: return selectSignChange(out, op);
   case ll::IntrFma:
   case ll::IntrFmuladd: return writeWithOperands(out, op, "fma.rn");
   case ll::IntrSqrt:

@@ -10,7 +10,6 @@ namespace {
 std::string_view plainMnemonic(Opcode opcode) {
   switch (opcode) {
   case ll::Add: return "add.s";
-  case ll::Sub: return "sub.s";
   case ll::Mul: return "mul.lo.s";
   case ll::UDiv: return "div.u";
   case ll::SDiv: return "div.s";
@@ -23,6 +22,11 @@ std::string_view plainMnemonic(Opcode opcode) {
   case ll::IntrUmin: return "min.u";
   default: return "max.u";
   }
+}
+
+/// ptxas makes a negation of `sub.s16` where it can, and that of -32768 is then 32768 to whatever reads its sign.
+void subtract(Emitter& out, Operand result, Operand a, Operand b) {
+  out.write({result.bank == Bank::B16 ? "sub.u" : "sub.s", sizeName(result.bank)}, {result, a, b});
 }
 
 void selectLogic(Emitter& out, OpRef op) {
@@ -116,6 +120,16 @@ void selectCount(Emitter& out, OpRef op) {
   out.convert(result, count, 32);
 }
 
+/// ptxas takes it that `abs` is never negative, though that of the least integer is.
+void selectAbsolute(Emitter& out, ll::IntrAbsOp op) {
+  const Operand result = out.values[op.result()], a = out.values[op.operand(0)];
+  const std::string_view size = sizeName(result.bank);
+  if (op.isIntMinPoison()) return out.write({"abs.s", size}, {result, a});
+  const Operand negated = out.values.newRegister(result.bank);
+  subtract(out, negated, Operand::literal(0), a);
+  out.write({"max.s", size}, {result, a, negated});
+}
+
 } // namespace
 
 std::optional<NarrowSource> narrowSourceOf(Emitter& out, Value value) {
@@ -142,11 +156,12 @@ void selectInteger(Emitter& out, OpRef op) {
   case ll::IntrCtpop:
   case ll::IntrCtlz:
   case ll::IntrCttz: return selectCount(out, op);
-  case ll::IntrAbs: return out.write({"abs.s", size}, {result, a});
+  case ll::IntrAbs: return selectAbsolute(out, ll::IntrAbsOp(op));
   case ll::IntrBitreverse: return out.write({"brev.b", size}, {result, a});
   case ll::IntrBswap: return out.write({"prmt.b32"}, {result, a, Operand::literal(0), Operand::literal(0x0123)});
   case ll::IntrFshl:
   case ll::IntrFshr: return selectFunnelShift(out, op);
+  case ll::Sub: return subtract(out, result, a, out.values[op.operand(1)]);
   case ll::Add:
     if (selectMultiplyAdd(out, op)) return;
     break;

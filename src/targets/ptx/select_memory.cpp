@@ -183,6 +183,11 @@ void selectCompareExchange(Emitter& out, ll::CmpXchgOp op) {
 
 } // namespace
 
+void checkAtomicAlignment(OpRef op, uint64_t bits) {
+  if (const uint64_t alignment = op.number(Common::Alignment); alignment != 0 && 8 * alignment < bits)
+    fail(op, "is atomic, so it must be aligned to its {} bytes", bits / 8);
+}
+
 std::string_view atomicMnemonic(AtomicBinOp operation) {
   switch (operation) {
   case AtomicBinOp::xchg: return ".exch.b";
@@ -210,9 +215,8 @@ void selectAccess(Emitter& out, OpRef op) {
   const auto bits = static_cast<unsigned>(out.target.layout.bits(type));
   const bool isShared = isSeenByOthers(address.space);
   if (op.number(Common::Ordering) != 0) {
-    const uint64_t alignment = op.number(Common::Alignment);
     if (bits < 8 || bits > 128 || !llvm::isPowerOf2_32(bits)) out.target.reject(op);
-    if (alignment != 0 && 8 * alignment < bits) fail(op, "is atomic, so it must be aligned to its {} bytes", bits / 8);
+    checkAtomicAlignment(op, bits);
     if (isShared) return selectAtomicAccess(out, op, value, address, bits);
   }
   const bool isVolatile = isShared && op.number(Common::Volatile) != 0;

@@ -51,7 +51,11 @@ void selectCast(Emitter& out, OpRef op) {
   out.convert(to.back(), from.back(), width, op.is(ll::SExt) || isShortened);
 }
 
+/// Unpacking makes better code than a shift. But asked for only the upper half of an extended load, ptxas gives the
+/// lower.
 void extractHalf(Emitter& out, Operand result, Operand pair, unsigned index) {
+  if (index == 1 && pair.mayBeExtension)
+    return out.convert(result, out.compute(Bank::B32, {"shr.u32"}, {pair, Operand::literal(16)}), 32);
   const Operand source = out.inRegister(pair), other = out.values.newRegister(Bank::B16);
   (out.start({"mov.b32"}) << ArrayRef{index == 0 ? result : other, index == 0 ? other : result} << ", " << source)
       .finish();

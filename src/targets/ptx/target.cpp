@@ -114,6 +114,7 @@ bool Target::hasAtomic(OpRef op) const {
   const uint64_t bits = layout.bits(type);
   if (ll::addressSpace(op.operandType(0)) == privateSpace || bits < 16 || bits > 128 || !llvm::isPowerOf2_64(bits))
     return false;
+  checkAtomicAlignment(op, bits);
   if (op.is(ll::CmpXchg)) return bits >= 32;
   switch (const AtomicBinOp operation = ll::AtomicRmwOp(op).binOp()) {
   case AtomicBinOp::xchg: return bits >= 32;

@@ -186,6 +186,7 @@ void Values::allocate(Value value) {
   const size_t first = slots.size();
   if (type == types::i32 || type == types::f32) {
     slots.push_back(newRegister(Bank::B32));
+    slots.back().mayBeExtension = type == types::i32;
   } else if (ll::isPointer(type)) {
     slots.push_back(newRegister(hasShortSharedPointers && isSharedPointer(type) ? Bank::B32 : shapeOf(type).banks[0]));
     slots.back().space = static_cast<Space>(ll::addressSpace(type));
@@ -363,6 +364,12 @@ void Values::bind(OpRef op) {
   case ll::Trunc:
     if (bankOfWidth(bitWidth(op.resultType())) == (*this)[op.operand(0)].bank) return alias(op.result(), op.operand(0));
     break;
+  case ll::Load:
+  case ll::InlineAsm:
+    if (op.resultType() != types::i32) break;
+    allocate(op.result());
+    slots.back().mayBeExtension = false;
+    return;
   case ll::AddressOf:
     allocate(op.result());
     return setBase(op.result(), symbols.use(symbols.find(leafName(ll::AddressOfOp(op).globalName()), op)));

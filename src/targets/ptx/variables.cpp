@@ -2,12 +2,15 @@
 
 #include "dialects/llvm/attributes.ops.h"
 #include "dialects/llvm/build.h"
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/symbols.h"
 
 namespace skerry::ptx {
 namespace {
 
+/// MLIR gives dynamic shared memory internal linkage, but to PTX it is that only if it is external.
 bool isDefined(ll::GlobalOp global) {
+  if (ll::isDynamicShared(global)) return false;
   const bool isExternal = global.linkage() == ll::Linkage::external || global.linkage() == ll::Linkage::extern_weak;
   return global.value() || !global.region().empty() || !isExternal;
 }
@@ -38,6 +41,17 @@ bool isListOfSymbols(OpRef global) { return symbolName(global).bytes().starts_wi
 
 } // namespace
 
+VariableWriter::VariableWriter(ModuleState& module, OpRef root, TextBuffer& out) : module(module), out(out) {
+  const Attr named = lookup(root.discardableAttrs(), "llvm.named_metadata");
+  const Attr annotations = named.is(kind::Dictionary) ? lookup(named, "nvvm.annotations") : Attr();
+  // Each is a symbol, and then pairs of a name and a number.
+  for (const Attr node : annotations.is(kind::Array) ? annotations.children() : ArrayRef<Attr>()) {
+    if (!node.is(kind::Array) || node.children().empty() || !node.child(0).is(kind::SymbolRef)) continue;
+    for (const Attr word : node.children())
+      if (word.is(kind::String) && word.bytes() == "managed") managed.insert(leafName(node.child(0)));
+  }
+}
+
 /// Whole words make the text shorter, and are how PTX before 7.1 holds an address.
 unsigned VariableWriter::elementSize(OpRef global, const ll::ConstantImage& image) const {
   const ll::GlobalOp variable(global);
@@ -59,10 +73,9 @@ void VariableWriter::writeHeader(OpRef global, const ll::ConstantImage& image, b
   const std::string_view linkage = linkageDirective(global, isDefinition);
   // Only a visible variable can be declared ahead.
   out << (linkage.empty() && states[global.id()] == State::Declared ? ".visible " : linkage)
-      << qualifier(spaceOfVariable(global)) << " .align " << alignmentOf(variable, layout)
-      << (element == 1 && image.relocations.empty() ? " .b" : " .u") << 8 * element << " "
-      << module.symbols.nameOf(global).bytes() << "[";
-  // An external array of no size is dynamic shared memory.
+      << qualifier(spaceOfVariable(global)) << (managed.contains(symbolName(global)) ? " .attribute(.managed)" : "")
+      << " .align " << alignmentOf(variable, layout) << (element == 1 && image.relocations.empty() ? " .b" : " .u")
+      << 8 * element << " " << module.symbols.nameOf(global).bytes() << "[";
   if (size != 0 || isDefinition) out << std::max<uint64_t>(size / element, 1);
   out << "]";
 }

@@ -8,7 +8,7 @@ namespace skerry::ptx {
 
 class VariableWriter {
 public:
-  VariableWriter(ModuleState& module, TextBuffer& out) : module(module), out(out) {}
+  VariableWriter(ModuleState& module, OpRef root, TextBuffer& out);
 
   /// Writes the variable, after those whose addresses it holds, unless it has been written.
   void write(OpRef global);
@@ -23,6 +23,8 @@ private:
 
   ModuleState& module;
   TextBuffer& out;
+  /// The names of the variables that the host reaches too.
+  DenseSet<Attr> managed;
   IdMap<Op, State> states;
 };
 

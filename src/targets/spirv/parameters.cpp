@@ -1,4 +1,5 @@
 // How a kernel gets its arguments.
+#include "dialects/llvm/kernels.h"
 #include "dialects/llvm/symbols.h"
 #include "ir/replace_ops.h"
 #include "ir/walk.h"
@@ -52,7 +53,7 @@ void describeSharedMemory(FunctionState& kernel, KernelInterface& interface, Api
     if (!op.is(ll::AddressOf) || ll::addressSpace(op.resultType()) != SharedSpace) return;
     const auto variable = addressedSymbol(op, kernel.module.symbols).as<ll::GlobalOp>();
     if (!variable || !seen.insert(variable.symName()).second) return;
-    interface.hasDynamicShared |= isDynamicShared(variable);
+    interface.hasDynamicShared |= ll::isDynamicShared(variable);
     if (api == Api::OpenCl) interface.staticSharedBytes += kernel.layout.size(variable.globalType().asType());
   });
 }
@@ -62,12 +63,6 @@ Term addParameter(Builder& builder, Type type) {
 }
 
 } // namespace
-
-bool isDynamicShared(OpRef symbol) {
-  const auto variable = symbol.as<ll::GlobalOp>();
-  return variable && variable.addrSpace() == SharedSpace && variable.globalType().is(ll::Array) &&
-         ll::arrayLength(variable.globalType().asType()) == 0;
-}
 
 KernelInterface describeKernel(FunctionState& kernel, const Options& options) {
   const ll::FuncOp function(kernel.op);
@@ -122,7 +117,7 @@ void adaptParameters(FunctionState& kernel, KernelInterface& interface) {
     if (interface.hasDynamicShared) shared = addParameter(builder, ll::pointerType(context, SharedSpace)).value;
   });
   const auto isShared = [&](OpRef op) {
-    return op.is(ll::AddressOf) && isDynamicShared(addressedSymbol(op, kernel.module.symbols));
+    return op.is(ll::AddressOf) && ll::isDynamicShared(addressedSymbol(op, kernel.module.symbols));
   };
   replaceOps(kernel.region, isShared, [&](Builder& builder, OpRef op) {
     builder.body.replace(op.result(), shared);

@@ -2,6 +2,7 @@
 
 #include "analysis/addresses.h"
 #include "dialects/llvm/constant_image.h"
+#include "dialects/llvm/kernels.h"
 #include "ir/walk.h"
 #include "passes/legalize/steps.h"
 #include "targets/spirv/steps.h"
@@ -78,7 +79,7 @@ bool Pools::needsData() const {
 Pool Pools::describeVariable(OpRef op) const {
   const ll::GlobalOp variable(op);
   const Type type = variable.globalType().asType();
-  Pool pool{.source = op, .size = kernel.layout.size(type), .isDynamic = isDynamicShared(op)};
+  Pool pool{.source = op, .size = kernel.layout.size(type), .isDynamic = ll::isDynamicShared(op)};
   pool.alignment =
       pool.isDynamic ? localAlignment : std::max(op.number(Common::Alignment), kernel.layout.alignment(type));
   if (pool.size > largestPool || pool.alignment > largestPool) fail(op, "is too large for a variable of SPIR-V");
@@ -108,7 +109,7 @@ Home Pools::findObject(Value source) {
   if (!op.is(ll::AddressOf)) return op.is(ll::Zero) && byType == label::mixed ? globalHome : byType;
   const OpRef symbol = addressedSymbol(op, kernel.module.symbols);
   if (symbol.is(ll::Func)) return globalHome;
-  Home& object = isDynamicShared(symbol) ? dynamicShared : variables[symbolName(symbol)];
+  Home& object = ll::isDynamicShared(symbol) ? dynamicShared : variables[symbolName(symbol)];
   if (object == globalHome) object = add(describeVariable(symbol));
   return objects[source] = object;
 }

@@ -46,7 +46,4 @@ inline legal::Terms operandsOf(Builder& builder, OpRef op) {
   return operands;
 }
 
-/// Whether it is CUDA's `extern __shared__` array.
-bool isDynamicShared(OpRef symbol);
-
 } // namespace skerry::spirv
