@@ -61,7 +61,8 @@ void setPointer(Emitter& out, OpRef op, Operand result, Space to, Operand addres
     out.write({"mov.u", sizeName(bank)}, {value, address});
   }
   if (offset != 0) value = out.compute(value.bank, {"add.s", sizeName(value.bank)}, {value, Operand::literal(offset)});
-  value = out.converted(bank, value, bitsOf(value.bank));
+  // A short pointer may have strayed below zero, and later steps bring the wide one back.
+  value = out.converted(bank, value, bitsOf(value.bank), from == Space::Shared);
   const auto step = [&](std::string_view name, Space space, bool isLast) {
     requireSpace(out, op, space);
     const Operand next = isLast && result.bank == Bank::B64 ? result : out.values.newRegister(Bank::B64);
