@@ -209,7 +209,8 @@ void completeCustomOp(OpParser& parser, OpDraft& draft, const OpDef& def) {
     }
     if (def.has(OperandSegments)) state.groupSizes.push_back(static_cast<uint32_t>(group.operands.size()));
   }
-  for (const auto [place, constant] : draft.immediates) state.operands.insert(state.operands.begin() + place, constant);
+  for (const auto& [place, constant] : draft.immediates)
+    state.operands.insert(state.operands.begin() + place, constant);
   draft.immediates.clear();
   for (unsigned i = 0; i < def.results.size(); ++i) {
     const auto group = static_cast<unsigned>(def.operands.size() + i);

@@ -62,7 +62,7 @@ public:
 
   /// Returns the milliseconds that the kernel took.
   float submit(const Deadline& deadline) {
-    for (const auto [host, buffer] : buffers)
+    for (const auto& [host, buffer] : buffers)
       CHECKED(clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, host.size(), host.data(), 0, nullptr, nullptr);
     std::array<size_t, 3> global = {}, local = {};
     for (size_t axis = 0; axis < 3; ++axis) global[axis] = launch.grid[axis] * (local[axis] = launch.block[axis]);
@@ -85,7 +85,7 @@ public:
   }
 
   void copyBack() const {
-    for (const auto [host, buffer] : buffers)
+    for (const auto& [host, buffer] : buffers)
       CHECKED(clEnqueueReadBuffer, queue, buffer, CL_TRUE, 0, host.size(), host.data(), 0, nullptr, nullptr);
     CHECKED(clFinish, queue); // It flushes what the kernel printed.
   }
@@ -167,7 +167,7 @@ private:
   }
 
   cl_mem bufferOf(MutableArrayRef<char> host) {
-    for (const auto [known, buffer] : buffers)
+    for (const auto& [known, buffer] : buffers)
       if (known.data() == host.data()) return buffer;
     cl_mem buffer = CREATE(clCreateBuffer, clReleaseMemObject, context, CL_MEM_READ_WRITE,
                            std::max<size_t>(host.size(), 1), nullptr);

@@ -100,7 +100,7 @@ void Device::checkSubgroups(const SpirvInterface& entry, bool hasSizeControl) {
          properties.deviceName, least == most ? format("{}", least) : format("{} to {}", least, most));
   subgroupSize = entry.subgroupSize != 0 ? entry.subgroupSize : subgroups.subgroupSize;
   mostSubgroups = canChoose ? sizes.maxComputeWorkgroupSubgroups : 0;
-  for (const auto [capability, flag] : subgroupFeatures)
+  for (const auto& [capability, flag] : subgroupFeatures)
     if (entry.needs(capability) && (subgroups.supportedOperations & flag) == 0)
       fail(user, "the module needs the subgroup capability {}, which {} lacks", capability, properties.deviceName);
 }

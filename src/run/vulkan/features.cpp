@@ -188,7 +188,7 @@ const FeatureBlock& Features::choose(int structure, Flags flags) {
   SKERRY_VULKAN(vkGetPhysicalDeviceFeatures2)(device.physical, reinterpret_cast<VkPhysicalDeviceFeatures2*>(&root));
   FeatureBlock& chosen = blocks.emplace_back(FeatureBlock{type});
   if (blocks.size() > 1) blocks[blocks.size() - 2].next = &chosen;
-  for (const auto [index, capability] : flags)
+  for (const auto& [index, capability] : flags)
     if (capability == ifThere || (capability != off && entry.needs(capability)))
       chosen.flags[index] = (root.next ? own : root).flags[index];
   return chosen;

@@ -262,7 +262,7 @@ private:
     const VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, setsWidth ? &width : nullptr,
-                  isFull ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0U, compute, module,
+                  isFull ? VkFlags(VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) : 0U, compute, module,
                   entry.name.c_str(), &constants},
         .layout = layout};
     VkPipeline pipeline = {};
