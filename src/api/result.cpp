@@ -1,5 +1,7 @@
 #include "api/result.h"
 
+#include "llvm_bridge/guard.h"
+
 void skerry_result::add(const skerry::Context& context, const skerry::Diagnostic& diagnostic) {
   messages += render(context, diagnostic);
   for (const skerry::Diagnostic& each : withItsNotes(context, diagnostic))
@@ -15,6 +17,7 @@ constexpr skerry_result* outOfMemory = nullptr;
 } // namespace
 
 skerry_result* perform(Context& context, function_ref<void(skerry_result&)> job) noexcept try {
+  installLlvmErrorHandlers();
   auto result = std::make_unique<skerry_result>();
   std::optional<Diagnostic> error;
   try {

@@ -3,6 +3,9 @@
 #include "ir/context.h"
 #include "support/printable.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
+
 namespace skerry {
 namespace {
 
@@ -10,6 +13,16 @@ constexpr size_t excerptReach = 120; // Generated lines can be megabytes long.
 constexpr unsigned mostCallers = 8;
 
 Place placeOf(Attr fileLoc) { return {std::string(fileLoc.child(0).bytes()), lineOf(fileLoc), columnOf(fileLoc)}; }
+
+/// Names the first character unless it is plain ASCII: a no-break space or a curly quote passes for another.
+std::string oddCharacter(std::string_view text) {
+  if (text.empty() || llvm::isPrint(text[0]) || text[0] == '\t') return {};
+  const auto* bytes = reinterpret_cast<const llvm::UTF8*>(text.data());
+  llvm::UTF32 code = 0;
+  if (llvm::convertUTF8Sequence(&bytes, bytes + text.size(), &code, llvm::strictConversion) != llvm::conversionOK)
+    return format(" this is the byte 0x{:02X}, which is not UTF-8", static_cast<uint8_t>(text[0]));
+  return format(" this is the character U+{:04X}{}", code, code == 0x1B ? ", as in a terminal's colour codes" : "");
+}
 
 /// The line around `column`, and a caret under it.
 std::string excerpt(std::string_view line, unsigned column) {
@@ -24,7 +37,8 @@ std::string excerpt(std::string_view line, unsigned column) {
     length = std::max<size_t>(length, 1);
     if (at < caret) indent += line[at] == '\t' ? '\t' : ' ';
   }
-  return format("{}{}\n{}^\n", text, caret + excerptReach < line.size() ? "..." : "", indent);
+  return format("{}{}\n{}^{}\n", text, caret + excerptReach < line.size() ? "..." : "", indent,
+                oddCharacter(line.substr(caret)));
 }
 
 /// The caller of the outermost call site in `location`, looking through names and fusions; null if there is none.

@@ -1,17 +1,48 @@
 #include "ir/source.h"
 
 #include "ir/diagnostics.h"
+#include "support/limits.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/SmallVectorMemoryBuffer.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace skerry {
 namespace {
 
 using Buffer = std::shared_ptr<const llvm::MemoryBuffer>;
+
+[[noreturn]] void failToRead(const std::string& name, std::error_code error) {
+  failInFile(name, "cannot read the file: " + error.message());
+}
+
+/// LLVM's own reader of pipes and devices would follow an endless one until memory ran out.
+Buffer readOpenFile(const std::string& name, int descriptor, bool mayMap) {
+  if (struct stat status = {}; mayMap && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+    auto buffer = llvm::MemoryBuffer::getOpenFile(descriptor, name, status.st_size);
+    if (!buffer) failToRead(name, buffer.getError());
+    return std::move(*buffer);
+  }
+  constexpr size_t step = 1 << 16;
+  SmallVector<char, 0> bytes;
+  for (size_t size = 0; size <= limits::sourceBytes;) {
+    bytes.resize_for_overwrite(size + step);
+    auto count = llvm::sys::fs::readNativeFile(descriptor, {&bytes[size], step});
+    if (!count) failToRead(name, llvm::errorToErrorCode(count.takeError()));
+    bytes.truncate(size += *count);
+    if (*count == 0) return std::make_shared<llvm::SmallVectorMemoryBuffer>(std::move(bytes));
+  }
+  failInFile(name, format("the input is past the limit of {} bytes", limits::sourceBytes));
+}
 
 /// As Windows PowerShell's `>` writes it, or Notepad's "Unicode".
 Buffer fromUtf16(const std::string& name, llvm::StringRef bytes) {
@@ -58,9 +89,11 @@ Source::Source(std::string name, std::string_view text, std::shared_ptr<const ll
     : originCount(text.size() + 1), fileName(std::move(name)), contents(text), owner(std::move(owner)) {}
 
 Source Source::read(const std::string& path) {
-  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!buffer) failInFile(path, "cannot read the file: " + buffer.getError().message());
-  return fromBuffer(path == "-" ? "<stdin>" : path, std::move(*buffer));
+  if (path == "-") return fromBuffer("<stdin>", readOpenFile("<stdin>", STDIN_FILENO, /*mayMap=*/false));
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) failToRead(path, llvm::errnoAsErrorCode());
+  const llvm::scope_exit closeFile([&] { close(descriptor); });
+  return fromBuffer(path, readOpenFile(path, descriptor, /*mayMap=*/true));
 }
 
 Source Source::fromText(std::string name, std::string_view text) {

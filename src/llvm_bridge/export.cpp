@@ -5,13 +5,13 @@
 #include "llvm_bridge/export/module.h"
 #include "llvm_bridge/long_tables.h"
 #include "llvm_bridge/start.h"
+#include "support/stack.h"
 #include "support/timing.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/ModuleSlotTracker.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/thread.h>
 
 namespace skerry {
 namespace {
@@ -22,16 +22,7 @@ void withStackFor(LlvmArena& arena, size_t nodeCount, Location location, functio
   constexpr std::string_view failure = "LLVM failed on the exported module";
   if (nodeCount * bytesPerNode < ordinaryStack) return arena.run(location, failure, work);
   const auto stackSize = std::min<size_t>(8 * ordinaryStack + nodeCount * bytesPerNode, size_t(1) << 31);
-  std::exception_ptr error;
-  llvm::thread worker(std::optional<unsigned>(stackSize), [&] {
-    try {
-      arena.run(location, failure, work);
-    } catch (...) {
-      error = std::current_exception();
-    }
-  });
-  worker.join();
-  if (error) std::rethrow_exception(error);
+  runOnNewStack([&] { arena.run(location, failure, work); }, stackSize);
 }
 
 /// The instruction that the report's first complaint is about, as text; empty if it quotes none. Instructions are

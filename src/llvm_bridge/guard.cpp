@@ -44,6 +44,11 @@ void onFatalError(void* /*data*/, const char* reason, bool /*isCrash*/) {
   siglongjmp(activeGuard->resume, 1);
 }
 
+void onOutOfMemory(void* data, const char* /*reason*/, bool isCrash) {
+  if (!activeGuard) throw std::bad_alloc();
+  onFatalError(data, "out of memory", isCrash);
+}
+
 /// The first guard to come installs the handlers, and the last to go puts the host's back.
 void countGuards(int change) {
   static std::mutex turn;
@@ -61,13 +66,16 @@ void countGuards(int change) {
 
 } // namespace
 
-void runGuarded(Location location, std::string_view failure, function_ref<void()> work) {
+void installLlvmErrorHandlers() {
   static std::once_flag installed;
   std::call_once(installed, [] {
     llvm::install_fatal_error_handler(onFatalError);
-    llvm::install_bad_alloc_error_handler(onFatalError);
+    llvm::install_bad_alloc_error_handler(onOutOfMemory);
   });
+}
 
+void runGuarded(Location location, std::string_view failure, function_ref<void()> work) {
+  installLlvmErrorHandlers();
   // After an overflow the handler needs a stack of its own. Its pages are not touched before then.
   const auto handlerStack = std::make_unique_for_overwrite<char[]>(handlerStackSize);
   const auto guard = std::make_unique<Guard>();

@@ -1,5 +1,6 @@
 // Reads an op, attribute or type by the steps of its row (text/syntax.h).
 #include "dialects/llvm/instructions.ops.h"
+#include "support/stack.h"
 #include "text/dialects/rocdl_syntax.h"
 #include "text/parser_state.h"
 #include "text/syntax.h"
@@ -378,7 +379,12 @@ void parseOpSyntax(OpParser& parser, OpDraft& draft, const OpDef& def, unsigned 
   OpReader(parser, draft, def).run(run);
 }
 
-Attr Parser::afterMnemonic(Kind kind) { return NodeReader(*this, kind).read(); }
+Attr Parser::afterMnemonic(Kind kind) {
+  if (!needsNewStack(depth)) return NodeReader(*this, kind).read();
+  Attr node;
+  runOnNewStack([&] { node = afterMnemonic(kind); });
+  return node;
+}
 
 bool Parser::atStripped(Kind kind) {
   return at(attrDef(kind).isType ? '!' : '#') || NodeReader(*this, kind).atRun(syntax::steps[syntax::rowOf(kind).run]);

@@ -1,5 +1,6 @@
 // Prints attributes and locations, and remembers the text of those that it has printed.
 #include "support/limits.h"
+#include "support/stack.h"
 #include "text/printer_state.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -182,7 +183,7 @@ void printNested(Printer& printer, function_ref<void()> print) {
   if (state.depth > 16 && printer.out.size() > longestNest)
     fail(Location(), "an attribute or type is too large to print");
   ++state.depth;
-  print();
+  needsNewStack(state.depth) ? runOnNewStack(print) : print();
   --state.depth;
 }
 

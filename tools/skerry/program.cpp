@@ -1,5 +1,6 @@
 // Chooses the command. Under the name skerry-opt or skerry-translate it is that one command.
 #include "commands.h"
+#include "llvm_bridge/guard.h"
 #include "support/printable.h"
 #include "support/suggest.h"
 
@@ -117,6 +118,7 @@ int runProgram(std::string_view path, Arguments arguments) {
   // A closed pipe, and a file past its limit of size, are then errors that can be reported.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   Temporary::removeAllWhenInterrupted();
+  installLlvmErrorHandlers();
   try {
     return dispatch(llvm::sys::path::filename(path), std::move(arguments));
   } catch (const UsageError& error) {

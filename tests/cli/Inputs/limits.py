@@ -3,7 +3,7 @@
 import resource
 import struct
 
-from expect import refuses, succeeds
+from expect import refuses, skerry, succeeds
 
 
 def briefly():
@@ -64,6 +64,25 @@ for number in (0, -1, 10**18, -(2**127), 10**4000 + 7):
     assert f"= {number} :".encode() in taken("opt", f"module attributes {{a.b = {number} : i8000000}} {{}}")
 wide = "define ptx_kernel void @k() {\n%v = load volatile i8000000, ptr null\nret void\n}"
 refused("more than 16384 scalars", "run --grid 1 --block 1", wide)
+
+
+def little_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
+
+
+if skerry("--version", preexec_fn=little_memory).returncode == 0:  # A sanitiser needs more addresses.
+    refuses("out of memory", "opt", "/dev/zero", preexec_fn=little_memory)
+
+
+def small_stack():
+    resource.setrlimit(resource.RLIMIT_STACK, (512 << 10, 512 << 10))
+
+
+# Dialects' types and attributes take the most stack for each level, so their reader and printer find more when they must.
+deep = ("module attributes {a.b = " + "!spirv.struct<(" * 490 + "i32" + ")>" * 490 + "} {\n}").encode()
+assert succeeds("opt", input=deep, preexec_fn=small_stack).strip() == deep
+maps = "#m0 = 1\n" + chain(3000, '#m{next} = #dlti.map<"a" = #m{last}>') + "module attributes {a.b = #m3000} {}"
+refuses("nests too deep", "opt", input=maps.encode(), preexec_fn=small_stack)
 
 
 def instruction(code, *operands):

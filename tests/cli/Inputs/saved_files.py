@@ -56,6 +56,9 @@ for suffix, text, use in (
 for encoding in ("utf-16-le", "utf-16-be", "utf-32"):
     refuses("UTF-32", "opt", input=mlir.encode(encoding))
 refuses("PowerShell", "opt", input=succeeds("opt", saxpy, "--emit-bytecode").decode("cp437").encode("utf-16"))
+refuses("^ this is the character U+00A0", "opt", input="module\u00a0{}".encode())
+refuses("colour codes", "translate", "--import-llvm", input=b"\x1b[1mdeclare\x1b[0m void @f()")
+refuses("^ this is the byte 0xE9", "opt", input=b"llvm.func @caf\xe9()")
 refuses("<stdin>:3:1: error", "opt", input=b"// one\r// two\rnonsense\r")
 succeeds("compile", saxpy, "--target", "sm_90", "-o", "OUT.BC")
 assert Path("OUT.BC").read_bytes().startswith(b"BC")
