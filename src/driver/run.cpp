@@ -165,9 +165,13 @@ std::vector<float> runKernel(Context& context, const Source& source, Launch laun
     runOnR600(context, source, std::move(launch), options);
     return {};
   }
-  for (const KernelArgument& argument : launch.arguments)
-    if (argument.role != KernelArgument::Role::Plain)
-      failInFile(source.name(), format("{} is an argument for --on r600 only", argument.name));
+  for (const KernelArgument& argument : launch.arguments) {
+    using enum KernelArgument::Role;
+    const bool suitsOpenCl = llvm::is_contained({Image, NormalizedImage, Sampler}, argument.role) && !argument.slot;
+    if (argument.role != Plain && (!suitsOpenCl || options.executor != Executor::OpenCl))
+      failInFile(source.name(),
+                 format("{} is an argument for --on r600 {}only", argument.name, suitsOpenCl ? "and opencl " : ""));
+  }
   const Module program = readRunnable(context, source);
   if (const OpRef module = spirv::findModule(program.root()))
     return runSpirv(program.root(), module, source, launch, options);

@@ -33,6 +33,7 @@ ll::FuncOp chooseKernel(OpRef module, std::string_view name) {
 bool suits(const KernelArgument& argument, Type type, bool isUntyped) {
   const unsigned space = ll::isPointer(type) ? ll::addressSpace(type) : 0;
   const bool takesAddress = ll::isPointer(type) || (isUntyped && type == types::i64);
+  if (type.is(ll::TargetExtension)) return argument.role != KernelArgument::Role::Plain;
   if (argument.role == KernelArgument::Role::Sampler) return ll::isPointer(type) || type == types::i32;
   switch (argument.form) {
   case KernelArgument::Form::Null: return takesAddress;

@@ -260,6 +260,13 @@ private:
       added.form = storageOf(type) == StorageClass::Workgroup ? Form::LocalPointer : Form::Pointer;
     else if (added.scalar)
       added.form = Form::Scalar;
+    else if (type.instruction == Code::TypeSampler)
+      added.form = Form::Sampler;
+    if (type.instruction != Code::TypeImage) return added;
+    added.form = Form::Image;
+    added.dim = static_cast<spirv::Dim>(at(type.operands, 1));
+    added.isDepth = at(type.operands, 2) == 1;
+    added.isArrayed = at(type.operands, 3) != 0;
     return added;
   }
   StorageClass storageOf(const Facts& pointer) const { return static_cast<StorageClass>(at(pointer.operands, 0)); }
@@ -350,9 +357,9 @@ void adopt(Context& context, SpirvInterface& entry, const spirv::KernelInterface
   entry.subgroupSize = kernel.subgroupSize;
   entry.staticSharedBytes = kernel.staticSharedBytes;
   if (kernel.blockSize[0] != 0) entry.block = kernel.blockSize;
-  entry.parameters.clear();
-  for (const spirv::KernelParameter& given : kernel.parameters) {
-    SpirvParameter& parameter = entry.parameters.emplace_back();
+  entry.parameters.resize(kernel.parameters.size());
+  for (const auto [given, parameter] : llvm::zip(kernel.parameters, entry.parameters)) {
+    if (given.kind > spirv::KernelParameter::Kind::Bytes) continue; // An image's own type says more.
     parameter = {.form = forms[static_cast<size_t>(given.kind)], .offset = given.offset, .size = given.size};
     if (parameter.form == Form::Scalar) parameter.scalar = scalarTypeNamed(context, given.type);
     if (parameter.form == Form::Scalar && !parameter.scalar) parameter.form = Form::Bytes;

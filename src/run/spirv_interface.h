@@ -18,6 +18,8 @@ struct SpirvParameter {
     LocalPointer,
     Scalar,
     Bytes, ///< A vector or an aggregate, by value.
+    Image, ///< OpenCL's.
+    Sampler,
   };
 
   Form form = Form::Bytes;
@@ -27,6 +29,9 @@ struct SpirvParameter {
   uint64_t offset = 0, size = 0;
   uint32_t set = 0, binding = 0, element = 0;
   bool isUniform = false;
+  /// Of an image.
+  spirv::Dim dim = spirv::Dim::Dim2D;
+  bool isArrayed = false, isDepth = false;
 };
 
 struct SpecConstant {

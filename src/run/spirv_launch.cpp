@@ -15,6 +15,8 @@ std::string describe(const SpirvParameter& parameter) {
   case Form::Pointer: return name + "a buffer";
   case Form::LocalPointer: return name + "local:BYTES";
   case Form::Scalar: return name + toString(parameter.scalar);
+  case Form::Image: return name + "image:in:FILE, or its like";
+  case Form::Sampler: return name + "sampler:MODES";
   case Form::Bytes: break;
   }
   return format("{}a file of {} bytes", name, parameter.size);
@@ -22,6 +24,8 @@ std::string describe(const SpirvParameter& parameter) {
 
 bool suits(const KernelArgument& argument, const SpirvParameter& parameter, const SpirvInterface& entry) {
   const bool takesAddress = parameter.form == Form::Pointer || (parameter.scalar == types::i64 && entry.hasAddresses());
+  if (argument.role != KernelArgument::Role::Plain)
+    return parameter.form == (argument.role == KernelArgument::Role::Sampler ? Form::Sampler : Form::Image);
   switch (argument.form) {
   case KernelArgument::Form::Null: return takesAddress;
   case KernelArgument::Form::Buffer:

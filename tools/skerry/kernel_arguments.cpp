@@ -3,7 +3,7 @@
 #include "commands.h"
 #include "dialects/llvm/float_bits.h"
 #include "ir/parse_scalar.h"
-#include "targets/r600/isa/opcodes.h"
+#include "passes/opencl/sampler.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -37,7 +37,7 @@ uint32_t samplerBits(StringRef words) {
     StringRef name;
     uint32_t bits, replaced;
   };
-  using namespace r600::sampler;
+  using namespace opencl::sampler;
   constexpr Mode modes[] = {{"nearest", nearest, linear},   {"linear", linear, nearest},
                             {"edge", edge, addressing},     {"border", border, addressing},
                             {"repeat", repeat, addressing}, {"mirror", mirror, addressing},

@@ -18,7 +18,8 @@ constexpr const char* examples =
   skerry run saxpy.ll --grid 4 --block 256 --on cuda --compare cpu --rtol 1e-6 ...
 
 ARG is in:FILE, inout:FILE (rewritten after a clean run), out:FILE:TYPE:SHAPE, a scalar such as i32:5 or f16:0.5,
-local:BYTES or null. --on r600 also takes images, samplers and what shaders need: see docs/r600-simulator.md.)";
+local:BYTES or null. --on opencl and r600 also take images and samplers, and r600 what shaders need: see
+docs/r600-simulator.md.)";
 
 std::atomic<bool> interrupted = false;
 

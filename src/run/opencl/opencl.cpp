@@ -1,5 +1,8 @@
 #include "run/opencl/opencl.h"
 
+#include "passes/opencl/sampler.h"
+#include "run/image_argument.h"
+
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 
@@ -25,6 +28,9 @@ constexpr std::pair<cl_int, std::string_view> statusNames[] = {
     {CL_INVALID_WORK_GROUP_SIZE, "the size of the work-group does not suit the kernel or the device"},
     {CL_INVALID_WORK_ITEM_SIZE, "the work-group is too long for the device"},
     {CL_INVALID_BUFFER_SIZE, "a buffer is too large for the device"},
+    {CL_INVALID_IMAGE_SIZE, "an image is too large for the device"},
+    {CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "OpenCL has no image of such channels"},
+    {CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device has no image of such channels"},
 };
 
 /// A driver's compiler need not notice that the device lacks these.
@@ -40,6 +46,24 @@ std::string textOf(function_ref<cl_int(size_t, void*, size_t*)> query) {
   std::string text(size + 1, '\0');
   query(size, text.data(), nullptr);
   return text.substr(0, text.find('\0'));
+}
+
+/// An array of the host, and its copy on the device.
+struct Image {
+  MutableArrayRef<char> host;
+  cl_mem onDevice;
+  std::array<size_t, 3> size;
+};
+
+constexpr std::array<size_t, 3> origin = {};
+
+cl_mem_object_type kindOf(const SpirvParameter& image) {
+  switch (image.dim) {
+  case spirv::Dim::Buffer: return CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  case spirv::Dim::Dim1D: return image.isArrayed ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
+  case spirv::Dim::Dim3D: return CL_MEM_OBJECT_IMAGE3D;
+  default: return image.isArrayed ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
+  }
 }
 
 class Dispatch {
@@ -64,6 +88,9 @@ public:
   float submit(const Deadline& deadline) {
     for (const auto& [host, buffer] : buffers)
       CHECKED(clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, host.size(), host.data(), 0, nullptr, nullptr);
+    for (const auto& [host, image, size] : images)
+      CHECKED(clEnqueueWriteImage, queue, image, CL_TRUE, origin.data(), size.data(), 0, 0, host.data(), 0, nullptr,
+              nullptr);
     std::array<size_t, 3> global = {}, local = {};
     for (size_t axis = 0; axis < 3; ++axis) global[axis] = launch.grid[axis] * (local[axis] = launch.block[axis]);
     checkFit(local);
@@ -87,6 +114,9 @@ public:
   void copyBack() const {
     for (const auto& [host, buffer] : buffers)
       CHECKED(clEnqueueReadBuffer, queue, buffer, CL_TRUE, 0, host.size(), host.data(), 0, nullptr, nullptr);
+    for (const auto& [host, image, size] : images)
+      CHECKED(clEnqueueReadImage, queue, image, CL_TRUE, origin.data(), size.data(), 0, 0, host.data(), 0, nullptr,
+              nullptr);
     CHECKED(clFinish, queue); // It flushes what the kernel printed.
   }
 
@@ -128,6 +158,9 @@ private:
       candidate.flaw = format("lacks {}", least);
     else if (numberOf<cl_uint>(one, CL_DEVICE_ADDRESS_BITS) != entry.pointerBits)
       candidate.flaw = format("lacks the module's {}-bit addresses", entry.pointerBits);
+    if (candidate.flaw.empty() && entry.needs(spirv::Capability::ImageBasic) &&
+        numberOf<cl_bool>(one, CL_DEVICE_IMAGE_SUPPORT) == 0)
+      candidate.flaw = "has no images";
     for (const auto& [capability, extension] : optionalCapabilities)
       if (candidate.flaw.empty() && entry.needs(capability) &&
           !llvm::StringRef(text(CL_DEVICE_EXTENSIONS)).contains(extension))
@@ -175,16 +208,60 @@ private:
     return buffer;
   }
 
+  /// An array's layers are its outermost axis.
+  cl_mem imageOf(const SpirvParameter& parameter, const KernelArgument& argument) {
+    const auto isSame = [&](const KernelArgument& other) { return other.data.data() == argument.data.data(); };
+    if (llvm::count_if(launch.arguments, isSame) > 1)
+      fail(entry.user, "{} is an image, so it can be given only once", argument.name);
+    const ImageArgument given(argument, [&](const std::string& why) { fail(entry.user, "{}", why); });
+    const std::array<size_t, 3> size = {size_t(given.size[0]), size_t(given.size[1]), size_t(given.size[2])};
+    const unsigned axes = (parameter.dim == spirv::Dim::Dim3D   ? 3
+                           : parameter.dim == spirv::Dim::Dim2D ? 2
+                                                                : 1) +
+                          parameter.isArrayed;
+    if (axes > size.size() || llvm::any_of(llvm::drop_begin(size, axes), [](size_t side) { return side != 1; }) ||
+        (parameter.isDepth && given.channels != 1))
+      fail(entry.user, "the shape of {} does not suit a{} image with {} coordinate{}", argument.name,
+           parameter.isDepth ? " depth" : "n", axes, axes == 1 ? "" : "s");
+    const cl_image_format channels = {parameter.isDepth ? CL_DEPTH : given.order(), given.dataType()};
+    cl_image_desc shape = {kindOf(parameter), size[0], size[1], size[2], size[axes - 1]};
+    if (parameter.dim == spirv::Dim::Buffer)
+      shape.buffer =
+          CREATE(clCreateBuffer, clReleaseMemObject, context, CL_MEM_READ_WRITE, argument.data.size(), nullptr);
+    cl_mem image = CREATE(clCreateImage, clReleaseMemObject, context, CL_MEM_READ_WRITE, &channels, &shape, nullptr);
+    images.push_back({argument.data, image, size});
+    return image;
+  }
+
+  cl_sampler samplerOf(uint64_t bits) {
+    const cl_sampler_properties properties[] = {
+        CL_SAMPLER_NORMALIZED_COORDS,
+        bits & sampler::normalized,
+        CL_SAMPLER_ADDRESSING_MODE,
+        CL_ADDRESS_NONE + sampler::addressingOf(bits),
+        CL_SAMPLER_FILTER_MODE,
+        cl_filter_mode((bits & sampler::linear) != 0 ? CL_FILTER_LINEAR : CL_FILTER_NEAREST),
+        0};
+    return CREATE(clCreateSamplerWithProperties, clReleaseSampler, context, properties);
+  }
+
   void bindArguments() {
     cl_uint index = 0;
     const auto pass = [&](size_t size, const void* value) { CHECKED(clSetKernelArg, kernel, index++, size, value); };
     for (const auto [parameter, argument] : llvm::zip(entry.parameters, launch.arguments)) {
       const bool isBuffer = parameter.form == Form::Pointer && argument.form == KernelArgument::Form::Buffer;
-      cl_mem buffer = isBuffer ? bufferOf(argument.data) : nullptr;
+      cl_mem buffer = isBuffer                        ? bufferOf(argument.data)
+                      : parameter.form == Form::Image ? imageOf(parameter, argument)
+                                                      : nullptr;
       switch (parameter.form) {
       case Form::Scalar:
       case Form::Bytes: pass(parameter.size, bytesOf(argument, parameter.size).data()); break;
       case Form::LocalPointer: pass(std::max(argument.bytes, 1U), nullptr); break;
+      case Form::Sampler: {
+        cl_sampler made = samplerOf(argument.scalar.value());
+        pass(sizeof(cl_sampler), static_cast<const void*>(&made));
+        break;
+      }
       default: pass(sizeof(cl_mem), static_cast<const void*>(&buffer));
       }
     }
@@ -210,6 +287,7 @@ private:
   /// OpenCL counts references, so these may be released in any order.
   std::vector<Object> objects;
   std::vector<std::pair<MutableArrayRef<char>, cl_mem>> buffers;
+  std::vector<Image> images;
   std::string deviceName;
   cl_device_id device = nullptr;
   cl_context context = nullptr;

@@ -1,12 +1,15 @@
 #include "run/r600/device.h"
 
 #include "ir/attributes.h"
+#include "passes/opencl/sampler.h"
+#include "run/image_argument.h"
 
 #include <cstring>
 
 namespace skerry::r600::sim {
 namespace {
 
+namespace sampler = opencl::sampler;
 using Form = KernelArgument::Form;
 using Role = KernelArgument::Role;
 
@@ -16,20 +19,8 @@ constexpr size_t firstArgument = 36;
 constexpr uint64_t globalGap = 1 << 16;
 constexpr unsigned localAlignment = 128;
 constexpr unsigned constantBufferCount = 16, firstPosition = 60;
-constexpr uint64_t longestImageSide = 16384;
 
 bool isImage(Role role) { return role == Role::Image || role == Role::NormalizedImage || role == Role::Cube; }
-
-/// OpenCL's CL_SNORM_INT8 to CL_FLOAT.
-uint32_t channelDataType(const ChannelFormat& format) {
-  const unsigned wider = format.bytes / 2;
-  if (format.kind == ChannelFormat::Kind::Float) return 0x10DC + wider;
-  if (format.kind == ChannelFormat::Kind::Normalized) return (format.isSigned ? 0x10D0 : 0x10D2) + wider;
-  return (format.isSigned ? 0x10D7 : 0x10DA) + wider;
-}
-
-/// CL_R, CL_RG, CL_RGB or CL_RGBA.
-uint32_t channelOrder(unsigned channels) { return std::array{0x10B0U, 0x10B2U, 0x10B4U, 0x10B5U}[channels - 1]; }
 
 Sampler samplerOf(uint64_t bits) {
   using enum Sampler::Addressing;
@@ -146,10 +137,10 @@ void Device::addParameters(ArrayRef<uint32_t> words) {
 }
 
 void Device::addImageParameters(const KernelArgument& argument) {
-  const Image image = imageOf(argument);
+  const ImageArgument image(argument, [&](const std::string& why) { refuse(why); });
   const auto [width, height, depth] = image.size;
-  addParameters({bindTextureState(argument), uint32_t(width), uint32_t(height), uint32_t(depth),
-                 channelDataType(image.format), channelOrder(image.channels)});
+  addParameters({bindTextureState(argument), uint32_t(width), uint32_t(height), uint32_t(depth), image.dataType(),
+                 image.order()});
 }
 
 void Device::bindShader() {
@@ -196,25 +187,15 @@ unsigned Device::bindTextureState(const KernelArgument& argument) {
 }
 
 Image Device::imageOf(const KernelArgument& argument) const {
-  using Kind = ChannelFormat::Kind;
-  const llvm::StringRef type = llvm::StringRef(argument.descriptor).substr(1);
-  const bool isFloat = type == "f2" || type == "f4", isSmall = llvm::is_contained({"i1", "u1", "i2", "u2"}, type);
-  if (argument.role == Role::NormalizedImage ? !isSmall : !isSmall && !isFloat && type != "i4" && type != "u4")
-    refuse(format("the elements of {} must be {}", argument.name,
-                  argument.role == Role::NormalizedImage ? "integers of 8 or 16 bits"
-                                                         : "f16, f32, or integers of up to 32 bits"));
-  const Kind kind = isFloat ? Kind::Float : isSmall && argument.role != Role::Image ? Kind::Normalized : Kind::Integer;
-  Image image{argument.name, argument.data, {kind, unsigned(type[1] - '0'), type[0] == 'i'}};
-  ArrayRef<uint64_t> shape = argument.shape;
-  const uint64_t channels = shape.size() > 2 ? shape.consume_back() : 1;
-  if (shape.empty() || shape.size() > 3 || channels < 1 || channels > 4 ||
-      llvm::any_of(shape, [](uint64_t side) { return side < 1 || side > longestImageSide; }))
-    refuse(format("the shape of {} must be W, HxW, HxWxC or DxHxWxC, with C up to 4 and the rest up to {}",
-                  argument.name, longestImageSide));
-  image.channels = channels;
-  image.axes = std::max<size_t>(shape.size(), 2);
-  llvm::copy(llvm::reverse(shape), image.size.begin());
-  image.isCube = argument.role == Role::Cube;
+  const ImageArgument given(argument, [&](const std::string& why) { refuse(why); });
+  const ChannelFormat channel{static_cast<ChannelFormat::Kind>(given.kind), given.bytes, given.isSigned};
+  Image image{argument.name,
+              argument.data,
+              channel,
+              given.channels,
+              std::max(given.axes, 2U),
+              given.size,
+              argument.role == Role::Cube};
   if (image.isCube && image.size[2] != 6) refuse(format("the shape of {} must be 6xHxWxC", argument.name));
   return image;
 }

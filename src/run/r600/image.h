@@ -10,7 +10,7 @@ namespace skerry::r600::sim {
 
 /// How one channel of a texel or of a vertex lies in memory.
 struct ChannelFormat {
-  /// A Scaled integer is read as the float of the same value.
+  /// The first three are ImageArgument's. A Scaled integer is read as the float of the same value.
   enum class Kind : uint8_t { Float, Integer, Normalized, Scaled };
 
   Kind kind;

@@ -5,11 +5,13 @@
 #include "dialects/llvm/opencl.h"
 #include "ir/replace_ops.h"
 #include "passes/legalize/real.h"
+#include "passes/opencl/sampler.h"
 #include "targets/r600/target.h"
 
 namespace skerry::r600::codegen {
 namespace {
 
+namespace sampler = opencl::sampler;
 using legal::Real;
 using legal::Term;
 using legal::Terms;

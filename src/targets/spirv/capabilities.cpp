@@ -6,8 +6,22 @@
 namespace skerry::spirv {
 namespace {
 
-/// What Vulkan asks for the scope, beyond the grammar.
-constexpr Capability subgroupScope[] = {Capability::GroupNonUniform};
+/// What the APIs ask for beyond the grammar.
+SmallVector<Capability, 0> askedByApi(OpRef op, Api api) {
+  using enum Capability;
+  if (api == Api::Vulkan && op.is(ControlBarrier) && ControlBarrierOp(op).executionScope() == Scope::Subgroup)
+    return {GroupNonUniform};
+  SmallVector<Capability, 0> asked;
+  if (!op.is(Func)) return asked;
+  for (const Type type : functionInputs(FuncOp(op).functionType())) {
+    if (!type.is(TypeImage)) continue;
+    const ImageType image(type);
+    asked.push_back(image.access() == AccessQualifier::ReadWrite ? ImageReadWrite : ImageBasic);
+    if (image.dim() == Dim::Dim1D) asked.push_back(Image1D);
+    if (image.dim() == Dim::Buffer) asked.push_back(ImageBuffer);
+  }
+  return asked;
+}
 
 class Needs {
 public:
@@ -68,8 +82,7 @@ void declareCapabilities(OpRef module, const Options& options) {
   walk(module, [&](OpRef op) {
     const auto meet = [&](const Requirement& requirement) { needs.meet(op, requirement); };
     forEachRequirement(op, meet);
-    if (options.isVulkan() && op.is(ControlBarrier) && ControlBarrierOp(op).executionScope() == Scope::Subgroup)
-      meet({{.capabilities = subgroupScope}, {}});
+    for (const Capability& asked : askedByApi(op, options.api)) meet({{.capabilities = {&asked, 1}}, {}});
     types.visit(op, meet);
   });
   SpirvModuleOp(module).setVceTriple(needs.asAttr(module.context()));

@@ -13,7 +13,7 @@ namespace json = llvm::json;
 namespace endian = llvm::support::endian;
 
 constexpr llvm::StringRef marker = "skerry.interface ";
-constexpr llvm::StringRef kindNames[] = {"buffer", "local", "scalar", "bytes"};
+constexpr llvm::StringRef kindNames[] = {"buffer", "local", "scalar", "bytes", "image", "sampler"};
 
 template <class Range, class Write>
 void writeObjects(json::OStream& out, llvm::StringRef key, const Range& items, Write write) {
@@ -109,7 +109,8 @@ KernelInterface readKernel(Record record, Api api) {
   }
   for (const json::Value& value : record.list("parameters")) {
     const KernelParameter& parameter = kernel.parameters.emplace_back(readParameter(Record(value)));
-    require(api != Api::Vulkan || uint64_t(parameter.offset) + parameter.size <= kernel.argumentBytes);
+    require(api != Api::Vulkan || (uint64_t(parameter.offset) + parameter.size <= kernel.argumentBytes &&
+                                   parameter.kind <= KernelParameter::Kind::Bytes));
   }
   return kernel;
 }

@@ -19,8 +19,8 @@ inline constexpr uint32_t localAlignment = 128;
 
 struct KernelParameter {
   /// On Vulkan: a 64-bit device address; a 32-bit offset into dynamic shared memory; a number; the bytes of a vector
-  /// or a struct. On OpenCL, what clSetKernelArg takes for each.
-  enum class Kind : uint8_t { Buffer, Local, Scalar, Bytes };
+  /// or a struct. On OpenCL, what clSetKernelArg takes for each; only it has the last two.
+  enum class Kind : uint8_t { Buffer, Local, Scalar, Bytes, Image, Sampler };
 
   Kind kind = Kind::Buffer;
   /// As in MLIR: "i32", "vector<4xf32>".

@@ -1,6 +1,6 @@
 // The types and constants of the output.
 #include "dialects/llvm/types.h"
-#include "targets/spirv/output.h"
+#include "targets/spirv/select.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -77,6 +77,8 @@ Type Output::convert(Type type, Location user) {
   }
   if (isVector(type) && !isScalable(type)) return arrayFor(typeFor(elementType(type), user), laneCount(type), user);
   if (type.is(ll::Array)) return arrayFor(typeFor(elementType(type), user), ll::arrayLength(type), user);
+  if (!options.isVulkan() && handleType(context, type))
+    fail(user, "an image or a sampler can only be passed to a function, and not be stored or chosen at run time");
   if (!type.is(ll::Struct) || ll::memberCount(type) > mostMembers)
     fail(user, "the type {} is not supported for {}", type, options.api);
   return structType(context,

@@ -74,6 +74,11 @@ KernelInterface describeKernel(FunctionState& kernel, const Options& options) {
   uint64_t end = 0;
   for (const auto [i, given] : llvm::enumerate(ll::parameterTypes(function.functionType()))) {
     const Type copied = copiedType(function, i), type = copied ? copied : given;
+    if (const Type handle = options.isVulkan() ? Type() : handleType(kernel.context(), given)) {
+      interface.parameters.push_back({handle.is(TypeImage) ? Passing::Image : Passing::Sampler, toString(handle), 0,
+                                      kernel.layout.pointerBits(GlobalSpace) / 8});
+      continue;
+    }
     if (type.is(ll::TargetExtension) || isScalable(type))
       fail(function, "has a parameter of type {}, which is not supported for {}", type, options.api);
     const Passing passing = copied ? Passing::Bytes : passingOf(type);
@@ -100,7 +105,9 @@ KernelInterface describeKernel(FunctionState& kernel, const Options& options) {
 
 void adaptParameters(FunctionState& kernel, KernelInterface& interface) {
   Context& context = kernel.context();
-  const auto needsCopy = [](Type type) { return !ll::isPointer(type) && !isPlainType(type); };
+  const auto needsCopy = [](Type type) {
+    return !ll::isPointer(type) && !isPlainType(type) && !type.is(ll::TargetExtension);
+  };
   const ArrayRef<Type> types = ll::parameterTypes(ll::FuncOp(kernel.op).functionType());
   if (!interface.hasDynamicShared && llvm::none_of(types, needsCopy)) return;
   SmallVector<Attr, 8> attrs(types.size() + interface.hasDynamicShared, dictionaryAttr(context, {}));

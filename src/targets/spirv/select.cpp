@@ -129,7 +129,9 @@ Value Selector::selectMove(OpRef op) {
   switch (op.opcode()) {
   case ll::Freeze: return operand(op, 0);
   case ll::Select: return emitLike(op, Select);
-  case ll::Bitcast: return selectBitcast(operand(op, 0), typeFor(op.resultType()));
+  case ll::Bitcast:
+    typeFor(op.operandType(0)); // It refuses an image, which a store would make bits of.
+    return selectBitcast(operand(op, 0), typeFor(op.resultType()));
   case ll::ExtractElement:
   case ll::ExtractValue: return extract(operand(op, 0), indicesOf(op));
   default:
@@ -190,7 +192,8 @@ void Selector::selectOps(Block block) {
 Attr Selector::addParameters(SmallVectorImpl<Type>& types) {
   SmallVector<Attr, 8> attrs;
   for (const Value parameter : body.arguments(kernel.region.entry())) {
-    Type type = typeFor(body.type(parameter));
+    Type type = handleType(context, body.type(parameter));
+    if (!type) type = typeFor(body.type(parameter));
     Attr own = dictionaryAttr(context, {});
     const auto decorate = [&](std::string_view name, Attr value) { own = withEntry(context, own, name, value); };
     if (const Type copied = parameterAttr(body, parameter, "llvm.byval").asType()) {

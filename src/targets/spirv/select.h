@@ -12,6 +12,8 @@ namespace skerry::spirv {
 std::optional<Opcode> mathInstruction(std::string_view name, Type type, Api api);
 /// Whether the op calls OpenCL's to_global, to_local or to_private.
 bool isSpaceTest(OpRef op);
+/// SPIR-V's type for one of OpenCL's images or samplers; null for any other.
+Type handleType(Context& context, Type type);
 /// The error for an op that has come this far and has no instruction, which is most often a call.
 [[noreturn]] void refuseOp(OpRef op, const Symbols& symbols, Api api);
 
@@ -80,6 +82,12 @@ private:
   Value selectGroupOp(OpRef op, ll::OpenClName called, Scope scope);
   Value selectScan(OpRef op, ll::OpenClName called, Scope scope);
   Value selectPrintf(OpRef op);
+
+  // select_images.cpp. These give no value for a call that is not as OpenCL C declares it.
+  Value selectSampler(OpRef op);
+  Value selectImageRead(OpRef op, ImageType image);
+  Value selectImageQuery(OpRef op, ImageType image, llvm::StringRef name);
+  Value selectImageCall(OpRef op, llvm::StringRef name);
 
   // select_branches.cpp
   struct Exit;

@@ -310,6 +310,9 @@ Value Selector::selectCall(OpRef op) {
   } else if (!called) {
     const llvm::StringRef name = calleeName(op) ? calleeName(op).bytes() : "";
     if ((name == "printf" || name == "skerry.printf") && op.resultType() == types::i32) result = selectPrintf(op);
+    if (name == "__translate_sampler_initializer" && !options.isVulkan()) result = selectSampler(op);
+  } else if (!op.operands().empty() && op.operandType(0).is(ll::TargetExtension)) {
+    if (typeOf(operand(op, 0)).is(TypeImage)) result = selectImageCall(op, called->name);
   } else if (called->name.starts_with("get_")) {
     result = selectId(op, called->name);
   } else if (called->name == "barrier" || called->name == "sub_group_barrier") {

@@ -26,10 +26,20 @@ void refuseKeptAddresses(FunctionState& kernel) {
   });
 }
 
+/// Images and samplers cannot lie in memory, even if nothing is to be optimised.
+void promoteHandles(FunctionState& kernel) {
+  SmallVector<Value, 16> slots = findSlots(kernel);
+  llvm::erase_if(slots, [&](Value slot) {
+    return !ll::AllocaOp(kernel.body.definition(slot)).elemType().is(ll::TargetExtension);
+  });
+  if (!slots.empty()) promoteSlots(kernel, slots);
+}
+
 } // namespace
 
 void hoistSlots(FunctionState& kernel) {
   constexpr uint64_t largest = uint64_t(1) << 30;
+  promoteHandles(kernel);
   SmallVector<OpRef, 4> late;
   for (const Value value : findSlots(kernel)) {
     const OpRef slot = kernel.body.definition(value);

@@ -200,7 +200,7 @@ bool Target::hasFloatOp(OpRef op) const {
   case ll::IntrCopysign:
   case ll::IntrRound: return !options.isVulkan();
   case ll::IntrFmuladd: return true;
-  default: return isCore || options.keepsSpecialFloats() || (ll::fastMathOf(op) & ordinaryFloats) == ordinaryFloats;
+  default: return isCore || options.keepsSpecialFloats() || allows(op, ordinaryFloats);
   }
 }
 

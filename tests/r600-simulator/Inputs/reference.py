@@ -18,7 +18,10 @@ def run(program: Path, name: str, items: str, *arguments: Argument) -> list[Arra
     for i, file in files.items():
         np.save(file, arguments[i][1])
     words = [each if isinstance(each, str) else f"{each[0]}:{files[i]}" for i, each in enumerate(arguments)]
-    subprocess.run(["skerry", "run", program, "--on=r600", f"--kernel={name}", f"--block={items}", *words], check=True)
+    where = "opencl" if program.suffix == ".spv" else "r600"
+    subprocess.run(
+        ["skerry", "run", program, "--on", where, f"--kernel={name}", f"--block={items}", *words], check=True
+    )
     return [np.load(file) for i, file in files.items() if "inout" in words[i].split(":")]
 
 

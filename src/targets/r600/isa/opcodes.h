@@ -157,20 +157,6 @@ enum : uint8_t {
 };
 } // namespace resource
 
-/// The bits of a sampler among a kernel's arguments, which are OpenCL C's.
-namespace sampler {
-enum : uint8_t {
-  normalized = 1,
-  addressing = 14,
-  edge = 2,
-  border = 4,
-  repeat = 6,
-  mirror = 8,
-  nearest = 16,
-  linear = 32
-};
-} // namespace sampler
-
 const AluInfo& info(AluOp op);
 const CfInfo& info(CfOp op);
 const OpInfo& info(FetchOp op);
