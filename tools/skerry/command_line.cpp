@@ -118,7 +118,8 @@ bool CommandLine::parse() {
     show(format("--{}\n", llvm::join(suggestions, "\n--")));
     return false;
   }
-  for (std::string& argument : arguments) {
+  for (size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
+    std::string& argument = arguments[i];
     if (argument.size() < 2 || argument[0] != '-') continue;
     const std::string name(optionName(argument));
     if (name.size() == 1) { // `--o FILE` and `-o=FILE` too.
@@ -128,6 +129,9 @@ bool CommandLine::parse() {
                                       !app->get_option_no_throw(argument.substr(0, 2)))) {
       argument.insert(0, "-");
     }
+    // Its value stays as it is, even if that starts with a dash.
+    if (const CLI::Option* option = app->get_option_no_throw(argument); option && option->get_items_expected_min() > 0)
+      ++i;
   }
   std::ranges::reverse(arguments); // CLI11 takes them from the back.
   try {

@@ -19,9 +19,11 @@ constexpr const char* examples = R"(  skerry opt kernel.mlir --mlir-print-op-gen
 /// Takes out the arguments that name passes, such as `--cse` or `-inline=max-iterations=2`, in their order.
 Pipeline takePassFlags(Arguments& arguments) {
   Pipeline pipeline;
+  bool areFiles = false;
   std::erase_if(arguments, [&](const std::string& argument) {
+    areFiles |= argument == "--";
     const auto [name, options] = llvm::StringRef(argument).ltrim('-').split('=');
-    if (!argument.starts_with('-') || !findPass(name)) return false;
+    if (areFiles || !argument.starts_with('-') || !findPass(name)) return false;
     pipeline.addPass(name, options);
     return true;
   });

@@ -5,6 +5,7 @@
 #include "ir/symbol_table.h"
 #include "ir/walk.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace skerry {

@@ -80,10 +80,12 @@ name = b"-$(touch shell)'\"\nx\x1b[2J\xff\xcf\x80.ll"
 shown = r"""-$(touch shell)'"\0Ax\1B[2J\FFπ.ll"""
 with open(name, "wb") as file:
     file.write(module("amdgpu_kernel", ALL))
-table = succeeds("compile", "--target", "gfx942", "--report", "-o", "out", "--", b"./" + name).decode()
+table = succeeds("compile", "--target", "gfx942", "--report", "-o", "-x-y", "--", name).decode()
+assert Path("-x-y").exists()
 assert shown in table and table.count("\nkernel ") == len(ALL) and "\x1b" not in table and "\n.error" not in table
 report = json.loads(succeeds("compile", "--target", "gfx942", "--report=json", "-o", "out", b"./" + name).decode())
 assert len(report["kernels"]) == len(ALL)
-refuses(shown + ":1:1: error", "opt", b"./" + name)
+refuses(shown + ":1:1: error", "opt", "--", name)
+refuses("-cse: error: cannot read", "opt", "--", "-cse")
 message = refuses(r"\1B[2J\00\FF", "opt", input=b'"a\\0A\\1B[2J\\00\\FF.b"() : () -> () // \x1b\xff\xc2\x9b').decode()
 assert "\x1b" not in message and "\x9b" not in message and not Path("shell").exists()
