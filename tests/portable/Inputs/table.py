@@ -62,7 +62,9 @@ def make_inputs():
         "nvvm": from_clang("cuda", CUDA, cuda),
         "rocdl": from_clang("hip", HIP, hip),
         "OpenCL for spir64": opencl,
-        "OpenCL for nvptx64": from_clang("nvcl", ["-x", "cl", "-target", "nvptx64-nvidia-nvcl", "-nogpulib"], IN_OPENCL),
+        "OpenCL for nvptx64": from_clang(
+            "nvcl", ["-x", "cl", "-target", "nvptx64-nvidia-nvcl", "-nogpulib"], IN_OPENCL
+        ),
         "OpenCL for amdgcn": from_clang("amdcl", ["-x", "cl", "-target", "amdgcn-amd-amdhsa", "-nogpulib"], IN_OPENCL),
         "OpenCL for r600": from_clang("r600", ["-x", "cl", "-target", "r600", "-mcpu=cypress", "-nogpulib"], IN_OPENCL),
         "SPIR-V shader": folder / "shader.spv",
