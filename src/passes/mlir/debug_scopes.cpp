@@ -89,6 +89,10 @@ private:
   }
 
   Location scoped(Location original, Attr subprogram, Attr functionPlace) {
+    // Most ops lie in their function's file, and need no attribute made of their place.
+    if (const Attr file = pendingPosition(context, original).file;
+        file && (!functionPlace || file == functionPlace.child(0)))
+      return original;
     const Attr location = locationAttr(context, original);
     if (location.is(kind::CallSiteLoc))
       return original.with(callSiteLoc(context, inOwnFile(location.child(0), subprogram), location.child(1)));
