@@ -24,7 +24,6 @@
 namespace skerry::portable {
 namespace {
 
-using legal::Real;
 using legal::Term;
 using legal::Terms;
 using ll::KernelPlatform;

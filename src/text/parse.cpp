@@ -63,7 +63,7 @@ void parseMetadata(Parser& parser) {
     parser.expect(':');
     parser.list('{', '}', [&] {
       const Location location = parser.here();
-      const std::string owner(parser.keyword());
+      const std::string owner(parser.keywordOrString());
       if (!isExternal && owner != "builtin") fail(location, "the dialect '{}' has no resources", owner);
       parser.expect(':');
       parser.list('{', '}', [&] { parseResource(parser, isExternal, owner); });

@@ -31,7 +31,11 @@ public:
     const bool newSection = section != openSection, newOwner = newSection || owner != openOwner;
     if (!openSection.empty()) printer(newSection ? "\n    }\n  },\n" : newOwner ? "\n    },\n" : ",\n");
     if (newSection) printer("  ", section, "_resources: {\n");
-    if (newOwner) printer("    ", owner, ": {\n");
+    if (newOwner) {
+      printer("    ");
+      printer.keywordOrString(owner);
+      printer(": {\n");
+    }
     openSection = section;
     openOwner = owner;
     printer("      ");

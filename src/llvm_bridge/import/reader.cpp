@@ -125,7 +125,7 @@ private:
 
   /// The `@name` or `!name` that `text` starts with.
   static StringRef leadingName(StringRef text) {
-    return text.take_front(text.drop_front().starts_with("\"") ? text.find('"', 2) + 1 : text.find_first_of(" \t=("));
+    return text.take_front(text.substr(1).starts_with("\"") ? text.find('"', 2) + 1 : text.find_first_of(" \t=("));
   }
 
   void findDefinitions() {
