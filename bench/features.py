@@ -8,7 +8,9 @@ needs CUDA's libdevice, and Debian's oclgrind and time.
 import argparse
 import re
 import subprocess
+import time
 import timeit
+import warnings
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -20,7 +22,7 @@ from jobs import GROUPS, Job
 from timing import Command, least_seconds, run, start_up_seconds
 
 MOST_SECONDS = 20  # For one run of a peer.
-SECONDS_FOR_REPEATS, MOST_REPEATS = 0.3, 20
+SECONDS_FOR_REPEATS, MOST_REPEATS = 0.5, 20
 
 
 class Cost(NamedTuple):
@@ -30,8 +32,9 @@ class Cost(NamedTuple):
 
 
 def best_of(measure: Callable[[], float]) -> float:
+    end = time.monotonic() + SECONDS_FOR_REPEATS
     times = [measure()]
-    while sum(times) < SECONDS_FOR_REPEATS and len(times) < MOST_REPEATS:
+    while time.monotonic() < end and len(times) < MOST_REPEATS:
         times.append(measure())
     return min(times)
 
@@ -56,13 +59,20 @@ def peer_cost(job: Job) -> Cost | None:
 
 
 def pass_seconds(command: Command) -> float:
-    """By the program's own timers: all but reading and writing."""
-    report = subprocess.run([*command, "--mlir-timing"], capture_output=True, text=True, check=True).stderr
-    ours = {name: float(time) / 1e3 for time, name in re.findall(r"([\d.]+) ms .*% +(\S+)", report)}
-    theirs = {name: float(time) for time, name in re.findall(r"(?m)([\d.]+) \( *[\d.]+%\)  (\w+)$", report)}
-    if ours:
-        return ours["total"] - ours["read"] - ours["verify"] - ours["write"]
-    return theirs["Total"] - theirs["Parser"] - theirs["Output"] - theirs["Rest"]
+    """By the program's own timers: all but reading, verifying and writing."""
+    flags = ["--mlir-timing", "--verify-each=false"]
+    report = subprocess.run([*command, *flags], capture_output=True, text=True, check=True).stderr
+    ours = [(float(each) / 1e3, name) for each, name in re.findall(r"([\d.]+) ms .*% +(\S+)", report)]
+    theirs = [(float(each), name) for each, name in re.findall(r"(?m)([\d.]+) \( *[\d.]+%\)  ([A-Z'].*)$", report)]
+    others = ("read", "verify", "write", "total", "Parser", "Output", "Rest", "Total")
+    return sum(each for each, name in ours or theirs if name not in others)
+
+
+def pass_ratio(job: Job) -> str:
+    """Empty where the pass takes the peer no time worth a ratio."""
+    least = 0.0001  # What MLIR's timers resolve.
+    ours, theirs = (best_of(partial(pass_seconds, command)) for command in (job.command, job.peer[0]))
+    return ">" * (ours < least) + spell_ratio(theirs / max(ours, least)) if theirs >= 20 * least else ""
 
 
 def spell(seconds: float) -> str:
@@ -79,12 +89,12 @@ def cells(job: Job, is_large: bool) -> list[str]:
     times = [ours.seconds, *(best_of(partial(timeit.timeit, call, number=1)) for call in (job.in_c, job.in_python))]
     if theirs:
         over = ">" * theirs.is_cut_off
-        row = [over + spell(theirs.seconds), *(over + spell_ratio(theirs.seconds / time) for time in times)]
+        row = [over + spell(theirs.seconds), *(over + spell_ratio(theirs.seconds / each) for each in times)]
     else:
         row = ["none", *map(spell, times)]
     if is_large:
         row.append(f"{ours.megabytes:.0f}" + (f" / {theirs.megabytes:.0f}" if theirs and theirs.megabytes else ""))
-        row.append(spell_ratio(pass_seconds(job.peer[0]) / pass_seconds(job.command)) if job.runs_pass else "")
+        row.append(pass_ratio(job) if job.runs_pass else "")
     return row
 
 
@@ -93,6 +103,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="only the features whose names match this expression")
     parser.add_argument("--keep", type=Path, help="leave the inputs here")
     options = parser.parse_args()
+    warnings.simplefilter("ignore")
     print("| feature | small: peer | CLI | C | Python | large: peer | CLI | C | Python | MB | pass alone |")
     print("|---" + "|--:" * 10 + "|")
     with TemporaryDirectory() as scratch:

@@ -65,12 +65,12 @@ def launch_on(executor: str, inputs: Inputs) -> Job:
     np.save(array := inputs.folder / "row.npy", row)
     words, values = [f"in:{array}", f"inout:{array}.out.npy", f"i32:{rounds}"], (row, row.copy(), rounds)
     np.save(f"{array}.out.npy", row)
-    host: Command = [sys.executable, ROOT / "bench/opencl_host.py", KERNELS / "settle.cl", "settle", str(groups), "64"]
+    host: Command = [sys.executable, ROOT / "bench/opencl_host.py", KERNELS / "settle.cl", "settle"]
     return Job(
         [SKERRY, "run", source, "--on", executor, "--grid", str(groups), "--block", "64", *words],
         partial(c_library.run, data, values, {"on": executor, "grid": groups, "block": 64}),
         partial(skerry.run, data, *values, on=executor, grid=groups, block=64),
-        [["oclgrind", "--data-races", *host, *words]] if executor in ("cpu", "r600") else [],
+        [["oclgrind", "--data-races", *host, f"{groups},1,1", "64,1,1", *words]] if executor in ("cpu", "r600") else [],
         peer_prints_seconds=True,
     )
 
@@ -79,10 +79,10 @@ Maker = Callable[[Inputs], Job]
 IMPORT, EXPORT = ["--import-llvm"], ["--mlir-to-llvmir"]
 PASSES = """inline sroa mem2reg canonicalize cse sccp symbol-dce loop-invariant-code-motion reconcile-unrealized-casts
     strip-debuginfo ensure-debug-info-scope-on-llvm-func llvm-legalize-for-export llvm-add-comdats
-    llvm-use-default-visibility llvm-optimize-for-nvvm-target llvm.func/llvm-request-c-wrappers convert-nvvm-to-llvm"""
+    llvm-use-default-visibility llvm-optimize-for-nvvm-target convert-nvvm-to-llvm"""
 SPIRV_PASSES = """spirv.module/spirv-update-vce spirv.module/spirv-lower-abi-attrs spirv.module/spirv-rewrite-inserts
-    spirv.module/spirv-unify-aliased-resource spirv-webgpu-prepare spirv-canonicalize-gl
-    spirv-promote-to-replicated-constants decorate-spirv-composite-type-layout"""
+    spirv.module/spirv-unify-aliased-resource spirv.module/spirv-webgpu-prepare spirv.module/spirv-canonicalize-gl
+    spirv.module/spirv-promote-to-replicated-constants decorate-spirv-composite-type-layout"""
 
 
 def with_target_env(inputs: Inputs) -> Path:

@@ -1,6 +1,7 @@
 """What the benchmarks share: front ends that make modules, and LLVM's way from a module to code."""
 
 import os
+import platform
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,10 +13,10 @@ CLANG = "-x cuda --cuda-device-only --cuda-feature=+ptx80 -nocudainc -nocudalib 
 CLANG_FOR_OPENCL = "-x cl -cl-std=CL1.2 -O2 -w -S -emit-llvm -nogpulib".split()
 # For each target: llc's flags, and the library that its modules call.
 MACHINES: dict[str, tuple[str, Path | None]] = {
-    "gfx942": ("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942", Path("/usr/lib/clc/amdgcn--amdhsa.bc")),
+    "gfx942": ("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942", None),
     "cypress": ("-mtriple=r600 -mcpu=cypress", Path("/usr/lib/clc/cypress-r600--.bc")),
     "riscv64": ("-mtriple=riscv64-unknown-linux-gnu -mattr=+m,+a,+f,+d,+c,+v", None),
-    "host": ("-mcpu=native", None),
+    "host": (f"-mtriple={platform.machine()}-unknown-linux-gnu -mcpu=native", None),
 }
 
 

@@ -1,4 +1,9 @@
 // Smooths a row of integers through local memory until it is still, and counts the rounds.
+#ifdef __AMDGCN__ // So that neither compiler needs a library.
+#define get_local_id(d) __builtin_amdgcn_workitem_id_x()
+#define get_global_id(d) (__builtin_amdgcn_workgroup_id_x() * 64 + get_local_id(d))
+#define barrier(flags) __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"), __builtin_amdgcn_s_barrier()
+#endif
 __kernel void settle(__global const int* row, __global int* out, int rounds) {
   __local int cells[66];
   const int at = get_local_id(0) + 1;
@@ -12,7 +17,7 @@ __kernel void settle(__global const int* row, __global int* out, int rounds) {
     if (next & 1)
       for (int bits = next & 7; bits; bits &= bits - 1) next ^= bits << 3;
     changes += next != value;
-    value = clamp(next, -1000, 1000);
+    value = next % 1000;
   }
   out[get_global_id(0)] = value * 256 + changes;
 }
