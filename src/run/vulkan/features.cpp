@@ -16,7 +16,7 @@ struct FeatureRow {
   uint32_t core;
   /// A number where Debian's headers are too old for the name; 0 if the extension has no features.
   int structure;
-  /// The capability that turns on each flag. A capability needs one of its flags, if it has several.
+  /// The capability that each flag gives. A capability needs one of its flags, if it has several.
   std::array<spirv::Capability, 20> flags = {ifThere};
   /// Of atomics: the flags from here on are for shared memory, and the others for buffers.
   size_t firstShared = 0;
@@ -180,7 +180,8 @@ Features::Features(const Device& device, const SpirvInterface& entry) : device(d
   check();
 }
 
-/// Turns on those of the structure's flags that the shader can use and that the device has.
+/// Turns on those of the structure's flags that the device has, as modules often declare too little. Only the memory
+/// model would add rules for a module that does not ask for it.
 const FeatureBlock& Features::choose(int structure, Flags flags) {
   const auto type = static_cast<VkStructureType>(structure);
   FeatureBlock own = {type}, root = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -189,7 +190,7 @@ const FeatureBlock& Features::choose(int structure, Flags flags) {
   FeatureBlock& chosen = blocks.emplace_back(FeatureBlock{type});
   if (blocks.size() > 1) blocks[blocks.size() - 2].next = &chosen;
   for (const auto& [index, capability] : flags)
-    if (capability == ifThere || (capability != off && entry.needs(capability)))
+    if (capability != off && (capability != VulkanMemoryModel || entry.needs(capability)))
       chosen.flags[index] = (root.next ? own : root).flags[index];
   return chosen;
 }

@@ -103,6 +103,17 @@ private:
                       limits.maxComputeSharedMemorySize);
   }
 
+  /// Vulkan promises a type with the flags that are wanted here. The host reads one that it caches much faster.
+  uint32_t chooseMemory(uint32_t allowed, VkMemoryPropertyFlags wanted) const {
+    VkPhysicalDeviceMemoryProperties kinds = {};
+    SKERRY_VULKAN(vkGetPhysicalDeviceMemoryProperties)(device.physical, &kinds);
+    const bool isMapped = (wanted & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) != 0;
+    for (const VkMemoryPropertyFlags flags : {isMapped ? wanted | VK_MEMORY_PROPERTY_HOST_CACHED_BIT : wanted, wanted})
+      for (uint32_t kind = 0; kind < kinds.memoryTypeCount; ++kind)
+        if ((allowed >> kind & 1) != 0 && (kinds.memoryTypes[kind].propertyFlags & flags) == flags) return kind;
+    fail(entry.user, "{} has no memory that suits a buffer", device.properties.deviceName);
+  }
+
   std::pair<VkBuffer, VkDeviceMemory> allocate(VkDeviceSize size, VkBufferUsageFlags usage,
                                                VkMemoryPropertyFlags wanted) {
     device.checkLimit("bytes in one buffer", size, device.largestAllocation);
@@ -111,12 +122,7 @@ private:
     VkBuffer buffer = CREATE(Buffer, {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage});
     VkMemoryRequirements needs = {};
     SKERRY_VULKAN(vkGetBufferMemoryRequirements)(device.handle, buffer, &needs);
-    VkPhysicalDeviceMemoryProperties kinds = {};
-    SKERRY_VULKAN(vkGetPhysicalDeviceMemoryProperties)(device.physical, &kinds);
-    uint32_t kind = 0; // Vulkan promises one of each that is wanted here.
-    while (kind + 1 < kinds.memoryTypeCount &&
-           ((needs.memoryTypeBits >> kind & 1) == 0 || (kinds.memoryTypes[kind].propertyFlags & wanted) != wanted))
-      ++kind;
+    const uint32_t kind = chooseMemory(needs.memoryTypeBits, wanted);
     const VkMemoryAllocateFlagsInfo addressable = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                                    .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkDeviceMemory memory = device.create(
@@ -234,8 +240,12 @@ private:
     const std::string reconvergence = toString(spirv::Extension::SPV_KHR_maximal_reconvergence);
     const bool isAdded = usesSubgroups && device.hasReconvergence && !entry.compiled.name.empty() &&
                          !llvm::is_contained(entry.extensions, reconvergence);
-    const std::vector<uint32_t> words =
+    std::vector<uint32_t> words =
         isAdded ? entry.wordsWith(spirv::ExecutionMode::MaximallyReconvergesKHR, reconvergence) : entry.words;
+    // The older name means the same, but needs an extension of Vulkan that excludes the one that is on.
+    constexpr std::string_view older = "SPV_EXT_physical_storage_buffer", newer = "SPV_KHR_physical_storage_buffer";
+    if (llvm::is_contained(entry.extensions, older))
+      llvm::copy(newer, reinterpret_cast<char*>(words.data()) + asBytes<uint32_t>(words).find(older));
     return CREATE(ShaderModule, {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                  .codeSize = words.size() * sizeof(uint32_t),
                                  .pCode = words.data()});
