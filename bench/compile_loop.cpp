@@ -45,7 +45,8 @@ double microsecondsOf(skerry::function_ref<void()> compile) {
 
 int time(const Job& job) {
   double driver = HUGE_VAL, c = HUGE_VAL;
-  for (double spent = 0; spent < 5e4; spent += driver) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (std::chrono::steady_clock::now() < end) {
     driver = std::min(driver, microsecondsOf([&] { job.throughDriver(); }));
     c = std::min(c, microsecondsOf([&] { job.throughC(); }));
   }

@@ -121,7 +121,7 @@ nb::str asText(std::string_view bytes) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "replace"));
 }
 
-Source sourceOf(nb::handle contents, nb::bytes name) {
+Source sourceOf(nb::handle contents, const nb::bytes& name) {
   std::string path(name.c_str(), name.size());
   if (contents.is_none()) return Source::file(std::move(path));
   if (!nb::isinstance<nb::bytes>(contents)) return Source::text(nb::cast<std::string_view>(contents), std::move(path));

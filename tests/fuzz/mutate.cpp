@@ -168,7 +168,7 @@ void mutateSpirv(std::string& input, size_t room, Random& random) {
                               old + 1,
                               old - 1,
                               (old & ~0xffffU) | uint32_t(random() % 400),
-                              uint32_t(std::atoll(anyOf(numbers, random)))};
+                              uint32_t(std::stoull(anyOf(numbers, random)))};
   std::memcpy(input.data() + at * 4, &anyOf(choices, random), 4);
 }
 
