@@ -201,7 +201,7 @@ void Features::check() const {
       fail(entry.user, "the module needs the capability {}{}, which {} lacks", capability, where,
            device.properties.deviceName);
   };
-  for (const auto [index, capability] : coreFlags) require(blocks.front().flags[index] != 0, capability);
+  for (const auto& [index, capability] : coreFlags) require(blocks.front().flags[index] != 0, capability);
   for (const FeatureRow& row : featureRows)
     for (const auto [index, capability] : llvm::enumerate(row.flags)) {
       const auto gives = [&, wanted = capability](const auto& flag) {
