@@ -25,7 +25,7 @@ auto withoutGil(Job job) {
 }
 
 /// A str or a bytes; None stands for the file `name`.
-Source sourceOf(nb::handle contents, nb::bytes name);
+Source sourceOf(nb::handle contents, const nb::bytes& name);
 
 void bindIr(nb::module_& module);
 

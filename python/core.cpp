@@ -70,8 +70,8 @@ bool wasInterrupted(void* /*data*/) {
   return PyErr_CheckSignals() != 0;
 }
 
-Result launch(nb::handle contents, nb::bytes name, std::vector<Argument> arguments, const Options& options) {
-  const Source source = sourceOf(contents, std::move(name));
+Result launch(nb::handle contents, const nb::bytes& name, std::vector<Argument> arguments, const Options& options) {
+  const Source source = sourceOf(contents, name);
   std::vector<skerry_argument> raw;
   raw.reserve(arguments.size());
   for (Argument& argument : arguments) raw.push_back(argument.raw());
@@ -147,8 +147,8 @@ NB_MODULE(_core, module) {
   });
   module.def(
       "compile",
-      [](nb::handle contents, nb::bytes name, const Options& options) {
-        const Source source = sourceOf(contents, std::move(name));
+      [](nb::handle contents, const nb::bytes& name, const Options& options) {
+        const Source source = sourceOf(contents, name);
         return unpack(withoutGil([&] { return compile(source, options); }));
       },
       "contents"_a.none(), "name"_a, "options"_a,

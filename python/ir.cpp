@@ -136,8 +136,8 @@ void bindModule(nb::module_& module) {
       .def(nb::init<>())
       .def(
           "_parse",
-          [](Module& self, nb::handle contents, nb::bytes name, const Options& options) {
-            const Source source = sourceOf(contents, std::move(name));
+          [](Module& self, nb::handle contents, const nb::bytes& name, const Options& options) {
+            const Source source = sourceOf(contents, name);
             self = withoutGil([&] { return Module::parse(source, options); });
           },
           "contents"_a.none(), "name"_a, "options"_a)

@@ -24,6 +24,7 @@
 #include "run/vulkan/vulkan.h"
 #include "support/timing.h"
 #include "targets/ptx/ptx.h"
+#include "targets/ptx/symbols.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -95,9 +96,12 @@ SmallVector<cuda::Parameter> cudaParameters(ll::FuncOp kernel, const Launch& lau
   return parameters;
 }
 
-std::vector<float> runOnCuda(OpRef root, OpRef kernel, const Source& source, const Launch& launch,
-                             const RunOptions& options) {
+std::vector<float> runOnCuda(OpRef root, OpRef kernel, const Source& source, Launch launch, const RunOptions& options) {
   const SmallVector<cuda::Parameter> parameters = cudaParameters(ll::FuncOp(kernel), launch);
+  if (!isPtx(source) && !ptx::isSpellable(launch.kernel)) { // The driver finds it by its name in the PTX.
+    kernel.setAttr("sym_name", Symbols(kernel.parent()).freshName("kernel"));
+    launch.kernel = symbolName(kernel).bytes();
+  }
   const Location location = kernel.location();
   cuda::Gpu gpu;
   CompileOptions compiling = options.compile;

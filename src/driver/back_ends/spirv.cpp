@@ -114,7 +114,7 @@ void prepare(const CompileJob& job) {
       {[&](OpRef user) { linkMath(job, user); }, [&](PipelineOptions facts) { job.optimize(std::move(facts)); }},
       usage);
   if (job.options.measure) job.kernels = std::move(usage);
-  if (job.options.verifyEach) verify(made);
+  verify(made); // A driver may do anything with a module that is not valid.
 }
 
 std::string writeChecked(const CompileJob& job, OpRef module) {

@@ -12,13 +12,6 @@ namespace {
 
 bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; }
 
-/// Names that start with `$` are kept for the emitter's own.
-bool isSpellable(std::string_view name) {
-  constexpr std::string_view reserved[] = {"_", "A7", "WARP_SZ", "function_name", "inlined_at"};
-  return !name.empty() && (llvm::isAlpha(name[0]) || name[0] == '_') && llvm::all_of(name, isNameCharacter) &&
-         !llvm::is_contained(reserved, name);
-}
-
 /// A variadic call passes its extra arguments just as vprintf takes them.
 bool isPrintf(OpRef symbol) {
   const auto function = symbol.as<ll::FuncOp>();
@@ -28,6 +21,13 @@ bool isPrintf(OpRef symbol) {
 }
 
 } // namespace
+
+bool isSpellable(std::string_view name) {
+  constexpr std::string_view reserved[] = {"_", "A7", "WARP_SZ", "function_name", "inlined_at"};
+  // Names that start with `$` are kept for the emitter's own.
+  return !name.empty() && (llvm::isAlpha(name[0]) || name[0] == '_') && llvm::all_of(name, isNameCharacter) &&
+         !llvm::is_contained(reserved, name);
+}
 
 OpRef SymbolNames::find(Attr name, OpRef user) const {
   OpRef symbol = table.find(name);

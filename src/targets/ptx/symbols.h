@@ -6,6 +6,9 @@
 
 namespace skerry::ptx {
 
+/// Whether a symbol keeps this name in PTX.
+bool isSpellable(std::string_view name);
+
 class SymbolNames {
 public:
   explicit SymbolNames(OpRef module) : table(module) {}

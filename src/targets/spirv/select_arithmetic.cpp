@@ -110,9 +110,10 @@ Value Selector::extendInPlace(Value value, unsigned width, bool isSigned) {
               {emit(ShiftLeftLogical, type, {value, distance}), distance});
 }
 
-/// An integer of the kernel, extended or truncated. One of several words keeps their number.
+/// An integer of the kernel, extended or truncated. One of several words keeps their number, or becomes the lowest.
 Value Selector::resize(Value source, Type to, bool isSigned) {
   Value value = (*this)[source];
+  if (isInteger(to) && !isInteger(typeOf(value))) value = extract(value, 0);
   const Type from = typeOf(value);
   const unsigned width = bitWidth(body.type(source));
   if (!isInteger(from)) {

@@ -8,7 +8,6 @@
 DOES_NOTHING(cuInit)
 DOES_NOTHING(cuDeviceGet)
 DOES_NOTHING(cuDevicePrimaryCtxRetain)
-DOES_NOTHING(cuModuleGetFunction)
 DOES_NOTHING(cuModuleUnload)
 DOES_NOTHING(cuFuncSetAttribute)
 DOES_NOTHING(cuEventCreate)
@@ -34,7 +33,13 @@ int cuCtxSynchronize(void) {
   return cuEventQuery();
 }
 int cuModuleLoadDataEx(void** module, const char* ptx) {
+  *module = (void*)ptx;
   return strstr(ptx, getenv("FAKE_CHIP") ? ".target sm_121" : ".target sm_86") ? 0 : 209;
+}
+int cuModuleGetFunction(void** function, const char* ptx, const char* name) {
+  char entry[256];
+  snprintf(entry, sizeof entry, ".entry %s(", name);
+  return strstr(ptx, entry) ? 0 : 500;
 }
 int cuMemAlloc_v2(void** pointer, size_t size) { return *pointer = malloc(size), 0; }
 int cuMemcpyHtoD_v2(void* to, const void* from, size_t size) { return memcpy(to, from, size), 0; }
