@@ -1,8 +1,9 @@
 ; Indices of more than a word are cut to the pointer's width on every target.
 ; REQUIRES: vulkan, opencl
 ; RUN: rm -rf %t && mkdir %t && cd %t && %npy make cpu.npy 'array([10, 20, 30, 40], int32)'
-; RUN: cp cpu.npy ptx.npy && cp cpu.npy r600.npy
-; RUN: skerry run %s --compare cpu,vulkan,opencl inout:cpu.npy i32:1 && %npy is cpu.npy '[10, 20, 30, 29]'
+; RUN: cp cpu.npy ptx.npy && cp cpu.npy r600.npy && cp cpu.npy vulkan.npy
+; RUN: skerry run %s --compare cpu,vulkan inout:vulkan.npy i32:1
+; RUN: skerry run %s --compare cpu,opencl inout:cpu.npy i32:1 && %npy is cpu.npy '[10, 20, 30, 29]'
 ; RUN: skerry compile %s --target sm_80 -o k.ptx && skerry run k.ptx inout:ptx.npy i32:1 && cmp cpu.npy ptx.npy
 ; RUN: sed 's/^define ptx_kernel/target triple = "r600--" define amdgpu_kernel/' %s > r600.ll
 ; RUN: skerry run r600.ll --on r600 inout:r600.npy i32:1 && cmp cpu.npy r600.npy

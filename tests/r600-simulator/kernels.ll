@@ -46,7 +46,7 @@
 ; RUN: not skerry run %t.o --on r600 2>&1 | FileCheck %s --check-prefix=WHICH
 ; WHICH: its kernels are collatz, reverse, tables, arguments
 ; RUN: not skerry run %s --kernel tables sampler:linear 2>&1 | FileCheck %s --check-prefix=ROLE
-; ROLE: error: sampler:linear is an argument for --on r600 only
+; ROLE: error: sampler:linear is an argument for --on r600 and opencl only
 ; RUN: not %{run} tables constants:in:%t.v.npy 2>&1 | FileCheck %s --check-prefix=SHADER
 ; SHADER: is an argument for a shader, and this is a kernel
 
