@@ -116,6 +116,8 @@ private:
     if (!op.is(pseudo::Unregistered)) attrs.append(genericProperties(op));
     llvm::sort(attrs, [](const NamedAttr& a, const NamedAttr& b) { return a.name.bytes() < b.name.bytes(); });
     for (const NamedAttr& attr : attrs) visit(attr.value);
+    // MLIR makes no aliases for these. But a location among them must be defined first, if it has one as an op's own.
+    if (op.is(pseudo::Unregistered) && options.debugInfo && op.attrs().slot(1)) visit(op.attrs().slot(1));
   }
 
   void observeGenericOp(OpRef op) override { visitGenericOp(op); }

@@ -37,7 +37,8 @@ private:
     if (type == types::f16) return "Dh";
     if (isFloat(type)) return type == types::f32 ? "f" : "d";
     if (!isInteger(type)) return "v";
-    return {(isSigned ? "csil" : "htjm")[std::clamp(llvm::Log2_32(bitWidth(type)), 3U, 6U) - 3]};
+    const std::string_view letters = isSigned ? "csil" : "htjm"; // g++ 12 miscompiles an index into the choice itself.
+    return {letters[std::clamp(llvm::Log2_32(bitWidth(type)), 3U, 6U) - 3]};
   }
 
   Spelling wrap(const std::string& prefix, const Spelling& inner) {
