@@ -177,8 +177,9 @@ OpRef firstDeclaration(OpRef module, std::string_view prefix) {
 }
 
 std::vector<NamedInteger> nvvmReflection(OpRef module, unsigned chip) {
+  const bool isRootExact = !module.attr("ttg.target"); // To Triton, __nv_sqrtf is the fast root.
   std::vector<NamedInteger> answers{
-      {"__CUDA_ARCH", chip * 10}, {"__CUDA_FTZ", 0}, {"__CUDA_PREC_SQRT", 1}, {"__CUDA_PREC_DIV", 1}};
+      {"__CUDA_ARCH", chip * 10}, {"__CUDA_FTZ", 0}, {"__CUDA_PREC_SQRT", isRootExact}, {"__CUDA_PREC_DIV", 1}};
   constexpr std::string_view flagNames[] = {"", "nvvm-reflect-ftz", "nvvm-reflect-prec-sqrt", "nvvm-reflect-prec-div"};
   for (const auto [answer, flagName] : llvm::drop_begin(llvm::zip(answers, flagNames)))
     if (const Attr value = ll::moduleFlag(module, flagName)) answer.value = static_cast<int64_t>(value.value());
