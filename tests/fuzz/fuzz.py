@@ -1,4 +1,4 @@
-"""Fuzzes Skerry under the sanitisers, with seeds made from its own tests. docs/testing.md says how to build for it."""
+"""Fuzzes Skerry under the sanitisers, with seeds made from its own tests. docs/fuzzing.md says how to build for it."""
 
 import argparse
 import hashlib

@@ -145,6 +145,11 @@ llvm::Instruction* FunctionExporter::exportMemoryAccess(OpRef op) {
     slot->setUsedWithInAlloca(alloca.inalloca());
     return slot;
   }
+  // LLVM takes the size as the alignment, unchecked.
+  if (op.is(ll::AtomicRmw) || op.is(ll::CmpXchg))
+    if (llvm::Type* moved = operand(1)->getType();
+        !llvm::isPowerOf2_64(module.target.getDataLayout().getTypeStoreSize(moved).getKnownMinValue()))
+      fail(op, "needs a size that is a power of two, which {} does not have", op.operandType(1));
   if (const auto update = op.as<ll::AtomicRmwOp>()) {
     auto* access = builder.CreateAtomicRMW(*toLlvm(mappings::atomicOps, update.binOp()), operand(0), operand(1),
                                            alignment(), ordering(update.ordering()), syncScope());

@@ -1,6 +1,7 @@
 #include "passes/legalize/term.h"
 
 #include "dialects/llvm/intrinsics.ops.h"
+#include "passes/legalize/steps.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -109,6 +110,7 @@ Term integer(Builder& builder, unsigned width, int64_t number) {
 Term poison(Builder& builder, Type type) { return {builder, builder.emit(ll::Poison, type)}; }
 
 Term makeVector(Builder& builder, Type type, function_ref<Term(unsigned)> makeLane) {
+  checkSize(builder.location, type);
   Term vector = poison(builder, type);
   for (unsigned i = 0; i < laneCount(type); ++i) vector = vector.withLane(i, makeLane(i));
   return vector;
