@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from producers import from_clang, from_opencl
-from timing import LLVM, ROOT, run
+from timing import GLSLANG, LLVM, ROOT, run
 
 KERNELS = ROOT / "bench/kernels"
 
@@ -82,7 +82,7 @@ class Inputs:
         text = re.sub(r"(?s)// <<<(.*?)// >>>", repeat, (KERNELS / "fluid.comp").read_text())
         run(
             [
-                "glslangValidator",
+                GLSLANG,
                 "--target-env",
                 "vulkan1.1",
                 self.written("fluid.comp", text),

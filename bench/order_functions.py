@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from producers import from_opencl
 from quality import make_modules
-from timing import LLVM, ROOT, SKERRY, Command, run
+from timing import GLSLANG, LLVM, ROOT, SKERRY, Command, run
 
 MODULES_OF_EACH_KIND = 6
 
@@ -34,7 +34,7 @@ def kinds_of_job(folder: Path) -> list[list[Command]]:
     shaders = []
     for source in sorted((ROOT / "tests/spirv-to-llvm/Inputs/shaders").glob("*.comp"))[:MODULES_OF_EACH_KIND]:
         shaders.append(shader := folder / f"{source.stem}.spv")
-        run(["glslangValidator", "--target-env", "vulkan1.3", source, "-o", shader])
+        run([GLSLANG, "--target-env", "vulkan1.3", source, "-o", shader])
 
     def each(inputs: list[Path], words: str) -> list[Command]:
         return [[*words.split(), path, "-o", folder / "output"] for path in inputs]

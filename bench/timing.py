@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 SKERRY = Path(os.environ.get("SKERRY", ROOT / "build/bin/skerry"))
+GLSLANG = Path(os.environ.get("SPIRV_TOOLS", ""), "glslangValidator")
 LLVM = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
 
 Command = Sequence[str | Path]
