@@ -99,7 +99,7 @@ private:
   bool mayHoldSomethingNew(Body& body) {
     return body.hasInnerBodies() || llvm::any_of(llvm::seq(body.nodeCount()), [&](uint32_t index) {
              const Node& node = body.node(Op(index));
-             return isNew(node.type) || isNew(node.storedAttrs);
+             return node.opcode != pseudo::Erased && (isNew(node.type) || isNew(node.storedAttrs));
            });
   }
 
