@@ -6,6 +6,15 @@
 #include <llvm/ADT/SetVector.h>
 
 namespace skerry {
+namespace {
+
+/// The input whose own lines the location stands for; null if there is none.
+const Source* plainSourceOf(Context& context, Location location) {
+  const Source* source = location.attr == 0 ? context.sourceAt(location.origin) : nullptr;
+  return source && !source->resolve ? source : nullptr;
+}
+
+} // namespace
 
 Attr fileLoc(Context& context, Attr file, unsigned line, unsigned column) {
   return context.intern(kind::FileLoc, line | static_cast<uint64_t>(column) << 32, {file});
@@ -32,13 +41,18 @@ Attr fusedLoc(Context& context, ArrayRef<Attr> locations, Attr metadata) {
   return context.intern(kind::FusedLoc, 0, children);
 }
 
+Attr pendingFile(Context& context, Location location) {
+  const Source* source = plainSourceOf(context, location);
+  return source ? context.attr(source->nameId) : pendingPosition(context, location).file;
+}
+
 FilePosition pendingPosition(Context& context, Location location) {
   if (location.attr >= Context::firstDeferredId) {
     const FilePosition entry = context.deferredPosition(location.attr);
     return isDeferredCall(entry) ? FilePosition() : entry;
   }
-  const Source* source = location.attr == 0 ? context.sourceAt(location.origin) : nullptr;
-  if (!source || source->resolve) return {};
+  const Source* source = plainSourceOf(context, location);
+  if (!source) return {};
   const LineColumn position = source->position(location.origin);
   return {context.attr(source->nameId), position.line, position.column};
 }

@@ -38,6 +38,8 @@ inline unsigned columnOf(Attr fileLoc) { return static_cast<uint32_t>(fileLoc.va
 Attr locationAttr(Context& context, Location location);
 /// The parts of that attribute, if it is a file location that the context may not have interned yet.
 FilePosition pendingPosition(Context& context, Location location);
+/// Its file alone, which needs no count of lines.
+Attr pendingFile(Context& context, Location location);
 /// The first location of this kind inside `location`, a callee's before its caller's; null if there is none.
 Attr findLocation(Attr location, Kind wanted);
 inline Attr firstFileLoc(Attr location) { return findLocation(location, kind::FileLoc); }

@@ -90,8 +90,7 @@ private:
 
   Location scoped(Location original, Attr subprogram, Attr functionPlace) {
     // Most ops lie in their function's file, and need no attribute made of their place.
-    if (const Attr file = pendingPosition(context, original).file;
-        file && (!functionPlace || file == functionPlace.child(0)))
+    if (const Attr file = pendingFile(context, original); file && (!functionPlace || file == functionPlace.child(0)))
       return original;
     const Attr location = locationAttr(context, original);
     if (location.is(kind::CallSiteLoc))
