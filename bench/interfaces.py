@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """What each interface adds to a compile. It needs the target skerry-compile-loop, and build/python on PYTHONPATH."""
 
 import subprocess

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Triton's whole compile of the tests' kernels, with its own LLVM and with Skerry. It needs build/python on PYTHONPATH."""
 
 import importlib
