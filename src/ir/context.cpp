@@ -4,6 +4,7 @@
 #include "ir/schema.h"
 #include "support/limits.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
 namespace skerry {
@@ -18,10 +19,23 @@ uint64_t mix(uint64_t hash, uint64_t word) {
 }
 
 uint32_t hashParts(Kind kind, uint64_t value, ArrayRef<Attr> children, std::string_view bytes) {
-  uint64_t hash = mix(mix(0, static_cast<uint64_t>(kind)), value);
+  // Names and line numbers that count up come in fours, which share a cache line of the table.
+  const bool endsInDigit = kind == kind::String && !bytes.empty() && llvm::isDigit(bytes.back());
+  if (endsInDigit) {
+    value = static_cast<uint8_t>(bytes.back());
+    bytes.remove_suffix(1);
+  }
+  uint64_t hash = mix(mix(0, static_cast<uint64_t>(kind)), value >> 2);
   for (const Attr child : children) hash = mix(hash, reinterpret_cast<uintptr_t>(child.raw()));
   if (!bytes.empty()) hash = mix(hash, llvm::xxh3_64bits(llvm::StringRef(bytes)));
-  return static_cast<uint32_t>(mix(hash, 0));
+  return static_cast<uint32_t>(mix(hash, 0) ^ (value & 3));
+}
+
+/// Any fixed choice would be right. This one reads no node, and an arena mostly grows upwards.
+Attr likelyNewest(ArrayRef<Attr> children) {
+  const AttrNode* highest = nullptr;
+  for (const Attr child : children) highest = std::max(highest, child.raw(), std::less());
+  return Attr(highest);
 }
 
 unsigned depthAbove(Attr child) { return child ? std::min(child.depth() + 1, greatestDepth) : 0; }
@@ -30,7 +44,8 @@ unsigned depthAbove(Attr child) { return child ? std::min(child.depth() + 1, gre
 
 Context::Context() : table(initialTableSize) {
   nodes.reserve(initialTableSize / 2);
-  nodes.emplace_back();
+  firstParents.reserve(initialTableSize / 2);
+  add(nullptr);
   for (const AttrNode& node : fixed::nodes)
     findOrAdd(hashParts(node.kind, node.value, {}, {}), [](Attr) { return false; }, [&] { return &node; });
 }
@@ -41,11 +56,15 @@ Attr Context::findOrAdd(uint32_t hash, Equal equal, Make make) {
   size_t at = hash & mask;
   for (; table[at].id != 0; at = (at + 1) & mask)
     if (table[at].hash == hash && equal(nodes[table[at].id])) return nodes[table[at].id];
-  const Attr added(make());
+  const Attr added = add(make());
   table[at] = {hash, added.id()};
-  nodes.push_back(added);
-  if (2 * nodes.size() > table.size()) growTable();
+  if (2 * ++tableLoad > table.size()) growTable();
   return added;
+}
+
+Attr Context::add(const AttrNode* node) {
+  firstParents.push_back(0);
+  return nodes.emplace_back(node);
 }
 
 void Context::growTable() {
@@ -77,8 +96,17 @@ Attr Context::intern(Kind kind, uint64_t value, ArrayRef<Attr> children, std::st
     return other.kind() == kind && other.value() == value && !other.isNamed() && other.children() == children &&
            other.bytes() == bytes;
   };
-  return findOrAdd(hashParts(kind, value, children, bytes), equal,
-                   [&] { return allocate(kind, value, children, bytes); });
+  const auto make = [&] { return allocate(kind, value, children, bytes); };
+  if (const Attr child = likelyNewest(children)) {
+    const uint32_t first = firstParents[child.id()];
+    if (first == 0) {
+      const Attr added = add(make());
+      firstParents[child.id()] = added.id();
+      return added;
+    }
+    if (equal(nodes[first])) return nodes[first];
+  }
+  return findOrAdd(hashParts(kind, value, children, bytes), equal, make);
 }
 
 Attr Context::internNamed(Kind kind, std::string_view name) {
@@ -100,7 +128,7 @@ void Context::complete(Attr named, Attr body) {
 Attr Context::internDeferred(uint32_t id) const {
   const FilePosition entry = deferredPosition(id);
   auto& self = const_cast<Context&>(*this); // To its users the node has been there all along.
-  return isDeferredCall(entry) ? internDeferredCall(self, entry) : fileLoc(self, entry.file, entry.line, entry.column);
+  return entry.file ? fileLoc(self, entry.file, entry.line, entry.column) : internDeferredCall(self, id);
 }
 
 Source& Context::addSource(Source source) {

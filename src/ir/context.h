@@ -28,6 +28,9 @@ struct ExternalResource {
   Resource blob = {};
 };
 
+/// The id of a file's name, a line and a column; or see ir/inlined_location.h.
+using DeferredLoc = std::array<uint32_t, 3>;
+
 class Context {
 public:
   Context();
@@ -51,13 +54,17 @@ public:
 
   /// An id for Location::attr whose node is interned only if `attr` is asked for it. Nearly every op has a location of
   /// its own, and most runs never look at one.
-  uint32_t deferFileLoc(FilePosition position) {
-    deferredLocs.push_back({position.file.id(), position.line, position.column});
+  uint32_t defer(DeferredLoc entry) {
+    deferredLocs.push_back(entry);
     return firstDeferredId + static_cast<uint32_t>(deferredLocs.size() - 1);
   }
+  uint32_t deferFileLoc(FilePosition position) { return defer({position.file.id(), position.line, position.column}); }
+  DeferredLoc deferred(uint32_t id) const { return deferredLocs[id - firstDeferredId]; }
+  /// It has no file if the entry is one of ir/inlined_location.h.
   FilePosition deferredPosition(uint32_t id) const {
-    const auto [file, line, column] = deferredLocs[id - firstDeferredId];
-    return {nodes[file], line, column};
+    const auto [head, line, column] = deferred(id);
+    return head < firstDeferredId && nodes[head].is(kind::String) ? FilePosition{nodes[head], line, column}
+                                                                  : FilePosition();
   }
   static constexpr uint32_t firstDeferredId = 1U << 31;
 
@@ -83,13 +90,18 @@ private:
   template <class Equal, class Make>
   Attr findOrAdd(uint32_t hash, Equal equal, Make make);
   AttrNode* allocate(Kind kind, uint64_t value, ArrayRef<Attr> children, std::string_view bytes);
+  Attr add(const AttrNode* node);
   void growTable();
   Attr internDeferred(uint32_t id) const;
 
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 16384, 16384, 4> arena;
   std::vector<Attr> nodes;
+  /// By id, the first node that had this one as its newest child. Those are kept out of the table, where each new node
+  /// of a large module costs a cache miss.
+  std::vector<uint32_t> firstParents;
   std::vector<Slot> table;
-  SmallVector<std::array<uint32_t, 3>, 0> deferredLocs;
+  size_t tableLoad = 0;
+  SmallVector<DeferredLoc, 0> deferredLocs;
   std::vector<std::unique_ptr<Source>> sources;
   uint64_t nextOrigin = 1;
 };

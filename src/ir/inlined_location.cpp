@@ -9,7 +9,7 @@ namespace {
 /// Interning an entry interns those that it stands on, so no more than this many wait on each other.
 constexpr unsigned longestWait = 8;
 
-Location innerOf(FilePosition entry) { return {entry.line, entry.column}; }
+Location innerOf(DeferredLoc entry) { return {entry[1], entry[2]}; }
 
 } // namespace
 
@@ -19,17 +19,23 @@ Attr calledFrom(Context& context, Attr inner, Attr call) {
   return callSiteLoc(context, inner.child(0), calledFrom(context, inner.child(1), call));
 }
 
-Location calledFrom(Context& context, Location inner, Attr call) {
+Location calledFrom(Context& context, Location inner, uint32_t call) {
   unsigned waiting = 0;
-  for (uint32_t id = inner.attr; id >= Context::firstDeferredId && isDeferredCall(context.deferredPosition(id));
-       id = innerOf(context.deferredPosition(id)).attr)
+  for (uint32_t id = inner.attr; id >= Context::firstDeferredId && !context.deferredPosition(id).file;
+       id = innerOf(context.deferred(id)).attr)
     ++waiting;
   if (waiting >= longestWait) inner = inner.with(locationAttr(context, inner));
-  return {inner.origin, context.deferFileLoc({call, inner.origin, inner.attr})};
+  return {inner.origin, context.defer({call, inner.origin, inner.attr})};
 }
 
-Attr internDeferredCall(Context& context, FilePosition entry) {
-  return calledFrom(context, locationAttr(context, innerOf(entry)), entry.file);
+uint32_t idOfCallPlace(Context& context, Location call) {
+  return call.attr == 0 ? context.defer({0, call.origin, 0}) : locationAttr(context, call).id();
+}
+
+Attr internDeferredCall(Context& context, uint32_t id) {
+  const DeferredLoc entry = context.deferred(id);
+  const Attr inner = locationAttr(context, innerOf(entry));
+  return entry[0] == 0 ? inner : calledFrom(context, inner, context.attr(entry[0]));
 }
 
 } // namespace skerry

@@ -1,7 +1,6 @@
 #include "ir/location.h"
 
 #include "ir/context.h"
-#include "ir/inlined_location.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -47,10 +46,7 @@ Attr pendingFile(Context& context, Location location) {
 }
 
 FilePosition pendingPosition(Context& context, Location location) {
-  if (location.attr >= Context::firstDeferredId) {
-    const FilePosition entry = context.deferredPosition(location.attr);
-    return isDeferredCall(entry) ? FilePosition() : entry;
-  }
+  if (location.attr >= Context::firstDeferredId) return context.deferredPosition(location.attr);
   const Source* source = plainSourceOf(context, location);
   if (!source) return {};
   const LineColumn position = source->position(location.origin);

@@ -3,11 +3,11 @@
 namespace skerry {
 namespace {
 
-/// Names are short, so this beats the general hash.
+/// Names are short, so this beats the general hash. Those that count up, as `#di_file7` does, lie side by side.
 uint32_t hashOfName(std::string_view name) {
   uint64_t hash = 0;
-  for (const uint8_t c : name) hash = hash * 131 + c;
-  return static_cast<uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32);
+  for (const uint8_t c : name.substr(0, name.size() - 1)) hash = hash * 131 + c;
+  return static_cast<uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32) + static_cast<uint8_t>(name.back());
 }
 
 } // namespace

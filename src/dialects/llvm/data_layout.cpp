@@ -141,17 +141,22 @@ void DataLayout::readSpec(Attr spec) {
   }
 }
 
-DataLayout DataLayout::of(OpRef op, std::string_view fallback) {
+DataLayout::Statement DataLayout::statedAround(OpRef op) {
   for (; op; op = op.parent()) {
     if (const Attr text = lookup(op.discardableAttrs(), "llvm.data_layout"); text.is(kind::String))
-      return DataLayout(text.bytes(), op.location());
-    if (const Attr spec = lookup(op.discardableAttrs(), "dlti.dl_spec"); spec.is(dlti::Spec)) {
-      DataLayout layout(fallback);
-      layout.readSpec(spec);
-      return layout;
-    }
+      return {text, op.location()};
+    if (const Attr spec = lookup(op.discardableAttrs(), "dlti.dl_spec"); spec.is(dlti::Spec))
+      return {spec, op.location()};
   }
-  return DataLayout(fallback);
+  return {};
+}
+
+DataLayout DataLayout::of(OpRef op, std::string_view fallback) {
+  const auto [stated, location] = statedAround(op);
+  if (stated.is(kind::String)) return DataLayout(stated.bytes(), location);
+  DataLayout layout(fallback);
+  if (stated) layout.readSpec(stated);
+  return layout;
 }
 
 const DataLayout::Entry& DataLayout::pointer(unsigned space) const {

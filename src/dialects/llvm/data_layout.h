@@ -9,7 +9,13 @@ class DataLayout {
 public:
   /// What the string leaves out is as in LLVM's default layout. Throws at `location` if it is malformed.
   explicit DataLayout(std::string_view description = {}, Location location = {});
-  /// The layout that the nearest module around `op` states, in `llvm.data_layout` or `dlti.dl_spec`; else `fallback`.
+  struct Statement {
+    Attr value;
+    Location location;
+  };
+  /// The nearest `llvm.data_layout` or `dlti.dl_spec` around `op`, if there is one.
+  static Statement statedAround(OpRef op);
+  /// The layout that this states; else `fallback`.
   static DataLayout of(OpRef op, std::string_view fallback = {});
 
   /// The bits of an integer, float, pointer or fixed vector, without padding.

@@ -80,9 +80,8 @@ Type memberAt(Type aggregate, ArrayRef<int64_t> position, Location location) {
 }
 
 uint8_t DeepTypeFacts::examine(Type type) {
-  if (type.id() >= facts.size()) facts.resize(type.id() + 1);
   // What the type looks like from inside itself.
-  facts[type.id()] = Known | Unsized;
+  entryOf(type) = Known | Unsized;
   const auto factsOfAll = [&](ArrayRef<Type> parts) {
     uint8_t all = 0;
     ++depth;
@@ -96,7 +95,7 @@ uint8_t DeepTypeFacts::examine(Type type) {
   if (type.is(Struct)) found |= factsOfAll(structFields(type));
   if (type.is(Array) || type.is(Function)) found |= factsOfAll(asTypes(type.children()));
   if (type.is(TargetExtension)) found |= factsOfAll(extensionTypes(type)) & Foreign;
-  return facts[type.id()] = found;
+  return entryOf(type) = found;
 }
 
 } // namespace skerry::ll

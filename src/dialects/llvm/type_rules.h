@@ -35,10 +35,16 @@ public:
 private:
   enum Fact : uint8_t { Known = 1, Foreign = 2, Unsized = 4 };
 
-  uint8_t factsOf(Type type) { return type.id() < facts.size() && facts[type.id()] ? facts[type.id()] : examine(type); }
+  uint8_t& entryOf(Type type) { return type.id() < earlyFacts.size() ? earlyFacts[type.id()] : laterFacts[type]; }
+  uint8_t factsOf(Type type) {
+    const uint8_t known = entryOf(type);
+    return known ? known : examine(type);
+  }
   uint8_t examine(Type type);
 
-  SmallVector<uint8_t, 256> facts;
+  /// A table of all ids would cost each user as much as the context has nodes.
+  std::array<uint8_t, 1024> earlyFacts = {};
+  DenseMap<Type, uint8_t> laterFacts;
   unsigned depth = 0;
 };
 

@@ -238,7 +238,7 @@ std::string describe(const llvm::Type* type) {
 // Types
 
 llvm::Type* ModuleExporter::addType(Type ours) {
-  if (ours.id() >= types.size()) types.resize(context.attrCount());
+  if (ours.id() >= types.size()) types.resize(ours.id() + 1);
   if (size_t budget = mostSpelledTypes; ours.depth() > 1 && !isSpelledWithin(ours, budget))
     fail(where, "a type spells out more than {} others; give its structs names", mostSpelledTypes);
   llvm::Type* theirs = convertType(ours);

@@ -34,7 +34,7 @@ private:
   Location relocated(Location inner) override {
     const Location own{inner.origin != 0 ? inner.origin : call.location().origin,
                        isKnown(inner) ? inner.attr : call.location().attr};
-    return isKnown(inner) && callPlace ? calledFrom(context, own, callPlace) : own;
+    return isKnown(inner) && callPlace ? calledFrom(context, own, callPlace.id()) : own;
   }
 
   /// A scope holds for one run of the callee, and two copies must not be taken for the same run.

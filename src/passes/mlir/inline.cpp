@@ -211,7 +211,7 @@ private:
         continue;
       }
       body.resolveOperands(next.op);
-      const SmallVector<Block, 8> copies = copyCallee({op, callee, builder, entryOps}, symbols);
+      const SmallVector<Block, 8> copies = copyCallee({op, callee, builder, entryOps}, symbols, sizes);
       body.erase(next.op);
       for (const Block copy : llvm::reverse(copies)) {
         enqueue(body, copy, Id<Inlining>(inlinings.size()));
@@ -240,6 +240,7 @@ private:
   IsInternal isInternal;
   const InlineOptions& options;
   Symbols symbols;
+  Sizes sizes;
   const SymbolGraph graph;
   IdMap<Op, Function> functions;
   /// None once it has run out.

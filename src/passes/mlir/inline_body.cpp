@@ -12,7 +12,6 @@
 #include "ir/node_draft.h"
 #include "passes/common/edit.h"
 #include "passes/mlir/inline_scopes.h"
-#include "passes/mlir/slots.h"
 
 namespace skerry::mlir {
 namespace {
@@ -28,8 +27,8 @@ uint64_t naturalStackAlignment(OpRef op) {
 
 class Copier final : public CalleeCopier {
 public:
-  Copier(const CallSite& site, const Symbols& symbols)
-      : CalleeCopier(site), symbols(symbols), callPlace(locationAttr(context, call.location())) {
+  Copier(const CallSite& site, const Symbols& symbols, Sizes& sizes)
+      : CalleeCopier(site), symbols(symbols), sizes(sizes), callPlace(idOfCallPlace(context, call.location())) {
     site.builder.location = call.location();
     if (call.is(ll::Call)) scopes.emplace(site.builder, call, site.callee);
   }
@@ -55,8 +54,7 @@ private:
 
   /// The argument, or the callee's own copy of what it points to.
   Value passByValue(Value parameter, Value argument, Type byValue) override {
-    Sizes sizes(site.callee);
-    const std::optional<uint64_t> size = sizes.of(byValue);
+    const std::optional<uint64_t> size = sizes.around(site.callee).of(byValue);
     if (!size) fail(call, "passes {} by value, which has no size", byValue);
     const Attr stated = parameterAttr(source, parameter, "llvm.align");
     const uint64_t least = sizes.layout().alignment(byValue);
@@ -72,7 +70,7 @@ private:
   }
 
   Location relocated(Location inner) override { return calledFrom(context, inner, callPlace); }
-  unsigned allocaSpace() override { return Sizes(call).layout().allocaSpace(); }
+  unsigned allocaSpace() override { return sizes.around(call).layout().allocaSpace(); }
 
   void relocateLoop(OpRef branch, Attr annotation) {
     const Attr subprogram = body.owner() ? ll::subprogramOf(body.owner()) : Attr();
@@ -80,7 +78,7 @@ private:
     NodeDraft draft(context, annotation);
     for (const unsigned field : {ll::LoopAnnotationAttr::Field::startLoc, ll::LoopAnnotationAttr::Field::endLoc})
       if (const Attr place = annotation.child(field))
-        draft.set(field, fusedLoc(context, {calledFrom(context, place, callPlace)}, subprogram));
+        draft.set(field, fusedLoc(context, {calledFrom(context, place, context.attr(callPlace))}, subprogram));
     branch.setAttr(Common::LoopAnnotation, draft.finish());
   }
 
@@ -91,12 +89,15 @@ private:
   }
 
   const Symbols& symbols;
-  Attr callPlace;
+  Sizes& sizes;
+  uint32_t callPlace;
   std::optional<InlinedScopes> scopes;
 };
 
 } // namespace
 
-SmallVector<Block, 8> copyCallee(const CallSite& site, const Symbols& symbols) { return Copier(site, symbols).copy(); }
+SmallVector<Block, 8> copyCallee(const CallSite& site, const Symbols& symbols, Sizes& sizes) {
+  return Copier(site, symbols, sizes).copy();
+}
 
 } // namespace skerry::mlir

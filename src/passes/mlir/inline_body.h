@@ -3,10 +3,11 @@
 
 #include "ir/symbol_table.h"
 #include "passes/common/copy_callee.h"
+#include "passes/mlir/slots.h"
 
 namespace skerry::mlir {
 
 /// See CalleeCopier::copy.
-SmallVector<Block, 8> copyCallee(const CallSite& site, const Symbols& symbols);
+SmallVector<Block, 8> copyCallee(const CallSite& site, const Symbols& symbols, Sizes& sizes);
 
 } // namespace skerry::mlir

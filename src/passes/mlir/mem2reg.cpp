@@ -296,7 +296,7 @@ private:
   Converter converter;
   SsaBuilder ssa;
   SmallVector<Slot, 0> slots;
-  /// These two are shared by all the regions of the body, which may be very many.
+  /// These two are shared by all regions, which may be very many.
   IdMap<Value, SlotId>& slotIds;
   IdMap<Op, bool>& usesSlot;
   bool mayFreeMore = false;
@@ -307,11 +307,13 @@ private:
 void promoteAllocas(OpRef root) {
   // Each round frees the slots whose addresses were kept in those of the round before.
   constexpr unsigned mostRounds = 64;
+  Sizes sizes;
+  IdMap<Value, SlotId> slotIds;
+  IdMap<Op, bool> usesSlot;
   forEachScope(root, [&](OpRef scope, Body& body) {
-    Sizes sizes(scope);
+    sizes.around(scope);
     const Op firstNew(body.nodeCount());
-    IdMap<Value, SlotId> slotIds(body.nodeCount());
-    IdMap<Op, bool> usesSlot(body.nodeCount());
+    usesSlot.reset(body.nodeCount());
     bool hasUndefined = false;
     forEachRegion(scope, [&](RegionRef region) {
       RegionState state(region);

@@ -7,6 +7,12 @@
 
 namespace skerry::mlir {
 
+void Sizes::readLayout() {
+  const OpRef user = std::exchange(newUser, {});
+  const Attr previous = std::exchange(stated, ll::DataLayout::statedAround(user).value);
+  if (!known || stated != previous) known = ll::DataLayout::of(user);
+}
+
 std::optional<uint64_t> Sizes::of(Type type) {
   if (ll::isPointer(type) || ll::fitsInWord(type)) return layout().storeSize(type);
   if (!facts.isSized(type) || !hasFixedSize(type)) return std::nullopt;

@@ -12,14 +12,24 @@ namespace skerry::mlir {
 /// Sizes in the layout around an op, which is read only if one is asked for.
 class Sizes {
 public:
-  explicit Sizes(OpRef user) : user(user) {}
+  /// What has been worked out is kept, if this op's layout turns out to be the last one's.
+  Sizes& around(OpRef op) {
+    newUser = op;
+    return *this;
+  }
 
-  const ll::DataLayout& layout() { return known ? *known : known.emplace(ll::DataLayout::of(user)); }
+  const ll::DataLayout& layout() {
+    if (newUser) readLayout();
+    return *known;
+  }
   /// The bytes that a store writes; none for a type without a fixed size.
   std::optional<uint64_t> of(Type type);
 
 private:
-  OpRef user;
+  void readLayout();
+
+  OpRef newUser;
+  Attr stated;
   std::optional<ll::DataLayout> known;
   ll::DeepTypeFacts facts;
 };

@@ -307,12 +307,13 @@ private:
 } // namespace
 
 void destructureAllocas(OpRef root) {
+  Sizes sizes;
   forEachScope(root, [&](OpRef scope, Body&) {
     SmallVector<Op, 16> allocas;
     forEachOpInScope(scope, [&](OpRef op) {
       if (isDestructurable(op)) allocas.push_back(op.id());
     });
-    Sizes sizes(scope);
+    sizes.around(scope);
     for (bool isFirstRound = true; !allocas.empty(); isFirstRound = false)
       allocas = Destructurer(scope, sizes, isFirstRound).run(allocas);
   });
