@@ -213,4 +213,14 @@ void Body::settle() {
   hasErased = false;
 }
 
+void Body::swapContents(Body& other) {
+  assert(!hasInnerBodies() && !other.hasInnerBodies());
+  const auto contents = [](Body& body) {
+    return std::tie(body.chunks, body.wideParts, body.blockData, body.regionData, body.forwarded, body.arena,
+                    body.usedNodes, body.hasErased);
+  };
+  auto own = contents(*this), others = contents(other);
+  own.swap(others);
+}
+
 } // namespace skerry

@@ -169,9 +169,11 @@ public:
   void erase(Op op);
   /// Drops erased ops from the blocks and rewrites forwarded operands. Free if there are none.
   void settle();
+  /// Exchanges all that the two hold, which must be no inner body. Each keeps its owner.
+  void swapContents(Body& other);
 
 private:
-  static constexpr unsigned chunkBits = 4;
+  static constexpr unsigned chunkBits = 3;
   static constexpr unsigned chunkSize = 1U << chunkBits;
 
   Node& nodeAt(uint32_t index) const {
@@ -192,7 +194,7 @@ private:
   SmallVector<RegionData, 1> regionData;
   SmallVector<Value, 0> forwarded;
   SmallVector<std::unique_ptr<Body>, 0> innerBodies;
-  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 1024, 1024, 4> arena;
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 512, 512, 2> arena;
   Body* outer = nullptr;
   Op ownerOp;
   uint32_t usedNodes = 0;

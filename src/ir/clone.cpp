@@ -71,4 +71,17 @@ Module cloneModule(OpRef root) {
   return {std::move(body), copy};
 }
 
+void compactFunctions(OpRef root) {
+  if (!root.has(Isolated) || root.regionCount() != 1) return;
+  const RegionRef region = root.region();
+  if (region.body->hasInnerBodies()) return forEachOp(region, compactFunctions);
+  size_t liveOps = 0; // Those of nested regions are not worth a walk to count.
+  for (const Block block : region.blocks()) liveOps += region.body->ops(block).size();
+  if (2 * liveOps >= region.body->nodeCount()) return;
+  Body dense(root.context());
+  if (dense.createRegion() != region.id) return;
+  Cloner(*region.body, dense).cloneBlocks(region.blocks(), region.id);
+  region.body->swapContents(dense);
+}
+
 } // namespace skerry

@@ -35,4 +35,7 @@ private:
 /// A copy, in the same context, of an op that uses no value from outside.
 Module cloneModule(OpRef root);
 
+/// Frees the room of erased ops in the functions inside `root` that hold mostly those. All ids in them change.
+void compactFunctions(OpRef root);
+
 } // namespace skerry

@@ -1,5 +1,6 @@
 #include "driver/named_passes/pass_pipeline.h"
 
+#include "ir/clone.h"
 #include "ir/verifier.h"
 #include "ir/walk.h"
 #include "support/limits.h"
@@ -188,8 +189,11 @@ void Pipeline::run(OpRef root, Wrapper wrapper) const {
   };
   const Step& first = steps.front();
   if (steps.size() > 1 || first.pass || !holdsOnlyTables(root, first.anchor)) return runAndVerify(steps, root);
-  // Each is verified while it is still in the cache.
-  forEachChild(root, first.anchor, [&](OpRef child) { runAndVerify(first.nested, child); });
+  // Each is verified while it is still in the cache, and leaves its spare memory there for the next.
+  forEachChild(root, first.anchor, [&](OpRef child) {
+    runAndVerify(first.nested, child);
+    compactFunctions(child);
+  });
 }
 
 } // namespace skerry
