@@ -23,6 +23,7 @@ void prepareHeap([[maybe_unused]] size_t inputBytes) {
   // Large blocks come from the heap too, and it never shrinks, so that freed pages are used again.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  mallopt(M_MXFAST, 20 * sizeof(size_t)); // The most that it takes.
   // The heap's free end starts at the address of a block that is too large for any hole.
   void* volatile room = malloc(std::min(inputBytes * heapPerInputByte, mostHeap) + spare);
   char* const start = static_cast<char*>(room);
