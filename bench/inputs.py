@@ -16,7 +16,7 @@ class Inputs:
 
     def __init__(self, copies: int, folder: Path) -> None:
         self.copies, self.folder = copies, folder
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
 
     def converted(self, source: Path, suffix: str, tool: str, *flags: str) -> Path:
         run([LLVM / tool, *flags, source, "-o", result := source.with_suffix(suffix)])

@@ -194,7 +194,7 @@ private:
   SmallVector<RegionData, 1> regionData;
   SmallVector<Value, 0> forwarded;
   SmallVector<std::unique_ptr<Body>, 0> innerBodies;
-  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 512, 512, 2> arena;
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 512, 512, 4> arena;
   Body* outer = nullptr;
   Op ownerOp;
   uint32_t usedNodes = 0;

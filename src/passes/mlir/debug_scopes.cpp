@@ -25,6 +25,9 @@ Attr ownFileLoc(Attr location) {
 class ScopeMaker {
 public:
   ScopeMaker(OpRef module, ll::DIEmissionKind emission) : context(module.context()) {
+    type = NodeDraft(context, ll::DISubroutineType)
+               .setNumber(ll::DISubroutineTypeAttr::Field::callingConvention, llvm::dwarf::DW_CC_normal)
+               .finish();
     using Field = ll::DICompileUnitAttr::Field;
     const Attr location = locationAttr(context, module.location());
     unit = ll::findMetadata(location, [](Attr metadata) { return metadata.is(ll::DICompileUnit); });
@@ -39,6 +42,13 @@ public:
                .finish();
   }
 
+  void visit(OpRef op) {
+    if (op.is(ll::Func)) addScopes(ll::FuncOp(op));
+    if (op.is(ll::Func) && !op.region().body->hasInnerBodies()) return;
+    for (unsigned i = 0; i < op.regionCount(); ++i) forEachOp(op.region(i), [&](OpRef inner) { visit(inner); });
+  }
+
+private:
   void addScopes(ll::FuncOp function) {
     const Attr location = locationAttr(context, function.location()), place = ownFileLoc(location);
     Attr scope = ll::subprogramOf(function);
@@ -51,11 +61,12 @@ public:
     });
   }
 
-private:
   Attr fileOf(Attr fileLoc) {
+    Attr& file = files[fileLoc ? fileLoc.child(0) : Attr()];
+    if (file) return file;
     const llvm::StringRef path = fileLoc ? fileLoc.child(0).bytes() : "<unknown>";
-    return ll::DIFileAttr::get(context, stringAttr(context, llvm::sys::path::filename(path)),
-                               stringAttr(context, llvm::sys::path::parent_path(path)));
+    return file = ll::DIFileAttr::get(context, stringAttr(context, llvm::sys::path::filename(path)),
+                                      stringAttr(context, llvm::sys::path::parent_path(path)));
   }
 
   Attr subprogramFor(ll::FuncOp function, Attr place) {
@@ -63,8 +74,7 @@ private:
     using enum ll::DISubprogramFlags;
     const Attr file = place ? fileOf(place) : ll::DICompileUnitAttr(unit).file();
     const bool isDefined = !function.region().empty();
-    NodeDraft type(context, ll::DISubroutineType), draft(context, ll::DISubprogram);
-    type.setNumber(ll::DISubroutineTypeAttr::Field::callingConvention, llvm::dwarf::DW_CC_normal);
+    NodeDraft draft(context, ll::DISubprogram);
     if (isDefined) draft.set(Field::id, distinctAttr(context)).set(Field::compileUnit, unit);
     return draft.set(Field::scope, file)
         .set(Field::name, function.symName())
@@ -73,7 +83,7 @@ private:
         .setNumber(Field::line, place ? lineOf(place) : 1)
         .setNumber(Field::scopeLine, place ? lineOf(place) : 1)
         .setNumber(Field::subprogramFlags, uint64_t(Optimized) | (isDefined ? uint64_t(Definition) : 0))
-        .set(Field::type, type.finish())
+        .set(Field::type, type)
         .finish();
   }
 
@@ -101,16 +111,13 @@ private:
   }
 
   Context& context;
-  Attr unit;
+  Attr unit, type;
+  /// By their paths.
+  llvm::SmallDenseMap<Attr, Attr> files;
 };
 
 } // namespace
 
-void ensureDebugScopes(OpRef module, ll::DIEmissionKind emission) {
-  ScopeMaker maker(module, emission);
-  walk(module, [&](OpRef op) {
-    if (op.is(ll::Func)) maker.addScopes(ll::FuncOp(op));
-  });
-}
+void ensureDebugScopes(OpRef module, ll::DIEmissionKind emission) { ScopeMaker(module, emission).visit(module); }
 
 } // namespace skerry::mlir
