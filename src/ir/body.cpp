@@ -13,7 +13,7 @@ Body::~Body() = default;
 
 OpRef Body::owner() const { return outer ? OpRef(*outer, ownerOp) : OpRef(); }
 
-[[gnu::noinline]] void Body::addChunk() { chunks.push_back(arena.Allocate<Node>(chunkSize)); }
+[[gnu::noinline]] void Body::addChunk() { chunks.emplace_back(arena.Allocate<Chunk>())->body = this; }
 
 inline Node& Body::addNode() {
   if (usedNodes % chunkSize == 0) addChunk();
@@ -47,7 +47,7 @@ Block Body::blockOf(Value value) const {
   return n.opcode == pseudo::Result ? nodeAt(value.index - n.words[0].index).block : n.block;
 }
 
-Op Body::create(Opcode opcode, Type type, ArrayRef<Value> operands, Location location, OpAttrs attrs) {
+Op Body::create(Opcode opcode, Type type, ArrayRef<Value> operands, Location location, const OpAttrs& attrs) {
   const Op op(usedNodes);
   Node& n = addNode();
   n.type = type;
@@ -221,6 +221,8 @@ void Body::swapContents(Body& other) {
   };
   auto own = contents(*this), others = contents(other);
   own.swap(others);
+  for (Body* body : {this, &other})
+    for (Chunk* chunk : body->chunks) chunk->body = body;
 }
 
 } // namespace skerry

@@ -97,6 +97,12 @@ public:
   /// The op whose regions this body holds; null for the body of a top-level op.
   OpRef owner() const;
 
+  /// The body in which `node` has this id.
+  static Body& holding(const Node& node, Op id) {
+    const auto* first = reinterpret_cast<const char*>(&node - id.index % chunkSize);
+    return *reinterpret_cast<const Chunk*>(first - offsetof(Chunk, nodes))->body;
+  }
+
   bool hasInnerBodies() const { return !innerBodies.empty(); }
 
   // Side tables need this many entries.
@@ -121,7 +127,7 @@ public:
   WideParts& wide(const Node& n) const { return *wideParts[n.words[0].index]; }
 
   /// These make an op that is in no block yet. `type` is null for an op without a result.
-  Op create(Opcode opcode, Type type, ArrayRef<Value> operands, Location location, OpAttrs attrs);
+  Op create(Opcode opcode, Type type, ArrayRef<Value> operands, Location location, const OpAttrs& attrs);
   Op create(OpState& state);
   Value createPlaceholder(Type type, Location location);
   void append(Block block, Op op) {
@@ -176,9 +182,14 @@ private:
   static constexpr unsigned chunkBits = 3;
   static constexpr unsigned chunkSize = 1U << chunkBits;
 
+  struct Chunk {
+    Body* body;
+    Node nodes[chunkSize];
+  };
+
   Node& nodeAt(uint32_t index) const {
     assert(index < usedNodes);
-    return chunks[index >> chunkBits][index & (chunkSize - 1)];
+    return chunks[index >> chunkBits]->nodes[index & (chunkSize - 1)];
   }
   inline Node& addNode();
   void addChunk();
@@ -188,7 +199,7 @@ private:
   MutableArrayRef<T> copyToArena(ArrayRef<T> items);
 
   Context* owningContext;
-  SmallVector<Node*, 2> chunks;
+  SmallVector<Chunk*, 2> chunks;
   SmallVector<WideParts*, 0> wideParts;
   SmallVector<BlockData, 1> blockData;
   SmallVector<RegionData, 1> regionData;

@@ -26,10 +26,10 @@ void editAttrs(OpRef op, Change change) {
 
 OpRef OpRef::parent() const {
   if (!block()) return {};
-  const Region region = owner->data(block()).region;
+  const Region region = body().data(block()).region;
   if (!region) return {};
-  const Op parent = owner->data(region).parent;
-  return parent ? (*owner)[parent] : owner->owner();
+  const Op parent = body().data(region).parent;
+  return parent ? body()[parent] : body().owner();
 }
 
 MutableArrayRef<Value> OpRef::operandGroup(unsigned group) const {

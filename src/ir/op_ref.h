@@ -18,12 +18,12 @@ struct RegionRef {
 class OpRef {
 public:
   OpRef() = default;
-  OpRef(Body& body, Op op) : owner(&body), record(&body.node(op)), op(op) {}
+  OpRef(Body& body, Op op) : record(&body.node(op)), op(op) {}
   explicit operator bool() const { return record != nullptr; }
   bool operator==(const OpRef& other) const { return record == other.record; }
 
-  Body& body() const { return *owner; }
-  Context& context() const { return owner->context(); }
+  Body& body() const { return Body::holding(*record, op); }
+  Context& context() const { return body().context(); }
   Op id() const { return op; }
   Node& node() const { return *record; }
 
@@ -47,7 +47,7 @@ public:
     return isWide() ? wide().operands : MutableArrayRef<Value>(record->words, record->operandCount);
   }
   Value operand(size_t i) const { return operands()[i]; }
-  Type operandType(size_t i) const { return owner->type(operand(i)); }
+  Type operandType(size_t i) const { return body().type(operand(i)); }
   /// Those that are no successor's arguments.
   MutableArrayRef<Value> ordinaryOperands() const {
     return successors().empty() ? operands() : operands().take_front(successors().front().first);
@@ -60,7 +60,7 @@ public:
   Value result(unsigned i = 0) const { return Value(op.index + i); }
   /// Null for an op without results.
   Type resultType() const { return record->type; }
-  Type resultType(unsigned i) const { return owner->type(result(i)); }
+  Type resultType(unsigned i) const { return body().type(result(i)); }
   /// The number of the first result of group `group` of the row, and how many it has.
   std::pair<unsigned, unsigned> resultGroup(unsigned group) const;
 
@@ -68,7 +68,7 @@ public:
   MutableArrayRef<Value> argumentsOf(const Successor& edge) const { return operands().slice(edge.first, edge.count); }
 
   unsigned regionCount() const { return isWide() ? static_cast<unsigned>(wide().regions.size()) : 0; }
-  RegionRef region(unsigned i = 0) const { return {wide().inner ? wide().inner : owner, wide().regions[i]}; }
+  RegionRef region(unsigned i = 0) const { return {wide().inner ? wide().inner : &body(), wide().regions[i]}; }
 
   OpAttrs attrs() const { return {record->storedAttrs, record->flags}; }
   void setAttrs(OpAttrs attrs) const {
@@ -92,12 +92,12 @@ public:
 
 private:
   bool isWide() const { return record->operandCount == Node::isWide; }
-  WideParts& wide() const { return owner->wide(*record); }
+  WideParts& wide() const { return body().wide(*record); }
 
-  Body* owner = nullptr;
   Node* record = nullptr;
   Op op;
 };
+static_assert(sizeof(OpRef) == 16, "it is passed in two registers");
 
 [[noreturn]] void throwError(OpRef op, fmt::string_view pattern, fmt::format_args arguments);
 
