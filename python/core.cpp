@@ -41,9 +41,18 @@ struct Argument {
   double real = 0;
 };
 
-void checkUsable(const Array& array, const std::string& name) {
-  if (array.device_type() != nb::device::cpu::value)
-    throw nb::value_error(("argument " + name + " is not in the host's memory").c_str());
+skerry_argument_kind kindOf(const Array& array, bool isWritable, const std::string& name) {
+  const int place = array.device_type();
+  if (place == nb::device::cpu::value || place == nb::device::cuda_host::value)
+    return isWritable ? SKERRY_BUFFER : SKERRY_READ_ONLY_BUFFER;
+  if (place != nb::device::cuda::value && place != nb::device::cuda_managed::value)
+    throw nb::value_error(("argument " + name + " is in neither the host's nor an NVIDIA GPU's memory").c_str());
+  if (!isWritable)
+    throw nb::value_error(("argument " + name + " is read-only, which a GPU's tensor may not be").c_str());
+  return SKERRY_CUDA_BUFFER;
+}
+
+void checkContiguous(const Array& array, const std::string& name) {
   int64_t expected = 1;
   for (size_t axis = array.ndim(); axis-- > 0 && array.size() != 0; expected *= static_cast<int64_t>(array.shape(axis)))
     if (array.shape(axis) > 1 && array.stride(axis) != expected)
@@ -51,14 +60,14 @@ void checkUsable(const Array& array, const std::string& name) {
 }
 
 Argument buffer(nb::handle given, std::string name) {
-  Argument argument{SKERRY_BUFFER, std::move(name)};
-  if (nb::ndarray<> writable; nb::try_cast(given, writable, /*convert=*/false))
+  Argument argument{.name = std::move(name)};
+  nb::ndarray<> writable;
+  if (nb::try_cast(given, writable, /*convert=*/false))
     argument.array = Array(writable);
-  else if (nb::try_cast(given, argument.array, /*convert=*/false))
-    argument.kind = SKERRY_READ_ONLY_BUFFER;
-  else
+  else if (!nb::try_cast(given, argument.array, /*convert=*/false))
     throw nb::type_error(("argument " + argument.name + " is no array, number or None").c_str());
-  checkUsable(argument.array, argument.name);
+  argument.kind = kindOf(argument.array, writable.is_valid(), argument.name);
+  checkContiguous(argument.array, argument.name);
   argument.data = const_cast<void*>(argument.array.data());
   argument.size = argument.array.nbytes();
   return argument;

@@ -74,7 +74,8 @@ typedef enum {
   SKERRY_SCALAR,           /* A value of `type` at `data`. */
   SKERRY_INTEGER,          /* An int64_t at `data`, and a double: they take the type of their parameter. */
   SKERRY_REAL,
-  SKERRY_LOCAL /* `size` bytes of shared memory. */
+  SKERRY_LOCAL,      /* `size` bytes of shared memory. */
+  SKERRY_CUDA_BUFFER /* `size` bytes at `data` in an NVIDIA GPU's memory. It needs "on=cuda". */
 } skerry_argument_kind;
 
 typedef struct {

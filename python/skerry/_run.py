@@ -63,7 +63,7 @@ def run(
 ) -> None:
     """Launch a kernel, which works on the arrays in place. On the CPU, a race or a bad access raises Error.
 
-    An argument is a NumPy array, any DLPack tensor in the host's memory, a number, None for a null pointer, or a Local.
+    An argument is a NumPy array, a DLPack tensor, a number, None for a null pointer, or a Local.
     A Python number takes its parameter's type; a NumPy scalar keeps its own. The options are those of `skerry run`.
     """
     bound = [argument_of(value, f"#{number}") for number, value in enumerate(arguments, 1)]

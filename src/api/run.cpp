@@ -49,6 +49,10 @@ public:
       if (isBuffer(argument)) {
         made.form = Form::Buffer;
         made.data = bufferFor(i);
+      } else if (argument.kind == SKERRY_CUDA_BUFFER) {
+        made.form = Form::Buffer;
+        made.data = bytesOf(argument);
+        made.isOnGpu = true;
       } else if (argument.kind == SKERRY_LOCAL) {
         made.form = Form::LocalMemory;
         made.bytes = static_cast<uint32_t>(std::min<size_t>(argument.size, INT32_MAX));

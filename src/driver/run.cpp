@@ -85,6 +85,8 @@ SmallVector<cuda::Parameter> cudaParameters(ll::FuncOp kernel, const Launch& lau
   SmallVector<cuda::Parameter> parameters;
   for (const auto [i, type, argument] : llvm::enumerate(ll::parameterTypes(kernel.functionType()), launch.arguments)) {
     const Type copied = ll::isAggregate(type) || isVector(type) ? type : copiedType(kernel, static_cast<unsigned>(i));
+    if (copied && argument.isOnGpu)
+      fail(kernel, "takes {} by value, so {} must be in the host's memory", copied, argument.name);
     if (copied && argument.data.size() < layout.storeSize(copied))
       fail(kernel, "takes {} by value, but {} has only {} bytes", copied, argument.name, argument.data.size());
     // The parameters of another platform's kernel become global pointers.
@@ -103,7 +105,7 @@ std::vector<float> runOnCuda(OpRef root, OpRef kernel, const Source& source, Lau
     launch.kernel = symbolName(kernel).bytes();
   }
   const Location location = kernel.location();
-  cuda::Gpu gpu;
+  cuda::Gpu gpu(launch.arguments);
   CompileOptions compiling = options.compile;
   compiling.output = OutputKind::Ptx;
   if (compiling.target.empty()) compiling.target = gpu.chip();
@@ -165,6 +167,10 @@ Executor executorNamed(std::string_view name) {
 }
 
 std::vector<float> runKernel(Context& context, const Source& source, Launch launch, const RunOptions& options) {
+  for (const KernelArgument& argument : launch.arguments)
+    if (argument.isOnGpu && options.executor != Executor::Cuda)
+      failInFile(source.name(),
+                 format("argument {} is in a GPU's memory, so the kernel can only run on cuda", argument.name));
   if (options.executor == Executor::R600) {
     runOnR600(context, source, std::move(launch), options);
     return {};

@@ -31,6 +31,8 @@ struct KernelArgument {
   std::string name;
   /// A Buffer's bytes, which the kernel may change.
   MutableArrayRef<char> data;
+  /// They are in an NVIDIA GPU's memory, where the host cannot read them.
+  bool isOnGpu = false;
   /// A Scalar's integer or float attribute.
   Attr scalar;
   /// The number that a Scalar was given as, if it had no type. `findKernel` then gives it its parameter's.

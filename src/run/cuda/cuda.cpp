@@ -11,10 +11,13 @@ namespace {
 constexpr int capabilityMajor = 75, capabilityMinor = 76;
 constexpr int errorLogBuffer = 5, errorLogBufferSize = 6;
 constexpr int mostDynamicSharedBytes = 8, allowsLargeClusters = 14;
+constexpr int deviceOfPointer = 9;
 constexpr int notReady = 600;
 
 using DevicePointer = unsigned long long;
 constexpr void* defaultStream = nullptr;
+
+DevicePointer addressOf(const KernelArgument& onGpu) { return std::bit_cast<DevicePointer>(onGpu.data.data()); }
 
 } // namespace
 
@@ -36,12 +39,26 @@ void Gpu::check(const char* name, int status, std::string_view detail) const {
        detail.empty() ? "" : "\n", detail);
 }
 
-Gpu::Gpu()
+int Gpu::numberOfGpuWith(ArrayRef<KernelArgument> arguments) const {
+  std::optional<int> chosen;
+  for (const KernelArgument& argument : arguments) {
+    if (!argument.isOnGpu || argument.data.empty()) continue;
+    int number = 0;
+    check("cuPointerGetAttribute", tryCall("cuPointerGetAttribute", &number, deviceOfPointer, addressOf(argument)),
+          format("Is argument {} in a GPU's memory?", argument.name));
+    if (chosen && number != *chosen)
+      fail(user, "argument {} is on GPU {}, but an earlier one is on GPU {}", argument.name, number, *chosen);
+    chosen = number;
+  }
+  return chosen.value_or(0);
+}
+
+Gpu::Gpu(ArrayRef<KernelArgument> arguments)
     : library("libcuda.so.1", "CUDA driver", {}), popContext(library.function<int(void**)>("cuCtxPopCurrent_v2")),
       releaseContext(library.function<int(int)>("cuDevicePrimaryCtxRelease_v2")) {
   void* context = nullptr;
   call("cuInit", 0U);
-  call("cuDeviceGet", &device, 0);
+  call("cuDeviceGet", &device, numberOfGpuWith(arguments));
   call("cuDevicePrimaryCtxRetain", &context, device);
   call("cuCtxPushCurrent_v2", context);
 }
@@ -83,10 +100,10 @@ std::vector<float> Gpu::run(const std::string& ptx, const Launch& launch, ArrayR
   user = kernel;
   void *module = loadModule(ptx), *function = nullptr, *start = nullptr, *stop = nullptr;
   const size_t count = launch.arguments.size();
-  std::vector<DevicePointer> pointers(count);
+  std::vector<DevicePointer> copies(count), residents(count);
   const llvm::scope_exit release([&] {
     if (abandoned) return;
-    for (const DevicePointer pointer : pointers)
+    for (const DevicePointer pointer : copies)
       if (pointer != 0) tryCall("cuMemFree_v2", pointer);
     for (void* event : {start, stop})
       if (event) tryCall("cuEventDestroy_v2", event);
@@ -107,14 +124,20 @@ std::vector<float> Gpu::run(const std::string& ptx, const Launch& launch, ArrayR
       addresses[i] = (values[i] = bytesOf(argument, parameter.size)).data();
       continue;
     }
+    if (argument.isOnGpu) {
+      addresses[i] = &(residents[i] = addressOf(argument));
+      continue;
+    }
     const size_t first = launch.firstWithSameData(i);
-    if (pointers[first] == 0) call("cuMemAlloc_v2", &pointers[first], std::max<size_t>(argument.data.size(), 1));
-    addresses[i] = &pointers[first];
+    if (copies[first] == 0) call("cuMemAlloc_v2", &copies[first], std::max<size_t>(argument.data.size(), 1));
+    addresses[i] = &copies[first];
   }
+  // The caller may still be filling them, on a stream that the default one does not wait for.
+  if (llvm::any_of(launch.arguments, std::mem_fn(&KernelArgument::isOnGpu))) call("cuCtxSynchronize");
 
   std::vector<float> times(repeat);
   for (float& time : times) {
-    for (const auto [argument, pointer] : llvm::zip(launch.arguments, pointers))
+    for (const auto [argument, pointer] : llvm::zip(launch.arguments, copies))
       if (pointer != 0) call("cuMemcpyHtoD_v2", pointer, argument.data.data(), argument.data.size());
     call("cuEventRecord", start, defaultStream);
     call("cuLaunchKernel", function, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
@@ -124,7 +147,7 @@ std::vector<float> Gpu::run(const std::string& ptx, const Launch& launch, ArrayR
     call("cuEventElapsedTime", &time, start, stop);
   }
   call("cuCtxSynchronize"); // It flushes what the kernel printed.
-  for (const auto [argument, pointer] : llvm::zip(launch.arguments, pointers))
+  for (const auto [argument, pointer] : llvm::zip(launch.arguments, copies))
     if (pointer != 0) call("cuMemcpyDtoH_v2", argument.data.data(), pointer, argument.data.size());
   return times;
 }

@@ -12,11 +12,11 @@ struct Parameter {
   bool isByValue;
 };
 
-/// The first GPU. While this lives, its primary context is current on this thread, in place of any that the caller had.
-/// Throws if there is no driver or no GPU.
+/// The GPU that holds some of the arguments, or else the first. While this lives, its primary context is current on
+/// this thread, in place of any that the caller had. Throws if there is no driver or no GPU.
 class Gpu {
 public:
-  Gpu();
+  explicit Gpu(ArrayRef<KernelArgument> arguments);
   ~Gpu();
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
@@ -24,7 +24,7 @@ public:
   /// Such as "sm_90". For a chip that Skerry does not know, the last before it, whose PTX it takes.
   std::string chip() const;
 
-  /// Launches `repeat` times, each on the buffers as they were given, and copies them back after the last.
+  /// Launches `repeat` times, each on the host's buffers as they were given, and copies them back after the last.
   /// Returns each launch's milliseconds.
   std::vector<float> run(const std::string& ptx, const Launch& launch, ArrayRef<Parameter> parameters, unsigned repeat,
                          const Deadline& deadline, Location kernel);
@@ -35,6 +35,7 @@ private:
   template <class... Arguments>
   void call(const char* name, Arguments... arguments) const;
   void check(const char* name, int status, std::string_view detail = {}) const;
+  int numberOfGpuWith(ArrayRef<KernelArgument> arguments) const;
   void* loadModule(const std::string& ptx) const;
   void waitFor(void* event, const Deadline& deadline);
 
