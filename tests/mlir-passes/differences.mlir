@@ -2,6 +2,9 @@
 // RUN: split-file %s %t
 // RUN: skerry opt %t/escaped.mlir --sroa | FileCheck %t/escaped.mlir
 // RUN: skerry opt %t/padding.mlir --sroa | FileCheck %t/padding.mlir
+// RUN: skerry opt %t/padding.mlir --mem2reg | FileCheck %t/padding.mlir
+// RUN: skerry opt %t/spare-bits.mlir --mem2reg | FileCheck %t/spare-bits.mlir
+// RUN: skerry opt %t/spare-bits.mlir --sroa --mem2reg | FileCheck %t/spare-bits.mlir --check-prefix=SPLIT
 // RUN: skerry opt %t/alignment.mlir --sroa --mem2reg | FileCheck %t/alignment.mlir
 // RUN: skerry opt %t/partial.mlir --mem2reg | FileCheck %t/partial.mlir
 // RUN: skerry opt %t/assembly.mlir --cse --canonicalize | FileCheck %t/assembly.mlir
@@ -28,6 +31,55 @@ llvm.func @f(%from: !llvm.ptr, %to: !llvm.ptr) {
   %slot = llvm.alloca %one x !llvm.struct<(i8, i32)> : (i32) -> !llvm.ptr
   "llvm.intr.memcpy.inline"(%slot, %from) <{isVolatile = false, len = 8}> : (!llvm.ptr, !llvm.ptr) -> ()
   "llvm.intr.memcpy.inline"(%to, %slot) <{isVolatile = false, len = 8}> : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.return
+}
+
+//--- spare-bits.mlir
+// CHECK-LABEL: @nested
+// CHECK: llvm.alloca
+// SPLIT-NOT: llvm.load {{.*}} -> i1{{$}}
+llvm.func @nested(%from: !llvm.ptr, %to: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x !llvm.array<2 x struct<(i1, i8)>> : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy.inline"(%slot, %from) <{isVolatile = false, len = 4}> : (!llvm.ptr, !llvm.ptr) -> ()
+  "llvm.intr.memcpy.inline"(%to, %slot) <{isVolatile = false, len = 4}> : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.return
+}
+// CHECK-LABEL: @lanes
+// CHECK: llvm.alloca
+llvm.func @lanes(%from: !llvm.ptr, %to: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x vector<3xi1> : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy.inline"(%slot, %from) <{isVolatile = false, len = 1}> : (!llvm.ptr, !llvm.ptr) -> ()
+  "llvm.intr.memcpy.inline"(%to, %slot) <{isVolatile = false, len = 1}> : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.return
+}
+// CHECK-LABEL: @stride
+// CHECK: llvm.alloca
+llvm.func @stride(%from: !llvm.ptr, %to: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x !llvm.array<2 x i24> : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy.inline"(%slot, %from) <{isVolatile = false, len = 8}> : (!llvm.ptr, !llvm.ptr) -> ()
+  "llvm.intr.memcpy.inline"(%to, %slot) <{isVolatile = false, len = 8}> : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.return
+}
+// CHECK-LABEL: @dense
+// CHECK-NOT: llvm.alloca
+llvm.func @dense(%from: !llvm.ptr, %to: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x !llvm.array<2 x struct<(i16, f16)>> : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy.inline"(%slot, %from) <{isVolatile = false, len = 8}> : (!llvm.ptr, !llvm.ptr) -> ()
+  "llvm.intr.memcpy.inline"(%to, %slot) <{isVolatile = false, len = 8}> : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.return
+}
+// CHECK-LABEL: @read_as_its_type
+// CHECK-NOT: llvm.alloca
+llvm.func @read_as_its_type(%from: !llvm.ptr, %to: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x !llvm.struct<(i1, i32)> : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy.inline"(%slot, %from) <{isVolatile = false, len = 8}> : (!llvm.ptr, !llvm.ptr) -> ()
+  %value = llvm.load %slot : !llvm.ptr -> !llvm.struct<(i1, i32)>
+  llvm.store %value, %to : !llvm.struct<(i1, i32)>, !llvm.ptr
   llvm.return
 }
 

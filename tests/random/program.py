@@ -30,7 +30,8 @@ from values import (
 THREADS = 32
 # What a thread's run of a case leaves: its area of global memory, and then its hash.
 RESULT_BYTES = AREA_BYTES + AREA_ALIGNMENT
-BY_VALUE = f"byval([{AREA_BYTES} x i8]) align {AREA_ALIGNMENT}"
+# The second has padding and spare bits, which must be copied too.
+COPIED_TYPES = [f"[{AREA_BYTES} x i8]", f"[{AREA_BYTES // 8} x {{i1, i32}}]"]
 READ_ONLY = f"readonly align {AREA_ALIGNMENT} dereferenceable({AREA_BYTES})"
 SHARED = f"""@shared = internal addrspace(3) global [{THREADS} x [{AREA_BYTES} x i8]] undef, align {AREA_ALIGNMENT}
 @mailbox = internal addrspace(3) global [{THREADS} x i32] undef, align 4
@@ -126,7 +127,8 @@ def draw_case(rng: Random, name: str, *, uses_warp: bool, is_for_r600: bool) -> 
             f"{name}.helper{number}{letter}" for letter in rng.choice(["a", "a", "a", "a" if is_for_r600 else "ab"])
         )
         scalars = tuple(passable_type(rng) for _ in range(rng.randint(0, 3)))
-        ways = tuple(rng.sample(["", rng.choice(["", BY_VALUE, READ_ONLY, READ_ONLY])], rng.choice([0, 1, 2, 2])))
+        by_value = f"byval({COPIED_TYPES[len(scalars) % 2]}) align {AREA_ALIGNMENT}"
+        ways = tuple(rng.sample(["", rng.choice(["", by_value, READ_ONLY, READ_ONLY])], rng.choice([0, 1, 2, 2])))
         helper = Helper(names, rng.choice([I64, passable_type(rng)]), scalars, ways)
         texts += [helper_text(rng, helper, own, helpers[:], is_for_r600=is_for_r600) for own in names]
         helpers.append(helper)

@@ -105,6 +105,7 @@ struct Slot {
   ll::AllocaOp alloca;
   Type type;
   bool isUsed = false, stays = false;
+  bool isCopiedIn = false, isCopiedOut = false;
   /// Whether the address of a slot is stored in it.
   bool holdsAddress = false;
   /// The slots before it that it is copied from or to. Only one end of a copy is promoted at a time.
@@ -205,6 +206,7 @@ private:
     if (!bulk || !isDirect || bulk->length != sizes.of(slot.type)) return false;
     ssa.noteAccess(id, op.block(), index == 0);
     if (bulk->isFill) return (isInteger(slot.type) || isFloat(slot.type)) && converter.isPlainBits(slot.type);
+    (index == 0 ? slot.isCopiedIn : slot.isCopiedOut) = true;
     const SlotId partner = slotOf(op.operand(1 - index));
     if (partner && partner < id) slot.partners.push_back(partner);
     mayFreeMore |= bool(partner);
@@ -215,6 +217,8 @@ private:
     Slot& slot = slots[id.index];
     slot.stays |=
         !slot.isUsed || llvm::any_of(slot.partners, [&](SlotId partner) { return !slots[partner.index].stays; });
+    // Bytes that only pass through need not be of the slot's type, as in a union.
+    slot.stays |= slot.isCopiedIn && slot.isCopiedOut && !sizes.keepsEveryBit(slot.type);
     if (slot.stays) return;
     const SmallVector<Block, 8> joins = ssa.joinsOf(id);
     for (const Block join : joins)

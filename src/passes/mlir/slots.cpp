@@ -5,6 +5,8 @@
 #include "dialects/llvm/build.h"
 #include "dialects/llvm/intrinsics.ops.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace skerry::mlir {
 
 void Sizes::readLayout() {
@@ -17,6 +19,26 @@ std::optional<uint64_t> Sizes::of(Type type) {
   if (ll::isPointer(type) || ll::fitsInWord(type)) return layout().storeSize(type);
   if (!facts.isSized(type) || !hasFixedSize(type)) return std::nullopt;
   return layout().storeSize(type);
+}
+
+bool Sizes::hasGaps(Type aggregate) {
+  if (aggregate.is(ll::Array))
+    return layout().storeSize(elementType(aggregate)) * ll::arrayLength(aggregate) != layout().storeSize(aggregate);
+  uint64_t filled = 0;
+  for (const Type field : ll::structFields(aggregate)) filled += layout().storeSize(field);
+  return filled != layout().storeSize(aggregate);
+}
+
+bool Sizes::keepsEveryBit(Type type) {
+  llvm::SmallSetVector<Type, 8> parts;
+  parts.insert(type);
+  for (size_t next = 0; next < parts.size(); ++next) {
+    const Type part = parts[next];
+    if (ll::isAggregate(part) ? hasGaps(part) : layout().bits(part) != layout().storeSize(part) * 8) return false;
+    if (part.is(ll::Array)) parts.insert(elementType(part));
+    if (part.is(ll::Struct)) parts.insert_range(ll::structFields(part));
+  }
+  return true;
 }
 
 bool isAlias(OpRef op) {

@@ -24,6 +24,10 @@ public:
   }
   /// The bytes that a store writes; none for a type without a fixed size.
   std::optional<uint64_t> of(Type type);
+  /// Whether some bytes of the struct or array belong to no member.
+  bool hasGaps(Type aggregate);
+  /// Whether loading and storing a value of the type copies all of its bytes, as they are.
+  bool keepsEveryBit(Type type);
 
 private:
   void readLayout();

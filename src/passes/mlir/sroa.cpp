@@ -185,12 +185,6 @@ private:
     return !op.number(Common::Volatile) && staysWithin(slot, op, slot.alloca.result(), sizeOf(slot, 0));
   }
 
-  bool hasPadding(const Slot& slot) {
-    uint64_t filled = 0;
-    for (const uint64_t member : llvm::seq(ll::memberCount(slot.type))) filled += sizeOf(slot, member);
-    return filled != slot.size;
-  }
-
   bool plan(Slot& slot) {
     // MLIR meets a value's uses from the newest to the oldest, and makes new ones from the last to the first.
     SmallVector<Op, 8> users = usersOf(slot.alloca.result());
@@ -199,7 +193,7 @@ private:
     slot.doomed.append(users);
     slot.doomed.push_back(slot.alloca.id());
     // Bytes that are copied in and out again must survive, even those between members.
-    return !slot.isWrittenInBulk || !slot.isReadInBulk || !hasPadding(slot);
+    return !slot.isWrittenInBulk || !slot.isReadInBulk || !sizes.hasGaps(slot.type);
   }
 
   // Rewriting
