@@ -82,8 +82,23 @@ Term squareRootAsOpenCl(Real x) {
   return better.unless(root.is(0), root).unless(x.is(0) | ~x.isFinite(), x).unless(x < 0, NAN);
 }
 
+/// On an x86 CPU without AVX-512, lavapipe's Trunc and RoundEven of doubles are wrong, and its Floor is right.
+bool needsFloor(Opcode rounding, Type type) {
+  return type == types::f64 &&
+         llvm::is_contained({ll::IntrTrunc, ll::IntrRint, ll::IntrNearbyint, ll::IntrRoundeven}, rounding);
+}
+
+Real roundByFloor(Opcode rounding, Real magnitude) {
+  const auto floorOf = [](Real x) { return Real(ordinarily(x.apply(ll::IntrFloor))); };
+  const Real below = floorOf(magnitude);
+  if (rounding == ll::IntrTrunc) return below;
+  const Real fraction = magnitude - below, half = below * 0.5;
+  return below.unless((fraction > 0.5) | (fraction.is(0.5) & (half > floorOf(half))), below + 1);
+}
+
 Term roundOrdinarily(Opcode rounding, Real x) {
-  const Real whole = ordinarily(x.apply(rounding));
+  const Real whole =
+      needsFloor(rounding, x.type()) ? roundByFloor(rounding, x.abs()) : Real(ordinarily(x.apply(rounding)));
   return whole.withSignOf(x).unless(~x.isFinite(), x);
 }
 
@@ -189,6 +204,7 @@ bool Target::hasFloatOp(OpRef op) const {
   // Not every driver of OpenCL that computes with halves has its library's functions for them.
   const bool isCore = llvm::is_contained({ll::FAdd, ll::FSub, ll::FMul, ll::FNeg, ll::FCmp}, op.opcode());
   if (type == types::f16 && !options.isVulkan()) return isCore;
+  if (options.isVulkan() && needsFloor(op.opcode(), type)) return false;
   switch (op.opcode()) {
   case ll::FDiv:
   case ll::IntrSqrt:

@@ -31,6 +31,7 @@ FUNCTIONS = {
     "atan2": (3, 30, np.arctan2),
     "pow": (4, 3, np.power),
 }
+ROUNDINGS = {"floor": np.floor, "ceil": np.ceil, "trunc": np.trunc, "rint": np.rint}
 TYPES = {"float": np.float32, "double": np.float64}
 
 
@@ -114,6 +115,10 @@ def check(type_, dtype):
         inputs = numbers(dtype, -max(greatest, 20), greatest)
         exact = reference(*inputs[:arity].astype(np.longdouble))
         yield judge(f"{type_} {name}", compute(type_, call(type_, name, arity), inputs), exact, bound)
+    a, _, _ = inputs = numbers(dtype, -3, info.nmant + 3)
+    a[::2] = np.floor(a[::2]) + 0.5
+    for name, reference in ROUNDINGS.items():
+        yield judge(f"{type_} {name}", compute(type_, call(type_, name, 1), inputs), reference(a), 0)
 
 
 folder, api, count = Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]) if len(sys.argv) > 3 else 4096
