@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from cases import FLOATS, GROUPS, Case, bits, lanes, like, scalar, splat, width
 from commands import run
 
+ROUND_TO_BFLOAT = Path(__file__).parents[1] / "Inputs/round-to-bfloat.ll"
 SAMPLES = 24
 OPERAND_BYTES = 32
 # A sample's result, and then the memory that its case may use.
@@ -228,7 +229,7 @@ def main() -> int:
                         "-passes=always-inline,function(lower-atomic,early-cse,instsimplify,early-cse,instsimplify)"
                     )
                     folded = run("opt", passes, given=group.host_module().encode())
-                    wrong += count_wrong(group, ptx, run("lli", "-O0", given=folded))
+                    wrong += count_wrong(group, ptx, run("lli", "-O0", "--extra-module", ROUND_TO_BFLOAT, given=folded))
     return bool(wrong)
 
 

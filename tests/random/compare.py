@@ -42,12 +42,14 @@ LLC_FAULTS = [
     r"^define .* x i1>",  # It overruns the parameter.
     r"memmove.*, i\d+ %",  # It drops a move of variable length from one address space to another.
     r"masked.load",  # It may ignore the value that passes through.
+    r"byval\(\[\d+ x \{",  # It does not copy the padding.
 ]
 BEYOND_LLC = re.compile("|".join(LLC_FAULTS), re.MULTILINE)
 MLIR_PASSES = "--canonicalize --cse --inline --llvm-legalize-for-export --mem2reg --sccp --sroa --symbol-dce".split()
 MLIR_PASSES += ["--canonicalize=region-simplify=aggressive"]
 CHIPS = ["sm_90", "sm_80", "sm_75"]
 PEER_CHIP = "sm_90"
+ROUND_TO_BFLOAT = Path(__file__).parents[1] / "Inputs/round-to-bfloat.ll"
 VLIW5_CHIPS = ["cypress", "cedar", "barts"]
 
 
@@ -95,7 +97,7 @@ class Trial:
     def by_lli(self) -> bytes:
         (host := self.folder / "host.ll").write_text(host_module(self.cases, self.inputs, self.results))
         # Some CPUs have an instruction that rounds to bfloat, and flushes subnormal numbers.
-        return run("lli", "-O0", "--jit-kind=mcjit", "-mcpu=generic", host)
+        return run("lli", "-O0", "--jit-kind=mcjit", "-mcpu=generic", "--extra-module", ROUND_TO_BFLOAT, host)
 
     def by_llc(self) -> bytes:
         ptx = self.folder / "llc.ptx"

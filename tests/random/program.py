@@ -36,21 +36,6 @@ READ_ONLY = f"readonly align {AREA_ALIGNMENT} dereferenceable({AREA_BYTES})"
 SHARED = f"""@shared = internal addrspace(3) global [{THREADS} x [{AREA_BYTES} x i8]] undef, align {AREA_ALIGNMENT}
 @mailbox = internal addrspace(3) global [{THREADS} x i32] undef, align 4
 """
-# LLVM calls this to round to bfloat on a CPU, and not every C runtime has it.
-ROUND_TO_BFLOAT = """define bfloat @__truncsfbf2(float %x) {
-  %bits = bitcast float %x to i32
-  %high = lshr i32 %bits, 16
-  %odd = and i32 %high, 1
-  %bias = add i32 %odd, 32767
-  %biased = add i32 %bits, %bias
-  %rounded = lshr i32 %biased, 16
-  %nan = fcmp uno float %x, %x
-  %chosen = select i1 %nan, i32 32704, i32 %rounded
-  %low = bitcast i32 %chosen to <2 x bfloat>
-  %result = extractelement <2 x bfloat> %low, i32 0
-  ret bfloat %result
-}
-"""
 
 
 @dataclass(frozen=True)
@@ -219,7 +204,6 @@ def host_module(cases: list[Case], inputs: bytes, results: bytes) -> str:
 {variable("@inputs", inputs)}
 {variable("@results", results)}
 declare i64 @write(i32, ptr, i64)
-{ROUND_TO_BFLOAT}
 {"".join(case.text for case in cases)}
 define i32 @main() {{
 entry:
