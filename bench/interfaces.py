@@ -12,7 +12,9 @@ from timing import ROOT, SKERRY, least_seconds
 
 def microseconds_in_python(text: str, target: str) -> float:
     timer = timeit.Timer(lambda: skerry.compile(text, target))
-    return min(timer.repeat(max(3, int(0.05 / timer.timeit(1))), 20)) / 20 * 1e6
+    timer.timeit(1)
+    # For a second, as long as the driver and C each get.
+    return min(timer.repeat(max(3, int(1 / timer.timeit(20))), 20)) / 20 * 1e6
 
 
 def main() -> None:

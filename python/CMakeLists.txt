@@ -5,7 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS core.cpp ir.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS core.cpp ir.cpp sources.cpp)
 target_link_libraries(_core PRIVATE skerry_library)
 target_link_options(_core PRIVATE -fuse-ld=lld -B${llvm_programs})
 set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/skerry)

@@ -1,4 +1,4 @@
-// What the two halves of the module skerry._core share.
+// What the parts of the module skerry._core share.
 #pragma once
 
 #include "skerry/builder.hpp"
@@ -23,9 +23,6 @@ auto withoutGil(Job job) {
   const nb::gil_scoped_release released;
   return job();
 }
-
-/// A str or a bytes; None stands for the file `name`.
-Source sourceOf(nb::handle contents, const nb::bytes& name);
 
 void bindIr(nb::module_& module);
 

@@ -1,5 +1,6 @@
 // The module skerry._core: results, compiles and launches. The package around it gives them Python's manners.
 #include "bindings.h"
+#include "sources.h"
 
 #include <nanobind/ndarray.h>
 
@@ -18,9 +19,23 @@ nb::list diagnosticsOf(const Result& result) {
 
 nb::bytes outputOf(const Result& result) { return nb::bytes(result.output().data(), result.output().size()); }
 
-/// All that skerry.Compiled holds, at once: a call for each would be a tenth of a small compile.
-nb::tuple unpack(const Result& result) {
-  return nb::make_tuple(outputOf(result), result.target(), result.kind(), asText(result.messages()), result.report());
+/// In one call, even to making the named tuple `type`: the same steps in Python add a fifth to a small compile.
+nb::object compileAs(const nb::type_object& type, nb::handle given, nb::handle name,
+                     std::optional<std::string_view> target, Options options) {
+  if (target && !target->empty()) options.push_back(std::string("target=").append(*target));
+  const Result result = [&] {
+    if (nb::isinstance<Module>(given)) {
+      const Module& module = nb::cast<const Module&>(given);
+      return withoutGil([&] { return module.compile(options); });
+    }
+    const HeldSource held = sourceOf(given, name);
+    return withoutGil([&] { return compile(held.source, options); });
+  }();
+  const nb::tuple arguments = nb::make_tuple(
+      nb::make_tuple(outputOf(result), result.target(), result.kind(), asText(result.messages()), result.report()));
+  PyObject* made = PyTuple_Type.tp_new(reinterpret_cast<PyTypeObject*>(type.ptr()), arguments.ptr(), nullptr);
+  if (!made) throw nb::python_error();
+  return nb::steal(made);
 }
 
 /// An argument of a launch, with whatever keeps its bytes alive.
@@ -79,13 +94,13 @@ bool wasInterrupted(void* /*data*/) {
   return PyErr_CheckSignals() != 0;
 }
 
-Result launch(nb::handle contents, const nb::bytes& name, std::vector<Argument> arguments, const Options& options) {
-  const Source source = sourceOf(contents, name);
+Result launch(nb::handle given, nb::handle name, std::vector<Argument> arguments, const Options& options) {
+  const HeldSource held = sourceOf(given, name);
   std::vector<skerry_argument> raw;
   raw.reserve(arguments.size());
   for (Argument& argument : arguments) raw.push_back(argument.raw());
   try {
-    Result result = withoutGil([&] { return run(source, raw, options, wasInterrupted); });
+    Result result = withoutGil([&] { return run(held.source, raw, options, wasInterrupted); });
     if (!PyErr_Occurred()) return result;
   } catch (const Error&) {
     if (!PyErr_Occurred()) throw;
@@ -130,20 +145,11 @@ nb::str asText(std::string_view bytes) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "replace"));
 }
 
-Source sourceOf(nb::handle contents, const nb::bytes& name) {
-  std::string path(name.c_str(), name.size());
-  if (contents.is_none()) return Source::file(std::move(path));
-  if (!nb::isinstance<nb::bytes>(contents)) return Source::text(nb::cast<std::string_view>(contents), std::move(path));
-  const auto bytes = nb::borrow<nb::bytes>(contents);
-  return Source::text({bytes.c_str(), bytes.size()}, std::move(path));
-}
-
 NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   nb::class_<Result>(module, "Result")
       .def_prop_ro("output", outputOf)
-      .def_prop_ro("messages", [](const Result& result) { return asText(result.messages()); })
-      .def("unpack", unpack, nb::sig("def unpack(self) -> tuple[bytes, str, str, str, str]"));
+      .def_prop_ro("messages", [](const Result& result) { return asText(result.messages()); });
   bindArguments(module);
   bindIr(module);
 
@@ -155,15 +161,10 @@ NB_MODULE(_core, module) {
     return skerry_main(static_cast<int>(pointers.size()), pointers.data());
   });
   module.def(
-      "compile",
-      [](nb::handle contents, const nb::bytes& name, const Options& options) {
-        const Source source = sourceOf(contents, name);
-        return unpack(withoutGil([&] { return compile(source, options); }));
-      },
-      "contents"_a.none(), "name"_a, "options"_a,
-      nb::sig("def compile(contents: str | bytes | None, name: bytes, options: Sequence[str]) -> tuple[bytes, str, "
-              "str, str, str]"));
-  module.def("run", launch, "contents"_a.none(), "name"_a, "arguments"_a, "options"_a);
+      "compile", compileAs, "type"_a, "source"_a.none(), "name"_a.none(), "target"_a.none(), "options"_a,
+      nb::sig("def compile(type: type[tuple[object, ...]], source: object, name: str | None, target: str | None, "
+              "options: Sequence[str]) -> typing.Any"));
+  module.def("run", launch, "source"_a.none(), "name"_a.none(), "arguments"_a, "options"_a);
 }
 
 } // namespace skerry::python

@@ -1,5 +1,6 @@
 // The classes of skerry._core that walk and build IR.
 #include "bindings.h"
+#include "sources.h"
 
 #include <nanobind/stl/variant.h>
 
@@ -136,14 +137,13 @@ void bindModule(nb::module_& module) {
       .def(nb::init<>())
       .def(
           "_parse",
-          [](Module& self, nb::handle contents, const nb::bytes& name, const Options& options) {
-            const Source source = sourceOf(contents, name);
-            self = withoutGil([&] { return Module::parse(source, options); });
+          [](Module& self, nb::handle given, nb::handle name, const Options& options) {
+            const HeldSource held = sourceOf(given, name);
+            self = withoutGil([&] { return Module::parse(held.source, options); });
           },
-          "contents"_a.none(), "name"_a, "options"_a)
+          "source"_a.none(), "name"_a.none(), "options"_a)
       .def("_run_passes", &Module::runPasses, Releases())
       .def("_write", &Module::write, Releases())
-      .def("_compile", &Module::compile, Releases())
       .def("verify", &Module::verify, Releases())
       .def_prop_ro("root", &Module::root)
       .def("attr", &Module::parseAttr, "text"_a, "Any attribute or type, from its text.")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._errors import warn
-from ._sources import Source, contents_and_name, spell_options
+from ._sources import Source, spell_options
 
 
 class Compiled(NamedTuple):
@@ -35,14 +35,7 @@ def compile(source: Source, target: str | None = None, *, name: str | None = Non
 
     `name` is what messages call a source that is no file. A Module stays as it is.
     """
-    words = spell_options(options) if options else []
-    if target:
-        words.append("target=" + target)
-    if isinstance(source, _core.Module):
-        parts = source._compile(words).unpack()
-    else:
-        parts = _core.compile(*contents_and_name(source, name), words)
-    compiled = tuple.__new__(Compiled, parts)
+    compiled: Compiled = _core.compile(Compiled, source, name, target, spell_options(options) if options else ())
     if compiled.messages and "print_after" not in options:
         warn(compiled.messages)
     return compiled

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from . import _core
 from ._errors import warn
-from ._sources import Source, contents_and_name, spell_options
+from ._sources import Source, spell_options
 
 
 class Module(_core.Module):
@@ -34,7 +34,7 @@ def parse(source: Source, *, name: str | None = None, allow_unregistered_dialect
     """Read and verify MLIR, LLVM IR or SPIR-V. `name` is what messages call a source that is no file."""
     module = Module()
     options = spell_options({"allow_unregistered_dialect": allow_unregistered_dialect})
-    module._parse(*contents_and_name(source, name), options)
+    module._parse(source, name, options)
     return module
 
 

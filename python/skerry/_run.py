@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._errors import warn
-from ._sources import Source, contents_and_name, spell_options
+from ._sources import Source, spell_options
 
 Size = int | Sequence[int]
 
@@ -71,6 +71,6 @@ def run(
 
 
 def launch(source: Source, name: str | None, arguments: list[_core.Argument], **options: object) -> None:
-    result = _core.run(*contents_and_name(source, name), arguments, spell_options(options))
+    result = _core.run(source, name, arguments, spell_options(options))
     sys.stdout.write(result.output.decode(errors="replace"))
     warn(result.messages)

@@ -131,6 +131,9 @@ def test_odd_text_and_names(root, saxpy, tmp_path):
         skerry.compile(root / "examples/saxpy.mlir\0.ll", "sm_80")
     with pytest.raises(ValueError, match="NUL"):
         skerry.compile(saxpy, "sm_80", emit="ptx\0x")
+    with pytest.raises(TypeError, match="not NoneType"):
+        skerry.compile(None, "sm_80")
+    assert skerry.compile(saxpy + "// from k.mlir", "sm_80").code == expected
     with pytest.raises(skerry.Error, match=r"a\\00b"):
         skerry.parse('"a\\00b.c"() : () -> ()')
 
