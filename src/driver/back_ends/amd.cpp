@@ -40,9 +40,12 @@ void prepare(const CompileJob& job) {
 
 std::string generate(const CompileJob& job) {
   const auto generateFor = [](const CompileJob& asked) {
-    return asked.generateWithLlvm(targetOf(asked).machine, {.passes = amdgpu::passesFor(asked.options.level),
-                                                            .isWholeProgram = asked.output == OutputKind::Hsaco,
-                                                            .otherCpus = amdgpu::typicalChips});
+    const bool isGfx11 = asked.target.starts_with("gfx11");
+    return asked.generateWithLlvm(targetOf(asked).machine,
+                                  {.passes = amdgpu::passesFor(asked.options.level),
+                                   .afterPasses = isGfx11 ? amdgpu::keepTrapsFromEndingBlocks : nullptr,
+                                   .isWholeProgram = asked.output == OutputKind::Hsaco,
+                                   .otherCpus = amdgpu::typicalChips});
   };
   std::string code = generateFor(job);
   if (job.options.measure)

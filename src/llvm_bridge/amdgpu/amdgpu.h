@@ -56,4 +56,7 @@ std::vector<KernelUsage> usageOf(std::string_view object);
 /// The few of LLVM's passes that still pay after Skerry's optimiser, for CodeOptions::passes.
 std::string passesFor(unsigned level);
 
+/// For CodeOptions::afterPasses, on gfx11.
+void keepTrapsFromEndingBlocks(llvm::Module& module);
+
 } // namespace skerry::amdgpu

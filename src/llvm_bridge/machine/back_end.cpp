@@ -28,11 +28,6 @@
 namespace skerry {
 namespace {
 
-Location locationOf(const llvm::GlobalValue& global, OpRef module) {
-  const OpRef symbol = Symbols(module).find(std::string_view(global.getName()));
-  return (symbol ? symbol : module).location();
-}
-
 /// Turns LLVM's reports into ours. The back end goes on after an error, so only the first is kept.
 class Reports final : public llvm::DiagnosticHandler {
 public:
@@ -155,6 +150,11 @@ void markInlineAssembly(const InstructionOrigins& origins) {
 
 } // namespace
 
+Location locationOf(const llvm::GlobalValue& global, OpRef module) {
+  const OpRef symbol = Symbols(module).find(std::string_view(global.getName()));
+  return (symbol ? symbol : module).location();
+}
+
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Machine& machine, unsigned level, Location user) {
   const llvm::Triple triple(machine.triple);
   llvm::TargetOptions options;
@@ -178,6 +178,7 @@ std::string runBackEnd(LlvmArena& arena, llvm::Module& llvmModule, OpRef module,
       targetMachine->Options.MCOptions.AsmVerbose = options.assembly && canCommentAssembly(module.context());
       if (const StageTimer timer(timings, "llvm-passes"); !options.passes.empty())
         runPasses(llvmModule, *targetMachine, options);
+      if (options.afterPasses) options.afterPasses(llvmModule);
       if (options.isWholeProgram) checkDefined(llvmModule, module);
       const StageTimer timer(timings, "llvm-back-end");
       code = emit(llvmModule, *targetMachine, options);

@@ -6,11 +6,14 @@
 #include "llvm_bridge/machine/machine.h"
 
 namespace llvm {
-class Module;
+class GlobalValue;
 class TargetMachine;
 } // namespace llvm
 
 namespace skerry {
+
+/// That of its symbol in `module`, or else the module's own.
+Location locationOf(const llvm::GlobalValue& global, OpRef module);
 
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Machine& machine, unsigned level, Location user);
 

@@ -1,4 +1,4 @@
-// LLVM does not say which instruction it failed on. So each kind of instruction in the module is compiled alone.
+// LLVM does not say which instruction it failed on. So each kind of parameter and instruction is compiled alone.
 #include "llvm_bridge/export/llvm_module.h"
 #include "llvm_bridge/machine/back_end.h"
 
@@ -6,6 +6,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/ScopedPrinter.h>
 
 #include <set>
 
@@ -42,20 +43,35 @@ std::vector<uintptr_t> kindOf(const llvm::Instruction& instruction) {
   return kind;
 }
 
+/// A module of one function that is called as `original` is, and whose one block is empty.
+llvm::BasicBlock& startAlone(const llvm::Function& original, ArrayRef<llvm::Type*> parameters) {
+  llvm::LLVMContext& context = original.getContext();
+  auto& alone = *new llvm::Module("alone", context);
+  alone.setTargetTriple(original.getParent()->getTargetTriple());
+  alone.setDataLayout(original.getDataLayout());
+  auto* function = llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
+                                          llvm::Function::ExternalLinkage, original.getName(), alone);
+  function->setCallingConv(original.getCallingConv());
+  return *llvm::BasicBlock::Create(context, "", function);
+}
+
+/// A module of one function, which only takes the parameters.
+llvm::Module& isolate(const llvm::Function& original, ArrayRef<llvm::Type*> parameters) {
+  llvm::BasicBlock& block = startAlone(original, parameters);
+  llvm::ReturnInst::Create(original.getContext(), &block);
+  return *block.getModule();
+}
+
 /// A module of one function, which runs the instruction on its parameters and stores the result.
 llvm::Module& isolate(const llvm::Instruction& original) {
   llvm::LLVMContext& context = original.getContext();
-  auto& alone = *new llvm::Module("alone", context);
-  alone.setTargetTriple(original.getModule()->getTargetTriple());
-  alone.setDataLayout(original.getDataLayout());
   SmallVector<llvm::Type*> parameters{llvm::PointerType::getUnqual(context)};
   for (const llvm::Use& operand : original.operands())
     if (!isKept(original, operand)) parameters.push_back(operand->getType());
-  auto* function = llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
-                                          llvm::Function::ExternalLinkage, original.getFunction()->getName(), alone);
-  function->setCallingConv(original.getFunction()->getCallingConv());
+  llvm::BasicBlock* block = &startAlone(*original.getFunction(), parameters);
+  llvm::Function* function = block->getParent();
+  llvm::Module& alone = *function->getParent();
 
-  auto* block = llvm::BasicBlock::Create(context, "", function);
   llvm::Instruction* copy = original.clone();
   copy->setDebugLoc({});
   copy->insertInto(block, block->end());
@@ -93,12 +109,26 @@ std::string describe(const llvm::Instruction& instruction) {
   return format("{} with these operands", std::string_view(intrinsic->getCalledFunction()->getName()));
 }
 
+/// Throws at the first function with a parameter whose type the back end cannot pass.
+void blameOneParameter(LlvmArena& arena, const llvm::Module& llvmModule, OpRef module, const Machine& machine) {
+  std::set<std::pair<llvm::Type*, unsigned>> tried;
+  for (const llvm::Function& function : llvmModule)
+    for (const llvm::Argument& parameter : function.args()) {
+      if (function.isDeclaration() || !tried.emplace(parameter.getType(), function.getCallingConv()).second) continue;
+      if (tried.size() > mostTrials) return;
+      if (!failureOf(arena, isolate(function, parameter.getType()), module, machine)) continue;
+      if (failureOf(arena, isolate(function, {}), module, machine)) return; // The fault is the machine's.
+      fail(locationOf(function, module), "{} cannot pass a parameter of type {}", machine.cpu,
+           llvm::to_string(*parameter.getType()));
+    }
+}
+
 } // namespace
 
 void blameOneOp(OpRef module, const Machine& machine, const CodeOptions& options) {
   LlvmArena arena(options.leak);
   InstructionOrigins origins;
-  buildLlvmModule(module, arena, origins);
+  blameOneParameter(arena, buildLlvmModule(module, arena, origins), module, machine);
   std::set<std::vector<uintptr_t>> tried;
   for (const auto& [instruction, location] : origins) {
     if (!canStandAlone(*instruction) || !tried.insert(kindOf(*instruction)).second) continue;

@@ -3,6 +3,10 @@
 
 #include "ir/op_ref.h"
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace skerry {
 
 /// What is compiled for, in LLVM's terms.
@@ -36,6 +40,8 @@ struct CodeOptions {
   bool leak = false;
   /// What runs before the back end, in the syntax of `opt -passes`.
   std::string passes = {};
+  /// A last change, which those must not undo.
+  void (*afterPasses)(llvm::Module&) = nullptr;
   /// Nothing else will be linked in, so it is an error to use a symbol that has no definition.
   bool isWholeProgram = false;
   /// Tried on an op that the machine turns out to lack, so that the error can name one that has it.
