@@ -92,11 +92,10 @@ std::string generate(const CompileJob& job) {
   const bool isBinary = job.output == OutputKind::Cubin || job.output == OutputKind::Fatbin;
   if (!isBinary && !options.measure) return std::move(assembly.text);
   const StageTimer timer(job.module.context().timings, "ptxas");
-  const Location user = job.module.location();
-  std::string binary = assemblePtx(findPtxas(options.cuda, user), assembly.text,
+  std::string binary = assemblePtx(findPtxas(options.cuda, job.module.location()), assembly.text,
                                    {options.level, options.ptxasFlags, job.output == OutputKind::Fatbin,
                                     options.measure ? &job.kernels : nullptr, options.toolSeconds},
-                                   user);
+                                   job.module);
   return std::move(isBinary ? binary : assembly.text);
 }
 

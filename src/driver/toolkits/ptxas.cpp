@@ -1,6 +1,7 @@
 #include "driver/toolkits/ptxas.h"
 
 #include "ir/diagnostics.h"
+#include "ir/symbol_table.h"
 #include "support/subprocess.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -35,6 +36,13 @@ std::string quoteMessages(llvm::StringRef log, llvm::StringRef path, llvm::Strin
   return text;
 }
 
+/// Only ptxas knows which functions the driver provides.
+void blameUndefined(llvm::StringRef log, OpRef module) {
+  const std::string_view name = log.split("Unresolved extern function '").second.split('\'').first;
+  if (const OpRef declaration = name.empty() ? OpRef() : Symbols(module).find(name))
+    fail(declaration.location(), "'{}' is used, but defined nowhere; `--emit ptx` leaves it to be linked later", name);
+}
+
 /// From the log of `ptxas -v`, where each figure stands before its words, and is left out if it is zero.
 std::vector<KernelUsage> usageIn(llvm::StringRef log) {
   constexpr std::pair<std::string_view, llvm::StringLiteral> figures[] = {{"registers", " registers"},
@@ -55,8 +63,8 @@ std::vector<KernelUsage> usageIn(llvm::StringRef log) {
 
 } // namespace
 
-std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const AssemblerOptions& options,
-                        Location user) {
+std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const AssemblerOptions& options, OpRef module) {
+  const Location user = module.location();
   ScratchFolder folder;
   if (const std::error_code error = folder.write("kernel.ptx", ptx))
     fail(user, "cannot write ptxas's input under {}: {}; set TMPDIR", ScratchFolder::parent(), error.message());
@@ -67,8 +75,10 @@ std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const As
     ProgramResult result = runSubprocess(words, options.mostSeconds);
     log = std::move(result.log);
     if (!result.failure.empty()) fail(user, "{} {}{}", words[0], result.failure, quoteMessages(log, input, ptx));
-    if (result.status != 0)
+    if (result.status != 0) {
+      blameUndefined(log, module);
       fail(user, "{} refused the PTX, with exit status {}{}", words[0], result.status, quoteMessages(log, input, ptx));
+    }
     std::string bytes = folder.read(product);
     if (!bytes.starts_with(magic)) fail(user, "{} wrote {}", words[0], bytes.empty() ? "nothing" : "no valid binary");
     return bytes;

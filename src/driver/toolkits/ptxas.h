@@ -1,7 +1,7 @@
 // Running NVIDIA's assembler.
 #pragma once
 
-#include "ir/location.h"
+#include "ir/op_ref.h"
 #include "support/kernel_usage.h"
 
 namespace skerry {
@@ -16,7 +16,8 @@ struct AssemblerOptions {
   double mostSeconds = 0;
 };
 
-/// The cubin that the program `ptxas` makes of `ptx`, for the chip in its `.target`. Its messages are errors at `user`.
-std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const AssemblerOptions& options, Location user);
+/// The cubin that the program `ptxas` makes of `ptx`, for the chip in its `.target`. Its messages are errors in
+/// `module`, whose PTX it is.
+std::string assemblePtx(const std::string& ptxas, std::string_view ptx, const AssemblerOptions& options, OpRef module);
 
 } // namespace skerry
