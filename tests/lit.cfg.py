@@ -27,6 +27,7 @@ passed = ("CUDA_HOME", "ROCM_PATH", "VK_ICD_FILENAMES", "OCL_ICD_VENDORS")
 config.environment |= {name: os.environ[name] for name in passed if name in os.environ}
 libdevice = cuda / "nvvm/libdevice/libdevice.10.bc"
 config.substitutions += [("%python", sys.executable), ("%libdevice", str(libdevice)), ("%root", str(tests.parent))]
+config.substitutions.append(("%cuda", str(cuda)))
 config.substitutions.insert(0, ("%npy", "%python %root/tests/run/Inputs/npy.py"))
 
 # A test that REQUIRES what is missing is reported by name as unsupported.

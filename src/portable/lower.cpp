@@ -135,11 +135,15 @@ bool needsAmdLibrary(OpRef op) {
   return llvm::is_contained({"tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "pow", "fmod"}, *name);
 }
 
-bool callsPrintf(OpRef op, const Symbols& symbols) {
+bool callsExternal(OpRef op, const Symbols& symbols, std::string_view name) {
   const Attr callee = op.is(ll::Call) ? op.attr(Common::Callee) : Attr();
   const auto function = (callee ? symbols.find(leafName(callee)) : OpRef()).as<ll::FuncOp>();
-  return function && function.symName().bytes() == "printf" && function.region().empty() &&
-         op.resultType() == types::i32 && !op.operands().empty() && ll::isPointer(op.operandType(0));
+  return function && function.symName().bytes() == name && function.region().empty();
+}
+
+bool callsPrintf(OpRef op, const Symbols& symbols) {
+  return callsExternal(op, symbols, "printf") && op.resultType() == types::i32 && !op.operands().empty() &&
+         ll::isPointer(op.operandType(0));
 }
 
 /// NVIDIA's driver has only vprintf, which takes the values in a struct, and gives their number where OpenCL gives 0.
@@ -172,6 +176,10 @@ void lowerBody(OpRef function, ll::ExternalCalls& calls, bool isAmd, unsigned wa
     const Lowering lowering{{builder, calls, 64, warpSize}, isAmd};
     if (!isAmd && callsPrintf(op, calls.symbols)) {
       builder.body.replace(op.result(), printOnNvidia(lowering, op).value);
+      return true;
+    }
+    if (isAmd && op.resultCount() == 0 && callsExternal(op, calls.symbols, "__assertfail")) {
+      builder.add(ll::IntrTrap, {});
       return true;
     }
     const std::optional<ll::OpenClName> called =

@@ -150,7 +150,9 @@ Terms accessTiles(const PtxInstruction& x, bool loads) {
   return results;
 }
 
-constexpr std::string_view hints[] = {"prefetch", "prefetchu", "applypriority", "setmaxnreg", "pmevent", "nanosleep"};
+/// `griddepcontrol` waits only in a launch that overlaps the one before it, which no other platform has.
+constexpr std::string_view hints[] = {"prefetch", "prefetchu", "applypriority", "setmaxnreg",
+                                      "pmevent",  "nanosleep", "griddepcontrol"};
 
 } // namespace
 

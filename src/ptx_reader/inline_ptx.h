@@ -5,6 +5,9 @@
 
 namespace skerry::ptx {
 
+/// The variable that stands for the shared memory which NVIDIA's driver reserves for cooperative groups.
+inline constexpr std::string_view groupScratchName = "__skerry_cooperative_groups";
+
 /// Replaces all of those in the module's functions with the ops that their PTX reads as.
 void liftInlinePtx(OpRef module);
 

@@ -39,7 +39,9 @@ Value Lifter::instruction(std::string_view mnemonic, Type type, ArrayRef<Value> 
 Value Lifter::pointerTo(std::string_view name) {
   const Name* known = find(name);
   if (known && !known->symbol) return known->isRegister ? Value() : known->pointer;
-  const OpRef symbol = known ? known->symbol : module.symbols.find(name);
+  const OpRef symbol = known                               ? known->symbol
+                       : name == "%reserved_smem_offset_1" ? module.groupScratch(builder.location)
+                                                           : module.symbols.find(name);
   return symbol ? ll::addressOf(builder, symbol) : Value();
 }
 

@@ -18,6 +18,8 @@ struct ModuleScope {
 
   /// Reads the initialiser, if there is one, and adds the variable under `symbol`.
   OpRef defineVariable(Lexer& lexer, Declaration declaration, Attr symbol, bool isExternal);
+  /// The shared memory that NVIDIA's driver reserves for cooperative groups, as a variable.
+  OpRef groupScratch(Location user);
 
   OpRef module;
   const TargetFacts target;

@@ -1,6 +1,7 @@
 // Global, constant and shared variables, with their initialisers. Each becomes an array of bytes.
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/symbols.h"
+#include "ptx_reader/inline_ptx.h"
 #include "ptx_reader/lifter.h"
 #include "support/limits.h"
 
@@ -84,6 +85,18 @@ Type buildWithAddresses(Builder& builder, const Initialiser& initialiser, const 
 }
 
 } // namespace
+
+OpRef ModuleScope::groupScratch(Location user) {
+  // CUDA's headers count on so many bytes, in words of 8. Tiles of several warps clear what they use.
+  constexpr uint64_t size = 288;
+  Context& context = module.context();
+  const Attr name = stringAttr(context, groupScratchName);
+  if (const OpRef earlier = symbols.find(name)) return earlier;
+  const ll::GlobalOp variable =
+      ll::addGlobal(module, symbols, name, ll::arrayType(context, size, types::i8), ll::Linkage::internal, 3, user);
+  variable.setNumber(Common::Alignment, 8);
+  return variable;
+}
 
 OpRef ModuleScope::defineVariable(Lexer& lexer, Declaration declaration, Attr symbol, bool isExternal) {
   Context& context = module.context();

@@ -4,6 +4,7 @@
 #include "dialects/llvm/globals.ops.h"
 #include "dialects/llvm/symbols.h"
 #include "dialects/llvm/types.h"
+#include "ptx_reader/inline_ptx.h"
 #include "run/cpu/function_decoder.h"
 #include "support/limits.h"
 
@@ -176,10 +177,11 @@ Word Decoder::addressOf(OpRef symbol) {
   if (const OpRef aliased = ll::resolveAlias(symbol, symbolTables)) symbol = aliased;
   if (const auto known = addresses.find(symbol.id()); known != addresses.end()) return known->second;
   if (symbol.is(ll::Global)) return addresses[symbol.id()] = layOutVariable(symbol);
-  if (!symbol.is(ll::Func) || symbol.region().empty())
-    refuse(format("the address of @{}, which is no variable and no function with a body", symbolName(symbol).bytes()));
+  if (!symbol.is(ll::Func))
+    refuse(format("the address of @{}, which is no variable and no function", symbolName(symbol).bytes()));
   definitions.push_back(symbol);
-  program.functions.emplace_back().signature = ll::FuncOp(symbol).functionType();
+  // One without a body has an address too, as `__cxa_pure_virtual` needs in an abstract class's table.
+  program.functions.emplace_back().signature = symbol.region().empty() ? Type() : ll::FuncOp(symbol).functionType();
   return addresses[symbol.id()] = functionWindow + definitions.size() - 1;
 }
 
@@ -191,13 +193,15 @@ Word Decoder::layOutVariable(OpRef op) {
       !variable.value() && variable.initializer().empty() && variable.linkage() == ll::Linkage::external;
   if (variable.addrSpace() == 3) {
     const uint64_t alignment = std::max(variable.alignment(), layout.preferredAlignment(variable.globalType()));
+    if (variable.symName().bytes() == ptx::groupScratchName) return device.addReserved(size, op.location());
     if (size != 0) return device.addShared(name, size, alignment, op.location());
     if (dynamicShared == 0)
       dynamicShared =
           device.addShared("dynamic shared memory (--shared-bytes)", device.launch.sharedBytes, 1024, op.location());
     return dynamicShared;
   }
-  if (isDeclaration) fail(op, "only declares {}, so the kernel cannot run", name);
+  // Only an access is a fault: unoptimised CUDA passes the address of `threadIdx`, which nothing defines.
+  if (isDeclaration) return device.addBuffer(format("the undefined {}", name), 0, true, op.location());
   uninitialisedVariables.push_back(op);
   return device.addBuffer(name, size, variable.constant(), op.location());
 }
@@ -219,7 +223,7 @@ const Function& Decoder::decodeKernel(OpRef kernel) {
   const Function& entry = functionFor(kernel);
   for (size_t next = 0; next < definitions.size(); ++next) {
     current = &program.functions[next];
-    decodeFunction(*this, definitions[next]);
+    if (current->signature) decodeFunction(*this, definitions[next]);
     while (!uninitialisedVariables.empty()) {
       const OpRef variable = uninitialisedVariables.back();
       uninitialisedVariables.pop_back();

@@ -26,6 +26,13 @@ Word Device::addShared(std::string name, uint64_t size, uint64_t alignment, Loca
   return offset;
 }
 
+Word Device::addReserved(uint64_t size, Location user) {
+  constexpr uint32_t offset = 256;
+  if (size > reservedSharedBytes - offset) fail(user, "this variable's name is reserved");
+  sharedVariables.insert(sharedVariables.begin(), {"the reserved memory", offset, static_cast<uint32_t>(size)});
+  return offset;
+}
+
 std::string Device::describe(ThreadId thread) const {
   const Dimensions local = coordinates(thread % groupSpan(), launch.block);
   const Dimensions group = coordinates(thread / groupSpan(), launch.grid);

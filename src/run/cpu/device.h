@@ -51,6 +51,8 @@ public:
   Word addBuffer(std::string name, MutableArrayRef<char> data, bool isConstant = false);
   Word addBuffer(std::string name, uint64_t size, bool isConstant, Location user);
   Word addShared(std::string name, uint64_t size, uint64_t alignment, Location user);
+  /// The part of the reserved shared memory that CUDA's cooperative groups use.
+  Word addReserved(uint64_t size, Location user);
 
   /// The buffer that is nearest to a global address; null if none is near.
   Buffer* bufferNear(Word address) const {
@@ -71,8 +73,10 @@ public:
   const Function* entry = nullptr;
   std::vector<Word> entryArguments;
   std::vector<SharedVariable> sharedVariables;
-  /// The first kilobyte is reserved, as on NVIDIA's chips, so no variable is at the null address.
-  uint32_t sharedSize = 1024;
+  /// As on NVIDIA's chips, so no variable is at the null address. Only bounds are checked there, since cooperative
+  /// groups clear it bit by bit and order their accesses by shuffles.
+  static constexpr uint32_t reservedSharedBytes = 1024;
+  uint32_t sharedSize = reservedSharedBytes;
 
   /// The buffer that `malloc` hands out.
   Word heap = 0;

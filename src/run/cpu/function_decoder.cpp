@@ -167,6 +167,8 @@ private:
       while (warp.active != 0) {
         const unsigned first = std::countr_zero(warp.active);
         const Word index = addresses[first] - functionWindow;
+        if (index < functions.size() && !functions[index].signature)
+          warp.fault(self.site, first, "the function that is called has no body");
         if (index >= functions.size() || functions[index].signature != signature)
           warp.fault(self.site, first, "the pointer that is called is not to a function of this type");
         LaneMask same = 0;

@@ -38,6 +38,8 @@ std::string describe(const Device& device, Space space, Word address) {
   return address == 0 ? "the null address" : format("address {:#x}, which is in no buffer", address);
 }
 
+bool isReserved(const Place& place) { return !place.buffer && place.address < Device::reservedSharedBytes; }
+
 uint32_t checkedSize(const Warp& warp, unsigned lane, uint32_t site, Word size) {
   if (size > UINT32_MAX) warp.fault(site, lane, format("out-of-bounds access of {} bytes", size));
   return static_cast<uint32_t>(size);
@@ -115,8 +117,15 @@ Place MemoryPort::locate(unsigned lane, Word address, std::string_view verb) con
   return error;
 }
 
+[[gnu::noinline]] void MemoryPort::writeRacily(unsigned lane, const Place& place, const Race& race,
+                                               const char* value) const {
+  if (!isReserved(place)) throw describeRace(lane, place, race, "writes");
+  std::memcpy(place.data, value, access.size);
+}
+
 /// In a tile program, threads read elements that only others will store, so the race counts only if the value is used.
 [[gnu::noinline]] void MemoryPort::readRacily(unsigned lane, const Place& place, const Race& race) {
+  if (isReserved(place)) return;
   if (!by.isInTileProgram || !place.buffer || race.earlier->thread - by.group.first >= by.group.count || !isPlainLoad)
     throw describeRace(lane, place, race, "reads");
   if (!group.deferredFaults.contains(site))
@@ -159,7 +168,7 @@ Releases& MemoryPort::releasesAt(const Place& place) const {
     RaceDetector& races = place.buffer ? place.buffer->races : group.sharedRaces;
     const Word offset = place.buffer ? Device::offsetInBuffer(place.address) : place.address;
     if (const Race race = races.write(accessor(lane), offset, access.size, place.data, value))
-      throw describeRace(lane, place, race, "writes");
+      writeRacily(lane, place, race, value);
     if (access.atomicity != Atomicity::None && (access.releases || !warp.threads[lane].fenced.empty()))
       publish(lane, place);
   } else {

@@ -76,6 +76,7 @@ private:
   [[noreturn]] void faultBounds(unsigned lane, Space space, Word address, std::string_view verb) const;
   DataRace describeRace(unsigned lane, const Place& place, const Race& race, std::string_view verb) const;
   void readRacily(unsigned lane, const Place& place, const Race& race);
+  void writeRacily(unsigned lane, const Place& place, const Race& race, const char* value) const;
   [[noreturn]] void faultMisaligned(unsigned lane, const Place& place, std::string_view verb) const;
   Accessor& accessor(unsigned lane);
   void acquire(unsigned lane, const Place& place);

@@ -32,8 +32,6 @@ constexpr SpecialRegister specialRegisters[] = {
     {"%lanemask_gt", [](const Warp&, unsigned lane, unsigned) { return ~lowBits(lane + 1); }},
     {"%lanemask_ge", [](const Warp&, unsigned lane, unsigned) { return ~lowBits(lane); }},
     {"%dynamic_smem_size", [](const Warp& warp, unsigned, unsigned) -> Word { return warp.device.launch.sharedBytes; }},
-    // Cooperative groups read it in any case. No shared memory is reserved here, so a use is out of bounds.
-    {"%reserved_smem_offset_1", [](const Warp&, unsigned, unsigned) -> Word { return 1 << 20; }},
     {"%clusterid", groupId},
     {"%nclusterid", groupCount},
     {"%cluster_ctaid", zero},
@@ -44,7 +42,6 @@ constexpr SpecialRegister specialRegisters[] = {
     {"%envreg1", zero},
     {"%envreg2", zero},
     {"%reserved_smem_offset_0", zero},
-    {"%reserved_smem_offset_1", zero},
     {"%smid", zero},
     {"%nsmid", one},
     {"%gridid", one},

@@ -24,7 +24,8 @@ void WorkGroup::start(uint32_t groupIndex) {
   for (Barrier& barrier : barriers) barrier.reset();
   for (const SharedVariable& variable : device.sharedVariables) {
     std::fill_n(shared.begin() + variable.offset, variable.size, 0);
-    std::fill_n(sharedState.begin() + variable.offset, variable.size, device.program.checked ? Uninitialised : Defined);
+    const bool isChecked = device.program.checked && variable.offset >= Device::reservedSharedBytes;
+    std::fill_n(sharedState.begin() + variable.offset, variable.size, isChecked ? Uninitialised : Defined);
   }
   liveWarps = static_cast<unsigned>(warps.size());
   for (Warp& warp : warps) warp.start();
