@@ -95,6 +95,39 @@ Term distance(X x) {
   return x.in(2) + isLess.select(x.in(1) - x.in(0), x.in(0) - x.in(1));
 }
 
+Term bitCount(X x, size_t source) { return x.name.has("clamp") ? atMost(x.in(source), 32) : x.in(source) & 31; }
+
+/// The video instructions on two or four lanes, without selectors. No lane's result overflows a word.
+Raised video(X x) {
+  using enum ll::ICmpPredicate;
+  const std::string_view operation = x.name.base.substr(0, x.name.base.size() - 1);
+  const ArrayRef<DataType> types = x.name.types;
+  const unsigned width = x.name.base.ends_with('2') ? 16 : 8;
+  if (!llvm::is_contained({"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vset"}, operation) ||
+      (width == 8 && !x.name.base.ends_with('4')) || types.size() < 2)
+    return std::nullopt;
+  const auto exact = [&](Term a, Term b) {
+    if (operation == "vadd") return a + b;
+    if (operation == "vsub") return a - b;
+    if (operation == "vavrg") return (a + b + (~(a + b) >> 31)).shiftRightSigned(x.word(1));
+    const Term low = a.apply(ll::IntrSmin, {b}), high = a.apply(ll::IntrSmax, {b});
+    if (operation != "vset") return operation == "vmin" ? low : operation == "vmax" ? high : high - low;
+    const int comparison = x.name.which({"eq", "ne", "lt", "le", "gt", "ge"});
+    if (comparison < 0) x.refuse();
+    return a.compare(std::array{eq, ne, slt, sle, sgt, sge}[comparison], b).resize(32);
+  };
+  Term result = x.name.has("add") ? x.in(2, 32) : x.word(0);
+  for (unsigned shift = 0; shift < 32; shift += width) {
+    const auto source = [&](size_t i) {
+      return (x.in(i, 32) >> shift).resize(width).resize(32, types[types.size() - 2 + i].isSigned());
+    };
+    Term lane = exact(source(0), source(1));
+    if (x.name.has("sat")) lane = opencl::saturateInteger(lane, true, width, isSigned(x)).resize(32, isSigned(x));
+    result = result + (x.name.has("add") ? lane : lane.resize(width).resize(32) << shift);
+  }
+  return Terms{result};
+}
+
 struct Row {
   std::string_view base;
   Term (*build)(X);
@@ -125,6 +158,8 @@ constexpr Row integerRows[] = {
        return extendFrom(shiftRight(x.in(0), x.in(1, 32) & 0xFF, isSigned(x)), x.in(2, 32) & 0xFF, isSigned(x));
      }},
     {"bfi", insertField},
+    {"bmsk", [](X x) { return shiftLeft(lowBits(x.word(0), bitCount(x, 1)), bitCount(x, 0)); }},
+    {"szext", [](X x) { return extendFrom(x.in(0), bitCount(x, 1), isSigned(x)); }},
     {"prmt", permute},
     {"lop3", lookUpTable},
     {"dp4a", dotProduct<4>},
@@ -216,6 +251,7 @@ Term computeLane(X x, unsigned lane) {
 } // namespace
 
 Raised raisePtxInteger(X x) {
+  if (Raised result = video(x)) return result;
   const Row* row = llvm::find_if(integerRows, [&](const Row& each) { return each.base == x.name.base; });
   const auto isPlain = [](DataType type) {
     return !type.isFloat() && type.lanes == 1 && type.bits >= 8 && type.bits <= 64;

@@ -16,6 +16,8 @@ Term specialRegister(const PtxInstruction& x) {
     if (query.ptxRegister == name) return x.id(query.openCl, std::max(x.name.which({"x", "y", "z"}), 0));
   if (name == "laneid") return x.linearLane();
   if (name == "warpid") return x.linearId() >> 5;
+  // The address of a cooperative launch's workspace. Without one, CUDA's own code traps where it waits for the grid.
+  if (name == "envreg1" || name == "envreg2") return x.word(0);
   if (!name.starts_with("lanemask_")) x.refuse();
   const Term own = x.laneBit(x.linearLane()), below = own - 1;
   return name.ends_with("eq")   ? own

@@ -6,7 +6,9 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 
+#include <cstdlib>
 #include <functional>
+#include <mutex>
 
 namespace skerry::opencl {
 namespace {
@@ -66,10 +68,18 @@ cl_mem_object_type kindOf(const SpirvParameter& image) {
   }
 }
 
+/// PoCL 7.1 loads a value again where it is used after a barrier, though the memory may have changed. Only the
+/// environment can tell it not to.
+void avoidFaultOfPocl() {
+  static std::once_flag once;
+  std::call_once(once, [] { setenv("POCL_PREGION_VALUE_REMAT", "0", /*replace=*/0); });
+}
+
 class Dispatch {
 public:
   Dispatch(const SpirvInterface& entry, const SpirvLaunch& fitted, const DeviceOptions& options)
       : entry(entry), launch(fitted.launch), loader("libOpenCL.so.1", "OpenCL loader", entry.user) {
+    avoidFaultOfPocl();
     choose(options.choice, fitted.constants.empty() ? "OpenCL 2.1" : "OpenCL 2.2");
     context = CREATE(clCreateContext, clReleaseContext, nullptr, 1, &device, nullptr, nullptr);
     const cl_queue_properties profiled[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};

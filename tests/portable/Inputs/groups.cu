@@ -12,7 +12,7 @@ extern "C" __global__ void reverse(int* out) {
   cudaGridDependencySynchronize();
   ranks[block.thread_rank()] = block.thread_rank();
   block.sync();
-  out[block.thread_rank()] = ranks[255 - block.thread_rank()];
+  out[cg::this_grid().thread_rank()] = ranks[255 - block.thread_rank()];
 }
 
 #ifdef WIDE

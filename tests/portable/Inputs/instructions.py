@@ -21,6 +21,16 @@ INTEGER_PTX = [
     *(f"{name} %0, %1, %2, %3;" for name in "shf.l.wrap.b32 shf.r.clamp.b32 bfe.u32 bfe.s32 prmt.b32 sad.s32".split()),
     *(f"{name} %0, %1, %2, %3;" for name in "mad24.lo.u32 dp4a.s32.u32 dp2a.hi.u32.s32".split()),
     *(f"cvt.{mode}.f32.{type} %0, %1;" for mode in ("rn", "rz", "rm", "rp") for type in ("s32", "u32")),
+    *(
+        f"{{ .reg .b32 m, n; and.b32 m, %1, 63; and.b32 n, %2, 39; {name} %0, {first}, n; }}"
+        for mode in ("wrap", "clamp")
+        for name, first in ((f"bmsk.{mode}.b32", "m"), (f"szext.{mode}.s32", "%1"), (f"szext.{mode}.u32", "%1"))
+    ),
+    *(
+        f"{name} %0, %1, %2, %3;"
+        for name in """vadd4.s32.s32.s32.sat vsub2.u32.u32.u32.sat vsub4.u32.u32.u32 vavrg4.s32.s32.s32 vavrg2.u32.u32.u32
+        vabsdiff4.u32.u32.u32.add vmin2.s32.s32.u32 vmax4.u32.u32.s32 vset4.s32.s32.le vset2.u32.u32.gt.add""".split()
+    ),
     "bfi.b32 %0, %1, %2, %3, 9;",
     "lop3.b32 %0, %1, %2, %3, 0xE6;",
     *(f"mov.u32 %0, %%{name};" for name in "laneid lanemask_lt lanemask_ge tid.x ntid.y nctaid.x".split()),
