@@ -85,6 +85,21 @@ unsigned OpenClName::pointeeBytes() const {
   return std::bit_ceil(std::min(lanes, 16U)) * (isOneOf("ach") ? 1 : isOneOf("stD") ? 2 : isOneOf("ijf") ? 4 : 8);
 }
 
+std::optional<IntegerDot> OpenClName::integerDot(OpRef call) const {
+  llvm::StringRef rest = name;
+  if (!rest.consume_front("dot")) return std::nullopt;
+  const bool accumulates = rest.consume_front("_acc_sat"), isPacked = rest.consume_front("_4x8packed_");
+  const Type factor = isPacked ? types::i32 : vectorType(call.context(), {4}, types::i8);
+  if (call.resultType() != types::i32 || call.operands().size() != 2U + accumulates || call.operandType(0) != factor ||
+      call.operandType(1) != factor || (accumulates && call.operandType(2) != types::i32))
+    return std::nullopt;
+  if (isPacked && llvm::is_contained({"uu_uint", "ss_int", "us_int", "su_int"}, rest))
+    return IntegerDot{{rest[0] == 's', rest[1] == 's'}, accumulates};
+  if (isPacked || !rest.empty()) return std::nullopt;
+  // The second type is spelled out only if it differs from the first.
+  return IntegerDot{{isSigned(), isSigned() == parameters.contains("S_")}, accumulates};
+}
+
 std::optional<OpenClName> calledBuiltIn(OpRef op, const Symbols& symbols) {
   const Attr callee = op.is(Call) ? op.attr(Common::Callee) : Attr();
   const std::optional<OpenClName> name = callee ? OpenClName::parse(leafName(callee).bytes()) : std::nullopt;

@@ -6,6 +6,13 @@
 
 namespace skerry::ll {
 
+/// A function of cl_khr_integer_dot_product: the sum of the products of four bytes, in vectors or packed in words.
+struct IntegerDot {
+  std::array<bool, 2> isSigned;
+  /// It adds a third operand, with saturation.
+  bool accumulates;
+};
+
 struct OpenClName {
   /// None unless the symbol is a mangled name without a namespace.
   static std::optional<OpenClName> parse(std::string_view symbol);
@@ -16,6 +23,8 @@ struct OpenClName {
   bool isSigned() const;
   /// The size of what the first parameter points to.
   unsigned pointeeBytes() const;
+  /// None unless `call`, which calls this function, has such a one's name and types.
+  std::optional<IntegerDot> integerDot(OpRef call) const;
 
   llvm::StringRef name;
   /// Their mangled types.

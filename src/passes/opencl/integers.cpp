@@ -85,9 +85,24 @@ Expanded expandShuffle(Call& call) {
       });
 }
 
+Term dotProduct(const Call& call, ll::IntegerDot dot) {
+  Term sum = call.word(0);
+  for (unsigned i = 0; i < 4; ++i) {
+    const auto factor = [&](size_t side) {
+      const Term byte = isVector(call[side].type()) ? call[side].lane(i) : (call[side] >> int64_t(8) * i).resize(8);
+      return byte.resize(32, dot.isSigned[side]);
+    };
+    const Term first = factor(0);
+    sum = sum + first * factor(1);
+  }
+  if (!dot.accumulates) return sum;
+  return sum.apply(dot.isSigned[0] || dot.isSigned[1] ? ll::IntrSaddSat : ll::IntrUaddSat, {call[2]});
+}
+
 } // namespace
 
 Expanded expandInteger(Call& call) {
+  if (const std::optional<ll::IntegerDot> dot = call.called.integerDot(call.op)) return dotProduct(call, *dot);
   const Expanded value = applyFormula(formulas, call);
   return value ? value : expandShuffle(call);
 }

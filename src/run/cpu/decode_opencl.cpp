@@ -90,7 +90,7 @@ struct OpenClDecoder : OpenClCall {
     else if (name.consume_front("convert_"))
       convert(decoder.out(op), scalarType(op.resultType()));
     else
-      return decodeRelation() || decodeLanewise() || decodeShuffle() || decodeGeometry();
+      return decodeIntegerDot() || decodeRelation() || decodeLanewise() || decodeShuffle() || decodeGeometry();
     return true;
   }
 
@@ -215,6 +215,26 @@ struct OpenClDecoder : OpenClCall {
                            choices[i], result);
       }
       return result;
+    });
+    return true;
+  }
+
+  bool decodeIntegerDot() {
+    const std::optional<ll::IntegerDot> dot = integerDot(op);
+    if (!dot) return false;
+    SmallVector<Reg> inputs;
+    for (size_t i = 0; i < op.operands().size(); ++i) llvm::append_range(inputs, argument(i));
+    decoder.compute(decoder.out(op), inputs, 32, [dot = *dot, words = argument(0).size()](const Word* in, Word* out) {
+      const Integers total{in + 2 * words, 32, dot.isSigned[0] || dot.isSigned[1]};
+      Wide sum = dot.accumulates ? total[0] : 0;
+      for (unsigned i = 0; i < 4; ++i) {
+        const auto factor = [&](size_t side) {
+          const Word byte = words == 1 ? in[side] >> (8 * i) & 0xFF : in[4 * side + i];
+          return Integers{&byte, 8, dot.isSigned[side]}[0];
+        };
+        sum += factor(0) * factor(1);
+      }
+      *out = static_cast<Word>(total.saturate(sum));
     });
     return true;
   }
