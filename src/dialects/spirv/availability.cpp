@@ -36,14 +36,23 @@ void Features::add(Capability capability) {
 bool Features::has(Capability capability) const { return capabilities.test(static_cast<size_t>(capability)); }
 
 bool Features::hasCapabilityFor(const Availability& needs) const {
-  return needs.capabilities.empty() || llvm::any_of(needs.capabilities, [&](Capability each) { return has(each); });
+  if (needs.capabilities.empty() || llvm::any_of(needs.capabilities, [&](Capability each) { return has(each); }))
+    return true;
+  // This one is older than the capabilities for reductions and scans.
+  return has(Extension::SPV_AMD_shader_ballot) &&
+         llvm::equal(needs.capabilities, findEnumerant(GroupOperation::Reduce)->availability->capabilities);
 }
 
 bool Features::hasVersionOrExtensionFor(const Availability& needs) const {
   if (version > needs.until) return false;
   if (!needs.reserved && version >= needs.since) return true;
   if (needs.extensions.empty()) return needs.reserved || !needs.capabilities.empty();
-  return llvm::any_of(needs.extensions, [&](Extension each) { return has(each); });
+  const auto hasOneOf = [&](const Availability& own) {
+    return llvm::any_of(own.extensions, [&](Extension each) { return has(each); });
+  };
+  // A later extension may give an earlier one's instruction, by a capability of its own.
+  return hasOneOf(needs) ||
+         llvm::any_of(needs.capabilities, [&](Capability each) { return has(each) && hasOneOf(availabilityOf(each)); });
 }
 
 void Features::require(OpRef op, const Requirement& requirement, std::string_view giver) const {

@@ -1,5 +1,7 @@
 #include "dialects/spirv/composites.h"
 
+#include "dialects/spirv/ops.h"
+
 namespace skerry::spirv {
 
 Type typeAt(Type composite, Attr indices, Location location) {
@@ -14,6 +16,12 @@ Type typeAt(Type composite, Attr indices, Location location) {
     type = memberType(type, index.value());
   }
   return type;
+}
+
+bool isAllZeros(Attr value) {
+  if (value.is(kind::Integer) || value.is(kind::Float)) return bitsOf(value).isZero();
+  if (value.is(kind::Array)) return llvm::all_of(value.children(), isAllZeros);
+  return value.is(NullValue) || (value.is(kind::DenseElements) && isSplat(value) && elementBits(value, 0).isZero());
 }
 
 } // namespace skerry::spirv

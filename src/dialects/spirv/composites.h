@@ -1,4 +1,4 @@
-// Finding a part of a composite type.
+// The parts of composite types and constants.
 #pragma once
 
 #include "dialects/spirv/types.h"
@@ -7,5 +7,8 @@ namespace skerry::spirv {
 
 /// The part that an array of integer attributes picks; an error at `location` if there is none.
 Type typeAt(Type composite, Attr indices, Location location);
+
+/// Whether the value of a constant has no bit set.
+bool isAllZeros(Attr value);
 
 } // namespace skerry::spirv

@@ -20,10 +20,10 @@ bool isScalar(Type type) { return isBoolScalar(type) || isIntScalar(type) || isA
 
 /// Lengths and widths beyond the usual ones need capabilities, which is a matter of availability.
 bool isVectorOf(Type type, Test isElement) {
+  if (type.is(TypeVectorIdEXT)) return isElement(elementType(type));
   return isVector(type) && shape(type).size() == 1 && !isScalable(type) && shape(type)[0] <= INT32_MAX &&
          isElement(elementType(type));
 }
-bool hasUsualLength(Type type) { return !isVector(type) || llvm::is_contained({2U, 3U, 4U, 8U, 16U}, laneCount(type)); }
 bool isLike(Type type, Test isElement) { return isElement(type) || isVectorOf(type, isElement); }
 bool isLikeOrMatrix(Type type, Test isElement) {
   return isLike(type, isElement) || (isCooperative(type) && isElement(elementType(type)));
@@ -51,13 +51,11 @@ bool isBallot(Type type) { return isVectorOf(type, isUnsigned32) && laneCount(ty
 bool isScalarOrVector(Type type) { return isLike(type, isScalar); }
 bool isBoolLike(Type type) { return isLike(type, isBoolScalar); }
 bool isIntLike(Type type) { return isLike(type, isIntScalar); }
-bool isInt16Like(Type type) { return isIntLike(type) && bitWidth(scalarType(type)) == 16; }
+bool isInt16Like(Type type) { return isIntLike(type) && bitWidth(componentType(type)) == 16; }
 bool isInt32Like(Type type) { return isLike(type, isInt32Scalar); }
 bool isFloatLike(Type type) { return isLike(type, isFloatScalar); }
-bool isFloat32Like(Type type) { return isFloatLike(type) && scalarType(type) == types::f32; }
-bool isLibraryInts(Type type) { return isIntLike(type) && hasUsualLength(type); }
-bool isLibraryFloats(Type type) { return isFloatLike(type) && hasUsualLength(type); }
-bool isNarrowFloatLike(Type type) { return isLibraryFloats(type) && scalarType(type) != types::f64; }
+bool isFloat32Like(Type type) { return isFloatLike(type) && componentType(type) == types::f32; }
+bool isNarrowFloatLike(Type type) { return isFloatLike(type) && componentType(type) != types::f64; }
 
 bool isIntLikeOrMatrix(Type type) { return isLikeOrMatrix(type, isIntScalar); }
 bool isFloatLikeOrMatrix(Type type) { return isLikeOrMatrix(type, isFloatScalar); }
@@ -73,6 +71,7 @@ bool isSpirvType(Type type) { return dialectOf(type.kind()) == Dialect::spirv ||
 bool isLegalComposite(Type type) { return isComposite(type) && isSpirvType(type); }
 
 Type boolLike(Context& context, Type type) {
+  if (type.is(TypeVectorIdEXT)) return context.internType(TypeVectorIdEXT, 0, {types::i1, type.child(1)});
   return isVector(type) ? withElementType(context, type, types::i1) : types::i1;
 }
 Type componentOf(Context&, Type type) { return componentType(type); }

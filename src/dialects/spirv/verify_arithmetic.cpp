@@ -1,7 +1,9 @@
 // Checks of arithmetic, conversions, matrices and composites.
 #include "dialects/spirv/arithmetic.hooks.h"
 #include "dialects/spirv/arithmetic.ops.h"
+#include "dialects/spirv/availability.h"
 #include "dialects/spirv/composites.h"
+#include "dialects/spirv/grammar_khronos.ops.h"
 #include "dialects/spirv/libraries.hooks.h"
 #include "dialects/spirv/libraries.ops.h"
 #include "dialects/spirv/structure.ops.h"
@@ -15,7 +17,19 @@ void requireAlike(OpRef op, Type a, Type b) {
   if (!equalButForSign(a, b)) fail(op, "has the types {} and {}, which may differ only in signedness", a, b);
 }
 
+bool isAnyVector(Type type) { return isVector(type) || type.is(TypeVectorIdEXT); }
+
+/// The bits or the components of a scalar or a vector, of `each` to a component; none if it is yet to be specialised.
+std::optional<uint64_t> sizeOf(Type type, uint64_t each = 1) {
+  if (!isAnyVector(type)) return each;
+  const std::optional<uint64_t> count = memberCount(type);
+  return count ? std::optional(*count * each) : std::nullopt;
+}
+
+bool mayBeEqual(std::optional<uint64_t> a, std::optional<uint64_t> b) { return !a || !b || a == b; }
+
 void requireSameShape(OpRef op, Type a, Type b) {
+  if (isAnyVector(a) && isAnyVector(b) && mayBeEqual(sizeOf(a), sizeOf(b))) return;
   // A conversion may change a cooperative matrix's use.
   const bool areMatrices = a.is(TypeCooperativeMatrix) && b.is(TypeCooperativeMatrix);
   if (areMatrices ? shape(a) != shape(b) : !haveSameShape(a, b))
@@ -57,6 +71,16 @@ void verifySameInts(OpRef op) {
   for (const Value operand : op.operands()) requireAlike(op, op.body().type(operand), op.resultType());
 }
 
+void verifyUsualLength(OpRef op) {
+  const Type type = op.operandType(0);
+  if (!isVector(type) || llvm::is_contained({2U, 3U, 4U, 8U, 16U}, laneCount(type))) return;
+  if (const auto module = enclosingModule(op).as<SpirvModuleOp>(); module && module.vceTriple())
+    if (const Features declared(module.vceTriple());
+        declared.has(Capability::LongVectorEXT) || declared.has(Capability::VectorAnyINTEL))
+      return;
+  fail(op, "takes {} only in a module that requires LongVectorEXT or VectorAnyINTEL", type);
+}
+
 void verifyAlikeOperands(OpRef op) { requireAlike(op, op.operandType(0), op.operandType(1)); }
 
 void verifySameShape(OpRef op) {
@@ -77,12 +101,14 @@ void verifySplitFloat(OpRef op) {
   const auto [first, second] = resultPair(op);
   requireType(op, "its result's first member", first, op.operandType(0));
   if (op.is(GLModfStruct)) return requireType(op, "its result's second member", second, first);
-  if (!isInt32Scalar(scalarType(second))) fail(op, "needs 32-bit integers as its exponent, not {}", second);
+  // SPV_AMD_gpu_shader_int16 allows the narrow ones.
+  if (!isIntLike(second) || !llvm::is_contained({16U, 32U}, bitWidth(componentType(second))))
+    fail(op, "needs integers of 32 or 16 bits as its exponent, not {}", second);
   requireSameShape(op, first, second);
 }
 
 void verifySelect(OpRef op) {
-  if (isVector(op.operandType(0))) requireSameShape(op, op.operandType(0), op.resultType());
+  if (isAnyVector(op.operandType(0))) requireSameShape(op, op.operandType(0), op.resultType());
 }
 
 void verifyDot(OpRef op) { requireType(op, "its result", op.resultType(), elementType(op.operandType(0))); }
@@ -108,7 +134,7 @@ void verifyIntegerDot(OpRef op) {
   verifyAlikeOperands(op);
   const Type factor = op.operandType(0);
   const bool isPacked = SDotOp(op).hasFormat();
-  if (isPacked == isVector(factor)) fail(op, "needs a packed format if, and only if, its factors are scalars");
+  if (isPacked == isAnyVector(factor)) fail(op, "needs a packed format if, and only if, its factors are scalars");
   if (isPacked && bitWidth(factor) != 32) fail(op, "needs packed factors of 32 bits, not {}", factor);
   if (const unsigned width = isPacked ? 8 : bitWidth(elementType(factor)); bitWidth(op.resultType()) < width)
     fail(op, "needs a result of at least {} bits", width);
@@ -141,14 +167,15 @@ void verifyResize(OpRef op) {
 void verifyBitcast(OpRef op) {
   const Type from = op.operandType(0), to = op.resultType();
   const auto isAddress = [](Type type) { return isPointer(type) || isIntLike(type); };
-  const auto bitsIn = [](Type type) { return uint64_t(bitWidth(componentType(type))) * laneCount(type); };
+  const auto bitsIn = [](Type type) { return sizeOf(type, bitWidth(componentType(type))); };
   if (isPointer(from) || isPointer(to)) {
     if (!isAddress(from) || !isAddress(to)) fail(op, "can turn a pointer only into a pointer or integers, and back");
     return;
   }
   if (from == to && !op.attr(sameTypeAttr)) fail(op, "must change the type {}", from);
-  if (isCooperative(from) || isCooperative(to)) verifySameShape(op);
-  if (bitsIn(from) != bitsIn(to)) fail(op, "cannot turn {} bits into {}", bitsIn(from), bitsIn(to));
+  if (!isScalarOrVector(from) || !isScalarOrVector(to)) verifySameShape(op);
+  if (!mayBeEqual(bitsIn(from), bitsIn(to)))
+    fail(op, "cannot turn {} bits into {}", bitsIn(from).value_or(0), bitsIn(to).value_or(0));
 }
 
 void verifyPhysicalPointer(OpRef op) {
@@ -193,11 +220,11 @@ void verifyInsert(OpRef op) {
 
 void verifyShuffle(OpRef op) {
   const ArrayRef<Attr> components = VectorShuffleOp(op).components().children();
-  if (components.size() != laneCount(op.resultType()))
+  if (!mayBeEqual(components.size(), sizeOf(op.resultType())))
     fail(op, "picks {} components for {}", components.size(), op.resultType());
   for (const unsigned i : {0, 1})
     requireType(op, "each operand's component", elementType(op.operandType(i)), elementType(op.resultType()));
-  const unsigned count = laneCount(op.operandType(0)) + laneCount(op.operandType(1));
+  const uint64_t count = sizeOf(op.operandType(0)).value_or(INT32_MAX) + sizeOf(op.operandType(1)).value_or(INT32_MAX);
   for (const Attr component : components)
     if (component.value() >= count && component.value() != UINT32_MAX)
       fail(op, "picks component {}, but there are only {}", signedValue(component), count);

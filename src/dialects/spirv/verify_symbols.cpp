@@ -266,6 +266,7 @@ void verifySpecConstantOperation(OpRef op) {
       {Code::LogicalEqual, Code::SLessThanEqual},
       {Code::ShiftRightLogical, Code::Not},
       {Code::CooperativeMatrixLengthKHR, Code::CooperativeMatrixLengthKHR},
+      {Code::CooperativeMatrixLengthNV, Code::CooperativeMatrixLengthNV},
   };
   Body& body = op.body();
   const ArrayRef<Op> ops = op.region().empty() ? ArrayRef<Op>() : body.ops(op.region().entry());

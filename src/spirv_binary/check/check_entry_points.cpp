@@ -11,7 +11,7 @@ namespace {
 
 class EntryPointChecker {
 public:
-  explicit EntryPointChecker(const CheckedModule& module) : module(module), symbols(module.op) {}
+  explicit EntryPointChecker(const CheckedModule& module) : module(module) {}
 
   void run() {
     SmallVector<OpRef> entryPoints;
@@ -36,7 +36,7 @@ private:
   using Uses = SmallVector<OpRef, 4>;
 
   OpRef symbolOf(OpRef user) const {
-    return symbols.find(leafName(user.attr(user.is(AddressOf) ? "variable" : "callee")));
+    return module.symbols.find(leafName(user.attr(user.is(AddressOf) ? "variable" : "callee")));
   }
 
   void collectUses(OpRef function) {
@@ -54,7 +54,7 @@ private:
   }
 
   void check(EntryPointOp entry) {
-    const OpRef function = symbols.find(leafName(entry.fn()));
+    const OpRef function = module.symbols.find(leafName(entry.fn()));
     const Attr name = entry.attr(key::entryName) ? entry.attr(key::entryName) : leafName(entry.fn());
     const bool isKernel = entry.executionModel() == ExecutionModel::Kernel;
     const Type signature = FuncOp(function).functionType();
@@ -80,7 +80,7 @@ private:
   void checkInterface(EntryPointOp entry, OpRef function) {
     llvm::SmallDenseSet<Op, 16> listed;
     for (const Attr name : entry.interface().children()) {
-      const OpRef variable = symbols.find(leafName(name));
+      const OpRef variable = module.symbols.find(leafName(name));
       if (!belongsInInterface(variable))
         fail(entry, "lists {}, but before SPIR-V 1.4 an interface has only Input and Output variables", name);
       if (!listed.insert(variable.id()).second && module.features.version >= Version::v1_4)
@@ -151,7 +151,6 @@ private:
   }
 
   const CheckedModule& module;
-  const Symbols symbols;
   DenseMap<Op, Uses> uses;
   DenseMap<Op, OpRef> callers;
   DenseMap<Attr, SmallVector<OpRef, 2>> modes;

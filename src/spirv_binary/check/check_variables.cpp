@@ -1,4 +1,5 @@
 // Global variables: the layouts of buffers, and what Vulkan asks of each storage class.
+#include "dialects/spirv/composites.h"
 #include "spirv_binary/check/checks.h"
 
 namespace skerry::spirv::binary {
@@ -121,6 +122,10 @@ void checkVariable(const CheckedModule& module, OpRef op, DenseSet<Type>& laidOu
     fail(op, "is in the storage class {}, where Vulkan has no variables", storage);
   if (variable.initializer() && !llvm::is_contained({Output, Private, Workgroup}, storage))
     fail(op, "is in the storage class {}, where Vulkan allows no initializer", storage);
+  if (variable.initializer() && storage == Workgroup)
+    if (const auto start = module.symbols.find(leafName(variable.initializer())).as<GlobalConstantOp>();
+        !start || !isAllZeros(start.value()))
+      fail(op, "is in the storage class Workgroup, where Vulkan allows no initializer but zeros");
   const Type element = withoutArrays(held);
   checkBuiltIns(variable, element);
   if (storage == Uniform || storage == StorageBuffer || storage == PushConstant) {

@@ -13,6 +13,7 @@ struct CheckedModule {
   /// What it declares.
   Features features;
   bool isVulkan;
+  Symbols symbols{op};
 };
 
 void checkEntryPoints(const CheckedModule& module);

@@ -111,6 +111,7 @@ private:
   uint32_t writeType(Type type);
   uint32_t writeDialectType(Type type);
   uint32_t writePointerType(Type type);
+  void definePointer(uint32_t id, Type type);
   uint32_t writeStructType(Type type);
   uint32_t writeTensorType(Type type);
   uint32_t writeRegularType(Type type);

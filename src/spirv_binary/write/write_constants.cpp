@@ -1,13 +1,9 @@
 // Constants, specialisation constants, and the other instructions that stand among them.
+#include "dialects/spirv/composites.h"
 #include "spirv_binary/write/module_writer.h"
 
 namespace skerry::spirv::binary {
 namespace {
-
-bool isZero(Attr value) {
-  if (value.is(kind::Integer) || value.is(kind::Float)) return bitsOf(value).isZero();
-  return value.is(kind::DenseElements) && isSplat(value) && elementBits(value, 0).isZero();
-}
 
 /// How many constituents its constants have; 0 for a scalar.
 uint64_t constituentCount(Type type) {
@@ -64,7 +60,7 @@ uint32_t ModuleWriter::compositeId(Type type, ArrayRef<uint32_t> members, bool i
 uint32_t ModuleWriter::denseId(Attr value, Type type, uint64_t& position, bool isOwn) {
   if (!isComposite(type)) return scalarId(type, elementBits(value, isSplat(value) ? 0 : position++), isOwn);
   const uint64_t count = constituentCount(type);
-  if (isZero(value) && (type.is(TypeTensor) || count >= mostInstructionWords - 2))
+  if (isAllZeros(value) && (type.is(TypeTensor) || count >= mostInstructionWords - 2))
     return declare(Code::ConstantNull, typeId(type), {}, isOwn);
   if (count == 0 || count >= mostInstructionWords - 2)
     fail(current, "has a constant of {}, which does not fit in an instruction", type);
@@ -102,7 +98,7 @@ uint32_t ModuleWriter::constantId(Attr value, Type type, bool isOwn) {
 }
 
 uint32_t ModuleWriter::replicatedId(Attr value, Type type, bool isOwn) {
-  if (type.is(TypeTensor) && isZero(value)) return declare(Code::ConstantNull, typeId(type), {}, isOwn);
+  if (type.is(TypeTensor) && isAllZeros(value)) return declare(Code::ConstantNull, typeId(type), {}, isOwn);
   if (!isComposite(type) || memberCount(type) == 0) fail(current, "cannot make {} by repeating {}", type, value);
   const Type part = memberType(type, 0);
   const uint32_t member = isWhole(value, part) ? constantId(value, part) : replicatedId(value, part);

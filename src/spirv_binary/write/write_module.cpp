@@ -1,5 +1,6 @@
 // The sections of a module, its symbols and its entry points.
 #include "dialects/builtin/ops.ops.h"
+#include "dialects/spirv/composites.h"
 #include "ir/walk.h"
 #include "spirv_binary/write/function_writer.h"
 #include "support/limits.h"
@@ -262,7 +263,13 @@ uint32_t ModuleWriter::writeVariable(OpRef op) {
     operands.push_back(typeId(held.asType()));
   else if (isUntyped && (held || variable.initializer()))
     fail(op, "needs a type as its attribute '{}'", key::dataType);
-  if (variable.initializer()) operands.push_back(symbolId(variable.initializer()));
+  if (const Attr initializer = variable.initializer()) {
+    // Shared memory may start as zeros, which only a null may say.
+    const auto constant = symbols.find(leafName(initializer)).as<GlobalConstantOp>();
+    const bool isNull =
+        storageClassOf(variable.type()) == StorageClass::Workgroup && constant && isAllZeros(constant.value());
+    operands.push_back(isNull ? declare(Code::ConstantNull, typeId(constant.type()), {}) : symbolId(initializer));
+  }
   ensureBlock(variable.type());
   moveTo(globals, op.location());
   const uint32_t id = declare(isUntyped ? Code::UntypedVariableKHR : Code::Variable, type, operands, true);

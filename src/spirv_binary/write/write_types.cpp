@@ -128,12 +128,24 @@ bool ModuleWriter::holdsOpenStruct(Type type) const {
 uint32_t ModuleWriter::writePointerType(Type type) {
   const auto storage = static_cast<uint32_t>(storageClassOf(type));
   if (type.is(TypeUntypedPointer)) return declareDecorated(Code::TypeUntypedPointerKHR, storage, type);
-  if (openStructs.empty() || !holdsOpenStruct(pointeeOf(type)))
-    return declareDecorated(Code::TypePointer, {storage, typeId(pointeeOf(type))}, type);
+  const bool mustWait = !openStructs.empty() && holdsOpenStruct(pointeeOf(type));
+  if (!mustWait) {
+    const uint32_t pointee = typeId(pointeeOf(type));
+    // Unless a buffer reference is declared forward, spirv-val counts what it points to as part of what holds it.
+    const bool isReference =
+        storageClassOf(type) == StorageClass::PhysicalStorageBuffer && pointeeOf(type).is(TypeStruct);
+    if (!isReference || typeIds.lookup(Id<Type>(type.id())) != 0)
+      return declareDecorated(Code::TypePointer, {storage, pointee}, type);
+  }
   const uint32_t id = freshId();
   emit(globals, Code::TypeForwardPointer, {id, storage});
-  forwardPointers.push_back(type);
+  mustWait ? forwardPointers.push_back(type) : definePointer(id, type);
   return id;
+}
+
+void ModuleWriter::definePointer(uint32_t id, Type type) {
+  emit(globals, Code::TypePointer, {id, uint32_t(storageClassOf(type)), typeId(pointeeOf(type))});
+  decorateType(id, type);
 }
 
 uint32_t ModuleWriter::writeStructType(Type type) {
@@ -164,8 +176,7 @@ uint32_t ModuleWriter::writeStructType(Type type) {
   openStructs.erase(type);
   while (openStructs.empty() && !forwardPointers.empty()) {
     const Type pointer = forwardPointers.pop_back_val();
-    emit(globals, Code::TypePointer, {typeId(pointer), uint32_t(storageClassOf(pointer)), typeId(pointeeOf(pointer))});
-    decorateType(typeId(pointer), pointer);
+    definePointer(typeId(pointer), pointer);
   }
   return id;
 }
