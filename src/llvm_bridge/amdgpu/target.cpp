@@ -66,6 +66,8 @@ bool isLibraryName(std::string_view name) {
 
 Target::Target(OpRef module, std::string_view chip, std::string_view features)
     : machine{"amdgcn-amd-amdhsa", std::string(chip)} {
+  // With halves of registers, LLVM 22 loses a 16-bit value that it makes the first lane of four.
+  if (chip.starts_with("gfx11")) machine.addFeatures("-real-true16");
   readTargetAttribute(module);
   const Attr version = ll::moduleFlag(module, abiFlagName);
   hasAbiFlag = version.is(kind::Integer);
