@@ -24,4 +24,10 @@ bool isAllZeros(Attr value) {
   return value.is(NullValue) || (value.is(kind::DenseElements) && isSplat(value) && elementBits(value, 0).isZero());
 }
 
+bool startsAsZeros(OpRef variable, const Symbols& symbols) {
+  const Attr initializer = GlobalVariableOp(variable).initializer();
+  const auto constant = (initializer ? symbols.find(leafName(initializer)) : OpRef()).as<GlobalConstantOp>();
+  return constant && isAllZeros(constant.value());
+}
+
 } // namespace skerry::spirv

@@ -72,8 +72,13 @@ void verifySameInts(OpRef op) {
 }
 
 void verifyUsualLength(OpRef op) {
-  const Type type = op.operandType(0);
-  if (!isVector(type) || llvm::is_contained({2U, 3U, 4U, 8U, 16U}, laneCount(type))) return;
+  Type type;
+  const auto note = [&](Type each) {
+    if (isVector(each) && !llvm::is_contained({2U, 3U, 4U, 8U, 16U}, laneCount(each))) type = each;
+  };
+  for (const Value operand : op.operands()) note(op.body().type(operand));
+  if (op.resultCount() == 1) note(op.resultType());
+  if (!type) return;
   if (const auto module = enclosingModule(op).as<SpirvModuleOp>(); module && module.vceTriple())
     if (const Features declared(module.vceTriple());
         declared.has(Capability::LongVectorEXT) || declared.has(Capability::VectorAnyINTEL))

@@ -101,7 +101,9 @@ private:
     return body.type(value) == op.resultType() ? Folded{body.resolve(value)} : Folded();
   }
   Folded constant(Attr value) const { return value ? Folded{.constant = {Constant, value}} : Folded(); }
-  Folded constant(ArrayRef<uint64_t> bits) const { return constant(attrOfLanes(op.context(), op.resultType(), bits)); }
+  Folded constant(ArrayRef<uint64_t> bits) const {
+    return isCooperative(op.resultType()) ? Folded() : constant(attrOfLanes(op.context(), op.resultType(), bits));
+  }
 
   Folded poison() const {
     for (const Value operand : op.operands())
@@ -152,7 +154,7 @@ private:
     return laneByLane([&](uint64_t a, uint64_t b) { return compute(rule.meaning, a, b); });
   }
 
-  Folded zero() const { return isCooperative(op.resultType()) ? Folded() : constant(Lanes{0}); }
+  Folded zero() const { return constant(Lanes{0}); }
 
   std::optional<uint64_t> compute(Opcode meaning, uint64_t a, uint64_t b) const {
     const ll::Outcome outcome = ll::evaluate(ll::ScalarOp::ofIntegers(meaning, width()), {a, b});

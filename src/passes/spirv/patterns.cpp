@@ -97,7 +97,7 @@ bool selectStoredValue(Builder& builder, OpRef selection) {
   const OpRef second = onlyStoreOf(body, branch.successors()[1].block, merge);
   if (!first || !second || first.operand(0) != second.operand(0) || first.attrs() != second.attrs()) return false;
   const Type type = first.operandType(1);
-  if (type != second.operandType(1) || !isScalarOrVector(type)) return false;
+  if (type != second.operandType(1) || !isScalarOrVector(type) || isCooperative(type)) return false;
   const Value chosen = builder.emit(Select, type, {branch.operand(0), first.operand(1), second.operand(1)});
   builder.add(Store, {}, {first.operand(0), chosen}, first.attrs());
   return true;

@@ -19,7 +19,8 @@ Type elementOf(Type pointer) {
   const StructParts parts = structParts(pointeeOf(pointer));
   if (parts.members.size() != 1 || !parts.members.front().is(TypeRuntimeArray)) return {};
   const Type array = parts.members.front(), element = elementType(array);
-  if (!isScalarOrVector(element) || bytesOf(element) == 0 || (isVector(element) && laneCount(element) % 2 != 0))
+  if (!isScalarOrVector(element) || isCooperative(element) || bytesOf(element) == 0 ||
+      (isVector(element) && laneCount(element) % 2 != 0))
     return {};
   return strideOf(array) <= bytesOf(element) && (parts.offsets.empty() || parts.offsets.front() == 0) ? element
                                                                                                       : Type();

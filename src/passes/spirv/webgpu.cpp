@@ -61,7 +61,8 @@ std::array<Value, 2> sumAndCarry(Builder& builder, Type type, Value a, Value b) 
 
 bool expand(Builder& builder, OpRef op) {
   // WGSL lets an implementation assume that there are neither.
-  if (op.is(IsNan) || op.is(IsInf)) return replaceWith(op, constantOfLanes(builder, op.resultType(), {0}));
+  if (op.is(IsNan) || op.is(IsInf))
+    return !isCooperative(op.resultType()) && replaceWith(op, constantOfLanes(builder, op.resultType(), {0}));
   if (!op.is(IAddCarry) && !op.is(SMulExtended) && !op.is(UMulExtended)) return false;
   const Type type = op.operandType(0);
   if (bitWidth(scalarType(type)) != 32) return false;

@@ -122,10 +122,8 @@ void checkVariable(const CheckedModule& module, OpRef op, DenseSet<Type>& laidOu
     fail(op, "is in the storage class {}, where Vulkan has no variables", storage);
   if (variable.initializer() && !llvm::is_contained({Output, Private, Workgroup}, storage))
     fail(op, "is in the storage class {}, where Vulkan allows no initializer", storage);
-  if (variable.initializer() && storage == Workgroup)
-    if (const auto start = module.symbols.find(leafName(variable.initializer())).as<GlobalConstantOp>();
-        !start || !isAllZeros(start.value()))
-      fail(op, "is in the storage class Workgroup, where Vulkan allows no initializer but zeros");
+  if (variable.initializer() && storage == Workgroup && !startsAsZeros(op, module.symbols))
+    fail(op, "is in the storage class Workgroup, where Vulkan allows no initializer but zeros");
   const Type element = withoutArrays(held);
   checkBuiltIns(variable, element);
   if (storage == Uniform || storage == StorageBuffer || storage == PushConstant) {

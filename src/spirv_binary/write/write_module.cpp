@@ -263,13 +263,12 @@ uint32_t ModuleWriter::writeVariable(OpRef op) {
     operands.push_back(typeId(held.asType()));
   else if (isUntyped && (held || variable.initializer()))
     fail(op, "needs a type as its attribute '{}'", key::dataType);
-  if (const Attr initializer = variable.initializer()) {
-    // Shared memory may start as zeros, which only a null may say.
-    const auto constant = symbols.find(leafName(initializer)).as<GlobalConstantOp>();
-    const bool isNull =
-        storageClassOf(variable.type()) == StorageClass::Workgroup && constant && isAllZeros(constant.value());
-    operands.push_back(isNull ? declare(Code::ConstantNull, typeId(constant.type()), {}) : symbolId(initializer));
-  }
+  // Shared memory may start as zeros, which only a null may say.
+  if (storageClassOf(variable.type()) == StorageClass::Workgroup && startsAsZeros(op, symbols))
+    operands.push_back(
+        declare(Code::ConstantNull, isUntyped ? operands.back() : typeId(pointeeOf(variable.type())), {}));
+  else if (variable.initializer())
+    operands.push_back(symbolId(variable.initializer()));
   ensureBlock(variable.type());
   moveTo(globals, op.location());
   const uint32_t id = declare(isUntyped ? Code::UntypedVariableKHR : Code::Variable, type, operands, true);
