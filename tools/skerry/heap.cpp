@@ -17,8 +17,9 @@ namespace skerry {
 
 void prepareHeap([[maybe_unused]] size_t inputBytes) {
 #ifdef __GLIBC__
-  constexpr size_t leastInput = 1 << 11, heapPerInputByte = 100, mostHeap = 1 << 30, hugePage = 1 << 21;
-  constexpr size_t spare = 16 * hugePage; // LLVM's back ends touch 8 MB for the smallest function.
+  constexpr size_t page = 1 << 12, hugePage = 1 << 21;
+  constexpr size_t leastInput = 1 << 11, leastLargeInput = 1 << 19, heapPerInputByte = 100, mostHeap = 1 << 30;
+  constexpr size_t spare = 17 * hugePage; // LLVM's back ends touch 8 MB for the smallest function.
   if (inputBytes < leastInput) return;
   // Large blocks come from the heap too, and it never shrinks, so that freed pages are used again.
   mallopt(M_MMAP_MAX, 0);
@@ -28,9 +29,16 @@ void prepareHeap([[maybe_unused]] size_t inputBytes) {
   void* volatile room = malloc(std::min(inputBytes * heapPerInputByte, mostHeap) + spare);
   char* const start = static_cast<char*>(room);
   if (!start) return;
-  const size_t gap = -reinterpret_cast<uintptr_t>(start) % hugePage;
-  madvise(start + gap, static_cast<char*>(sbrk(0)) - (start + gap), MADV_HUGEPAGE);
-  keepUntilExit(static_cast<char*>(realloc(room, gap + 1))); // So that what comes next starts in a huge page.
+
+  // Clearing a huge page takes a fifth as long as a small job. So that one starts in small pages, and those that it is
+  // sure to need are faulted in by one call.
+  const bool isSmall = inputBytes < leastLargeInput;
+  const size_t sure = isSmall ? 32 * page + inputBytes / page * page : 0, likely = isSmall ? sure + 128 * page : 0;
+  const size_t gap = -(reinterpret_cast<uintptr_t>(start) + likely) % hugePage;
+  char* const first = start + gap;
+  madvise(first + likely, static_cast<char*>(sbrk(0)) - (first + likely), MADV_HUGEPAGE);
+  madvise(first, sure, MADV_POPULATE_WRITE);
+  keepUntilExit(static_cast<char*>(realloc(room, gap + 1))); // So that what comes next starts at `first`.
 #endif
 }
 

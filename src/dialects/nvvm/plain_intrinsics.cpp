@@ -164,11 +164,14 @@ bool matches(StringRef pattern, StringRef name, Choices& choices, unsigned made 
        pattern = pattern.drop_front(), name = name.drop_front())
     if (name.empty() || name[0] != pattern[0]) return false;
   if (pattern.empty() || pattern[0] == '*') return name.empty() || (!pattern.empty() && name[0] == '.');
-  const auto [options, rest] = pattern.drop_front().split('}');
-  for (const StringRef option : llvm::split(options, ',')) {
-    const auto [spelling, meaning] = option.split('=');
-    if (!name.starts_with(spelling) || !matches(rest, name.drop_front(spelling.size()), choices, made + 1)) continue;
-    choices[made] = spelling.size() == option.size() ? spelling : meaning;
+  while (pattern[0] != '}') {
+    const StringRef option = pattern.drop_front().take_until([](char c) { return c == ',' || c == '}'; });
+    const StringRef spelling = option.take_until([](char c) { return c == '='; });
+    pattern = pattern.drop_front(1 + option.size());
+    if (!name.starts_with(spelling) ||
+        !matches(pattern.split('}').second, name.drop_front(spelling.size()), choices, made + 1))
+      continue;
+    choices[made] = spelling.size() == option.size() ? spelling : option.drop_front(spelling.size() + 1);
     return true;
   }
   return false;

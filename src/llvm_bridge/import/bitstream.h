@@ -44,14 +44,14 @@ public:
     constexpr uint64_t continuationBits = 0x20820820820820;
     while (count > 0) {
       uint64_t ends = ~window() & continuationBits;
-      if (ends == continuationBits && count >= 9) { // Nine small numbers, as most are.
-        count -= 9;
+      if (const size_t ended = std::popcount(ends); ended < count) {
+        count -= ended;
         position += 54;
         continue;
       }
-      for (; ends != 0 && count > 1; --count) ends &= ends - 1;
-      if (ends != 0) --count;
-      position += ends != 0 ? std::countr_zero(ends) + 1 : 54;
+      for (; count > 1; --count) ends &= ends - 1;
+      position += std::countr_zero(ends) + 1;
+      return;
     }
   }
 
