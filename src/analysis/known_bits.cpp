@@ -193,6 +193,34 @@ KnownBits KnownBitsTable::ofPointer(OpRef op) const {
   }
 }
 
+unsigned KnownBitsTable::signedWidth(Value value, unsigned depth) const {
+  Body& body = *function.region().body;
+  const unsigned width = bitWidth(body.type(value));
+  const KnownBits known = (*this)[value];
+  // At least one of the two is not negative.
+  const unsigned byMasks = std::bit_width<uint64_t>(std::max(~known.signedMin(width), known.signedMax(width))) + 1;
+  const OpRef op = body.definition(value);
+  if (!op || depth == 0) return byMasks;
+  const auto ofOperand = [&](unsigned i) { return signedWidth(op.operand(i), depth - 1); };
+  switch (op.opcode()) {
+  case ll::SExt: return std::min(byMasks, ofOperand(0));
+  case ll::Add:
+  case ll::Sub: return std::min(byMasks, std::max(ofOperand(0), ofOperand(1)) + 1);
+  case ll::Mul: return std::min(byMasks, ofOperand(0) + ofOperand(1));
+  case ll::Shl:
+    return std::min<uint64_t>(byMasks,
+                              ofOperand(0) + std::min<uint64_t>((*this)[op.operand(1)].possible(width), width));
+  case ll::AShr: {
+    const unsigned shifted = ofOperand(0);
+    return std::min<uint64_t>(byMasks, shifted - std::min<uint64_t>((*this)[op.operand(1)].ones, shifted - 1));
+  }
+  case ll::IntrSmin:
+  case ll::IntrSmax: return std::min(byMasks, std::max(ofOperand(0), ofOperand(1)));
+  case ll::Select: return std::min(byMasks, std::max(ofOperand(1), ofOperand(2)));
+  default: return byMasks;
+  }
+}
+
 uint32_t KnownBitsTable::provenNoWrap(OpRef op) const {
   const unsigned width = bitWidth(op.resultType());
   const KnownBits a = (*this)[op.operand(0)], b = (*this)[op.operand(1)];

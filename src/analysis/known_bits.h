@@ -45,6 +45,8 @@ public:
   KnownBits find(Value value, unsigned depth = 5);
   /// Of the op's one result, from its operands' entries.
   KnownBits compute(OpRef op) const;
+  /// How many bits hold the integer as a signed number. Copies of an unknown sign are what the masks cannot show.
+  unsigned signedWidth(Value value, unsigned depth = 4) const;
   /// The promises of no wrapping that hold of the add, sub, mul or shl, whatever it says itself.
   uint32_t provenNoWrap(OpRef op) const;
 

@@ -120,3 +120,30 @@ llvm.func @decided(%x: i128) -> i128 {
 ^join(%r: i128):
   llvm.return %r : i128
 }
+
+// The sum of two 16-bit numbers has 17 bits: extending it from those changes nothing, and from 16 it may.
+// CHECK-LABEL: @signs
+// CHECK: %[[SUM:.*]] = llvm.add
+// CHECK-NEXT: %[[CUT:.*]] = llvm.trunc %[[SUM]] : i32 to i16
+// CHECK-NEXT: %[[WRAPPED:.*]] = llvm.sext %[[CUT]]
+// CHECK-NEXT: llvm.call @use(%[[SUM]], %[[WRAPPED]])
+// CHECK-NEXT: %[[SIGN:.*]] = llvm.lshr %[[SUM]]
+// CHECK-NEXT: llvm.call @use(%[[SUM]], %[[SIGN]])
+llvm.func @signs(%x: i16, %y: i16) {
+  %c15 = llvm.mlir.constant(15 : i32) : i32
+  %c31 = llvm.mlir.constant(31 : i32) : i32
+  %a = llvm.sext %x : i16 to i32
+  %b = llvm.sext %y : i16 to i32
+  %sum = llvm.add %a, %b : i32
+  %up = llvm.shl %sum, %c15 : i32
+  %down = llvm.ashr %up, %c15 : i32
+  %cut = llvm.trunc %sum : i32 to i16
+  %wrapped = llvm.sext %cut : i16 to i32
+  llvm.call @use(%down, %wrapped) : (i32, i32) -> ()
+  %whole = llvm.trunc %sum : i32 to i17
+  %same = llvm.sext %whole : i17 to i32
+  %spread = llvm.ashr %sum, %c15 : i32
+  %sign = llvm.lshr %spread, %c31 : i32
+  llvm.call @use(%same, %sign) : (i32, i32) -> ()
+  llvm.return
+}

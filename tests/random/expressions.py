@@ -214,6 +214,24 @@ def widened(f: Function, type_: Type, depth: int) -> Value:
     return f.binary("add", result, leaf(f, type_)) if f.chance(0.5) else f.binary("lshr", result, type_.width // 2)
 
 
+def sign_extended(f: Function, type_: Type, depth: int) -> Value:
+    """The low bits of arithmetic on narrow signed values, extended again; its result may just fit in them, or just not."""
+    width = type_.width
+    if type_.lanes or width < 8:
+        return widened(f, type_, depth)
+    sizes = [f.rng.randint(1, width // 2) for _ in range(2)]
+    a, b = (f.resize(f.resize(loaded(f, type_, depth), integer(size)), type_, "sext") for size in sizes)
+    shift = f.rng.randrange(sizes[0])
+    needs = {"add": max(sizes) + 1, "sub": max(sizes) + 1, "mul": sum(sizes), "smin": max(sizes)}
+    needs |= {"shl": sizes[0] + shift, "ashr": sizes[0] - shift}
+    op = f.pick(*needs)
+    x = f.intrinsic(op, type_, a, b) if op == "smin" else f.binary(op, a, shift if "sh" in op else b)
+    kept = min(max(needs[op] - f.rng.randrange(3), 1), width - 1)
+    if f.chance(0.5):
+        return f.resize(f.resize(x, integer(kept)), type_, "sext")
+    return f.binary("ashr", f.binary("shl", x, width - kept), width - kept)
+
+
 def absolute(f: Function, type_: Type, depth: int) -> Value:
     x = value(f, type_, depth)
     test = f.binary(f"icmp {f.pick(*INTEGER_PREDICATES)}", x, f.rng.randint(-2, 2))
@@ -368,7 +386,7 @@ COMMON_RULES = [choice, choice, part, loaded, loaded, reinterpretation]
 INTEGER_RULES = [
     *COMMON_RULES,
     *weighted({arithmetic: 10, shift: 5, resizing: 5, promised: 4, widened: 2, integer_intrinsic: 2, bit_fields: 2}),
-    *[division, with_overflow, extreme, absolute, three_way, frozen, from_float, reduction],
+    *[division, with_overflow, extreme, absolute, three_way, sign_extended, frozen, from_float, reduction],
 ]
 FLOAT_RULES = [
     *COMMON_RULES,

@@ -106,7 +106,10 @@ Value shiftByConstant(Simplifier& simplifier, OpRef op, unsigned amount) {
   const WithConstant left = simplifier.match(value, ll::Shl);
   const uint32_t lossless = op.is(ll::AShr) ? promise::noSignedWrap : promise::noUnsignedWrap;
   if (!op.is(ll::Shl) && left.constant == amount && (left.promised & lossless) != 0) return left.value;
-  if (op.is(ll::AShr)) return {};
+  if (op.is(ll::AShr))
+    return left.constant == amount && simplifier.known.signedWidth(left.value) <= width - amount ? left.value : Value();
+  if (const OpRef spread = simplifier.definedBy(value, ll::AShr); spread && op.is(ll::LShr) && amount == width - 1)
+    return simplifier.binary(ll::LShr, spread.operand(0), amount);
 
   const int by = op.is(ll::Shl) ? static_cast<int>(amount) : -static_cast<int>(amount);
   if (op.is(ll::LShr) && simplifier.definedBy(value, ll::Or))

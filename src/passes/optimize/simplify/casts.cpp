@@ -88,6 +88,7 @@ Value extend(Simplifier& simplifier, OpRef op) {
     const Value source = inner.operand(0);
     if (promises(inner, op.is(ll::ZExt) ? promise::noUnsignedWrap : promise::noSignedWrap)) return source;
     if (op.is(ll::ZExt)) return simplifier.binary(ll::And, source, ll::lowBits(simplifier.width(value)));
+    if (simplifier.known.signedWidth(source) <= simplifier.width(value)) return source;
   }
   if (!simplifier.isNonNegative(value)) return {};
   if (op.is(ll::SExt)) return simplifier.cast(ll::ZExt, value, type, promise::nonNegative);
