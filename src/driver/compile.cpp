@@ -12,6 +12,7 @@
 #include "driver/spirv_input.h"
 #include "ir/verifier.h"
 #include "passes/lower_to_llvm.h"
+#include "passes/relax_atomics.h"
 #include "portable/portable.h"
 #include "support/suggest.h"
 #include "support/timing.h"
@@ -154,6 +155,7 @@ Compiled compile(OpRef root, const CompileOptions& options) {
 
   lowerToLlvm(module);
   ll::verifyLowerable(module);
+  if (options.relaxAtomics) relaxAtomics(module);
   raiseForeignKernels(job, backEnd.platform);
   backEnd.prepare(job);
   compiled.code = writeOutputOf(root, job, backEnd);

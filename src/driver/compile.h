@@ -30,6 +30,8 @@ struct CompileOptions {
   OutputKind output = OutputKind::Default;
   unsigned level = 2;
   bool contractEverywhere = false;
+  /// Takes each `atomicrmw seq_cst` as `monotonic`.
+  bool relaxAtomics = false;
   bool lineInfo = true;
   /// LLVM's, for the targets that go through it: "+wavefrontsize64,-xnack".
   std::string features;

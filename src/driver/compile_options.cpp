@@ -48,6 +48,8 @@ constexpr CompileOption table[] = {
      [](CompileOptions& options, Text name) { options.output = outputKindNamed(name); }},
     {"O", "N", "The optimisation level, 0 to 3; 2 by default", setLevel},
     {"fp-contract", "MODE", "on: fuse where the input's flags allow (the default); fast: everywhere", setContraction},
+    {"relaxed-atomics", "", "Take each seq_cst atomicrmw as relaxed, which is all that CUDA's atomicAdd means",
+     setFlag<&CompileOptions::relaxAtomics>},
     {"no-line-info", "", "Leave source lines out of the code",
      [](CompileOptions& options, Text value) { options.lineInfo = !flagValue(value); }},
     {"module", "NAME", "The gpu.module to compile, if there are several", setText<&CompileOptions::gpuModule>},
