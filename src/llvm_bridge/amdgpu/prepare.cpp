@@ -81,6 +81,19 @@ void markSlotsNotCasts(OpRef function) {
   });
 }
 
+/// LLVM cannot select these from a bfloat.
+bool isConversionToBit(OpRef op) {
+  return (op.is(ll::FPToUI) || op.is(ll::FPToSI)) && scalarType(op.resultType()) == types::i1 &&
+         scalarType(op.operandType(0)) == types::bf16;
+}
+
+bool convertThroughWord(Builder& builder, OpRef op) {
+  const Type words = withElementType(op.context(), op.resultType(), types::i32);
+  builder.body.replace(op.result(),
+                       builder.emit(ll::Trunc, op.resultType(), builder.emit(op.opcode(), words, op.operand(0))));
+  return true;
+}
+
 void rewriteBody(OpRef function, const Target& target) {
   const Attr stated = function.attr("rocdl.uniform_work_group_size");
   const bool isUniform = stated ? stated.value() != 0 : static_cast<bool>(function.attr("rocdl.kernel"));
@@ -94,6 +107,7 @@ void rewriteBody(OpRef function, const Target& target) {
     return true;
   });
   if (movedSlots) markSlotsNotCasts(function);
+  replaceOps(function.region(), isConversionToBit, convertThroughWord);
 }
 
 /// A code object is a shared library, where only a protected symbol may be reached as one of its own.

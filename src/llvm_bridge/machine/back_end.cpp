@@ -208,7 +208,9 @@ std::string generateCode(OpRef module, const Machine& machine, const CodeOptions
     return runBackEnd(arena, llvmModule, module, machine, options);
   } catch (const Error& error) {
     const auto isThere = [&](const auto& origin) { return origin.second == error.diagnostic.location; };
-    if (llvm::none_of(origins, isThere)) blameOneOp(module, machine, options);
+    if (llvm::any_of(origins, isThere)) throw;
+    blameOneOp(module, machine, options);
+    blameFunction(module, error);
     throw;
   }
 }

@@ -24,5 +24,7 @@ std::string runBackEnd(LlvmArena& arena, llvm::Module& llvmModule, OpRef module,
 
 /// Throws at the first op of `module` that the back end fails on even alone; returns if there is none.
 void blameOneOp(OpRef module, const Machine& machine, const CodeOptions& options);
+/// Throws the error again at the function that it names, if it names one.
+void blameFunction(OpRef module, const Error& error);
 
 } // namespace skerry

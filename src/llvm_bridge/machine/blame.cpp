@@ -1,4 +1,5 @@
 // LLVM does not say which instruction it failed on. So each kind of parameter and instruction is compiled alone.
+#include "ir/symbol_table.h"
 #include "llvm_bridge/export/llvm_module.h"
 #include "llvm_bridge/machine/back_end.h"
 
@@ -141,6 +142,13 @@ void blameOneOp(OpRef module, const Machine& machine, const CodeOptions& options
         fail(location, "{} does not have {}; {} has", machine.cpu, describe(*instruction), cpu);
     throw Error(location, format("{} does not have {}", machine.cpu, describe(*instruction))).note({}, *failure);
   }
+}
+
+void blameFunction(OpRef module, const Error& error) {
+  // The lines between are a graph of LLVM's own nodes.
+  const llvm::StringRef message = error.what(), name = message.rsplit("In function: ").second;
+  if (const OpRef function = Symbols(module).find(std::string_view(name)))
+    throw Error(function.location(), message.split('\n').first.str());
 }
 
 } // namespace skerry
