@@ -34,7 +34,8 @@ set(tuning -hot-callsite-threshold=250 -pgso-cold-code-only)
 foreach(option IN LISTS tuning)
   add_compile_options("SHELL:-mllvm ${option}")
 endforeach()
-# With ThinLTO the linker generates the code. It also moves the blocks that never ran out of the way.
-foreach(option IN LISTS tuning ITEMS -import-hot-multiplier=1 -enable-split-machine-functions)
+# With ThinLTO the linker generates the code. It must not split functions (-fsplit-machine-functions): LLVM 22 gives an
+# empty cold part unwind information that hides the next function's, and an exception from that one ends the process.
+foreach(option IN LISTS tuning ITEMS -import-hot-multiplier=1)
   add_link_options(LINKER:-mllvm,${option})
 endforeach()
