@@ -73,7 +73,7 @@ def main(library: str, scratch_folder: str, step: str) -> int:
         if isinstance(outcomes[0], str):
             print(f"{name} cannot run: {outcomes[0]}")
     print(f"{compared} compared; through LLVM: {indirect}; different: {failures}")
-    return int(bool(failures) or len(indirect) * 4 > compared)
+    return int(bool(failures) or len(indirect) > 1)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,11 @@ $helper = comdat any
 @record = weak hidden addrspace(1) global %struct.Outer { %"inner<int>" <{ i8 -1, i32 7 }>, [2 x half] [half 0xH3C00, half 0xHFC00] }
 @pointers = dso_local addrspace(1) global [2 x ptr] [ptr null, ptr addrspacecast (ptr addrspace(1) @record to ptr)]
 @zeros = addrspace(1) global [2 x [2 x i16]] zeroinitializer
+@rows = addrspace(1) constant [3 x [2 x i16]] [[2 x i16] [i16 1, i16 -2], [2 x i16] zeroinitializer, [2 x i16] [i16 7, i16 7]]
+@words = addrspace(1) constant [2 x [3 x i8]] [[3 x i8] c"no\00", [3 x i8] c"yes"]
+@nans = addrspace(1) constant [3 x float] [float 0x7FFFFFFFE0000000, float 0xFFF8000020000000, float 0x7FF4000000000000]
+@wideNan = addrspace(1) constant double 0xFFF0000000000001
+@threadIdx = extern_weak dso_local addrspace(1) global %struct.Outer, align 1
 @dynamic = external local_unnamed_addr addrspace(3) global [0 x i8], align 4
 
 define linkonce_odr fastcc noundef float @helper(ptr noundef readonly byval(%struct.Outer) align 4 captures(none) %pair, float nofpclass(nan inf) %x) #1 comdat align 2 {
@@ -26,6 +31,11 @@ entry:
   %less = fcmp nsz olt float %negated, 0x7FF0000000000000
   %chosen = select i1 %less, float %negated, float 2.000000e+00
   ret float %chosen
+}
+
+define [2 x ptr] @addresses(target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 2) %image) {
+  %event = call target("spirv.Event") @copy(target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 2) %image)
+  ret [2 x ptr] [ptr @optional, ptr addrspacecast (ptr addrspace(1) @threadIdx to ptr)]
 }
 
 define ptx_kernel void @kernel(ptr noalias initializes((0, 4)) %0, i32 range(i32 0, 99) %1, ptr dereferenceable(8) %2) #0 {
@@ -87,13 +97,15 @@ done:
 }
 
 declare i32 @report(ptr, ...) local_unnamed_addr #1
+declare target("spirv.Event") @copy(target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 2))
+declare extern_weak void @optional()
 declare float @llvm.fma.f32(float, float, float)
 
 attributes #0 = { convergent mustprogress nounwind "nvvm.maxntid"="64,1" "target-cpu"="sm_90" "target-features"="+ptx80,+sm_90" }
 attributes #1 = { noinline memory(read, argmem: readwrite) "frame-pointer"="all" }
 attributes #2 = { convergent nounwind }
 
-!llvm.module.flags = !{!0}
+!llvm.module.flags = !{!0, !13}
 !llvm.ident = !{!1}
 
 !0 = !{i32 4, !"nvvm-reflect-ftz", i32 0}
@@ -109,3 +121,4 @@ attributes #2 = { convergent nounwind }
 !10 = !{!"branch_weights", i32 9, i32 1}
 !11 = !{i32 0, i32 5}
 !12 = !{i32 1}
+!13 = !{i32 2, !"SDK Version", [2 x i32] [i32 12, i32 9]}

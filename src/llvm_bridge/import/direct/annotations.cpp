@@ -48,6 +48,7 @@ uint64_t DirectReader::readCaptures() {
     expect(')');
     return llvm::CaptureInfo::none().toIntValue();
   }
+  require(peek() != ')');
   listUntil(')', [&] {
     if (consume("ret")) expect(':');
     require(llvm::is_contained({"address", "address_is_null", "provenance", "read_provenance"}, word()));
@@ -136,8 +137,22 @@ uint64_t DirectReader::readCallingConvention() {
   return found.value_or(0);
 }
 
+/// Null for an array of integers, such as clang's "SDK Version": it has no plain form, and nor has a node that holds
+/// it.
 Attr DirectReader::readMetadataOperand() {
   if (consume("null")) return unitAttr;
+  if (peek() == '[') {
+    const Type type = readType();
+    uint64_t count = 0;
+    expect('[');
+    listUntil(']', [&] {
+      require(readType() == elementType(type));
+      readNumber(elementType(type));
+      ++count;
+    });
+    require(count == ll::arrayLength(type));
+    return {};
+  }
   if (peek() != '!') return readNumber(readType());
   if (position()[1] != '"') return readNode();
   moveTo(position() + 1);
@@ -145,13 +160,19 @@ Attr DirectReader::readMetadataOperand() {
 }
 
 Attr DirectReader::readNode() {
+  const Attr node = readNodeOrNull();
+  require(static_cast<bool>(node));
+  return node;
+}
+
+Attr DirectReader::readNodeOrNull() {
   require(peek() == '!');
   if (position()[1] != '{') return resolve(nodes, name('!'), &DirectReader::readNodeDefinition);
   const Nested nested(depth);
   moveTo(position() + 2);
   SmallVector<Attr, 8> operands;
   listUntil('}', [&] { operands.push_back(readMetadataOperand()); });
-  return arrayAttr(context, operands);
+  return llvm::is_contained(operands, Attr()) ? Attr() : arrayAttr(context, operands);
 }
 
 Attr DirectReader::readNodeDefinition() {
@@ -165,6 +186,7 @@ Attr DirectReader::readNodeDefinition() {
     if (!isItself) moveTo(start);
     operands.push_back(isItself ? extensions::itself : readMetadataOperand());
   });
+  if (llvm::is_contained(operands, Attr())) return {};
   const Attr list = arrayAttr(context, operands);
   require(list.depth() < Nested::mostDepth);
   return isDistinct ? distinctAttr(context, list) : list;

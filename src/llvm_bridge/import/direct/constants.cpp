@@ -3,8 +3,26 @@
 #include "llvm_bridge/import/direct/reader.h"
 
 #include <charconv>
+#include <cmath>
 
 namespace skerry::importing {
+namespace {
+
+/// A float's NaN is written as the double with the same sign and the same payload at its top.
+uint64_t exactBits(Type type, double value) {
+  constexpr unsigned extraBits = 52 - 23;
+  const auto wide = std::bit_cast<uint64_t>(value);
+  if (type == types::f64) return wide;
+  if (type == types::f32 && std::isnan(value)) {
+    require(std::countr_zero(wide) >= int(extraBits));
+    return (wide >> 32 & 0x80000000) | (wide >> extraBits & 0x7FFFFFFF);
+  }
+  const uint64_t bits = ll::fromDouble(floatKind(type), value);
+  require(std::bit_cast<uint64_t>(ll::toDouble(floatKind(type), bits)) == wide);
+  return bits;
+}
+
+} // namespace
 
 Type DirectReader::readNamedType() {
   expect("type");
@@ -22,6 +40,21 @@ Type DirectReader::readStruct() {
   listUntil('}', [&] { require(!ll::isVoid(fields.emplace_back(readType()))); });
   if (isPacked) expect('>');
   return ll::structType(context, fields, isPacked);
+}
+
+/// Only SPIR-V's, whose parameters LLVM does not check.
+Type DirectReader::readTargetType() {
+  expect('(');
+  SmallVector<Attr, 4> children{string(decodedString())};
+  SmallVector<uint32_t, 8> numbers;
+  while (consume(',')) {
+    if (isDigit(peek()) || !numbers.empty())
+      numbers.push_back(number());
+    else
+      children.push_back(readType());
+  }
+  require(children[0].bytes().starts_with("spirv.") && consume(')'));
+  return context.internType(ll::TargetExtension, 0, children, asBytes(ArrayRef(numbers)));
 }
 
 Type DirectReader::readType() {
@@ -42,6 +75,7 @@ Type DirectReader::readType() {
   if (peek() == '%') return resolve(namedTypes, name('%'), &DirectReader::readNamedType);
 
   const Nested nested(depth);
+  if (consume("target")) return readTargetType();
   if (peek() == '{' || (peek() == '<' && position()[1] == '{')) return readStruct();
   const bool isArray = consume('[');
   if (!isArray) expect('<');
@@ -85,9 +119,22 @@ Attr DirectReader::readNumber(Type type) {
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
     require(text.contains('.') && error == std::errc() && end == text.end());
   }
-  bits = ll::fromDouble(floatKind(type), value);
-  require(std::bit_cast<uint64_t>(ll::toDouble(floatKind(type), bits)) == std::bit_cast<uint64_t>(value));
-  return floatAttrFromBits(context, type, APInt(bitWidth(type), bits));
+  return floatAttrFromBits(context, type, APInt(bitWidth(type), exactBits(type, value)));
+}
+
+/// One attribute for a table with several dimensions.
+Attr DirectReader::joinRows(Type table, ArrayRef<Constant> rows) {
+  constexpr int64_t longestSplat = 1024; // One word of text stands for a row of zeros.
+  std::string bytes;
+  for (const Constant& row : rows) {
+    require(row.attr.is(kind::DenseElements) || row.attr.is(kind::String));
+    const int64_t repeats = row.attr.is(kind::DenseElements) && isSplat(row.attr) ? elementCount(typeOf(row.attr)) : 1;
+    require(repeats > 0 && repeats <= longestSplat);
+    for (int64_t i = 0; i < repeats; ++i) bytes += row.attr.bytes();
+  }
+  const Type shaped = shapedType(context, table);
+  require(shaped && !bytes.empty());
+  return denseElementsAttr(context, shaped, bytes);
 }
 
 DirectReader::Constant DirectReader::readAggregate(Type type, char close) {
@@ -107,8 +154,7 @@ DirectReader::Constant DirectReader::readAggregate(Type type, char close) {
   if (!type.is(ll::Struct) && llvm::all_of(members, isNumber))
     return {denseElementsAttr(context, shapedType(context, type),
                               llvm::to_vector(llvm::map_range(members, std::mem_fn(&Constant::attr))))};
-  // LLVM's route makes one attribute of a table with several dimensions.
-  require(!type.is(ll::Array) || !members.front().attr);
+  if (type.is(ll::Array) && members.front().attr) return {joinRows(type, members)};
   Body& body = locals->body;
   Value whole = locals->constant(ll::Undef, type, here);
   for (int64_t i = 0; i < static_cast<int64_t>(count); ++i) {

@@ -1,6 +1,7 @@
 // A library function's body, in two passes. The first finds the blocks, and answers `__nvvm_reflect` and the branches
 // on it. The second converts the blocks that remain, each after one that leads to it, and joins those that form a
 // chain.
+#include "dialects/llvm/intrinsics.ops.h"
 #include "llvm_bridge/import/direct/library_reader.h"
 #include "llvm_bridge/import/specialize.h"
 #include "llvm_bridge/mappings.h"
@@ -26,7 +27,24 @@ constexpr std::pair<std::string_view, std::string_view> newNames[] = {
     {"llvm.nvvm.ex2.approx.ftz.f", "llvm.nvvm.ex2.approx.ftz.f32"},
     {"llvm.nvvm.fabs.f", "llvm.nvvm.fabs.f32"},
     {"llvm.nvvm.fabs.ftz.f", "llvm.nvvm.fabs.ftz.f32"},
+    {"llvm.memcpy.p0i8.p0i8.i64", "llvm.memcpy.p0.p0.i64"},
     {"llvm.nvvm.fabs.d", "llvm.nvvm.fabs.f64"}};
+
+/// Integer intrinsics that LLVM has retired since, less their "llvm.nvvm.", and the ops that do the same.
+constexpr std::pair<std::string_view, Opcode> retiredOps[] = {
+    {"min.i", ll::IntrSmin},       {"min.ll", ll::IntrSmin},   {"min.ui", ll::IntrUmin},
+    {"min.ull", ll::IntrUmin},     {"max.i", ll::IntrSmax},    {"max.ll", ll::IntrSmax},
+    {"max.ui", ll::IntrUmax},      {"max.ull", ll::IntrUmax},  {"abs.i", ll::IntrAbs},
+    {"abs.ll", ll::IntrAbs},       {"clz.i", ll::IntrCtlz},    {"clz.ll", ll::IntrCtlz},
+    {"popc.i", ll::IntrCtpop},     {"popc.ll", ll::IntrCtpop}, {"brev32", ll::IntrBitreverse},
+    {"brev64", ll::IntrBitreverse}};
+
+std::optional<Opcode> replacementOf(llvm::StringRef intrinsic) {
+  if (!intrinsic.consume_front("llvm.nvvm.")) return std::nullopt;
+  for (const auto& [name, opcode] : retiredOps)
+    if (name == std::string_view(intrinsic)) return opcode;
+  return std::nullopt;
+}
 
 template <class T, size_t N>
 T choose(const T (&table)[N], uint64_t code) {
@@ -173,6 +191,7 @@ private:
     }
     const ConstantRecord* constant = constantAt(id);
     require(constant);
+    if (constant->code == CST_CODE_CE_INBOUNDS_GEP) return valueOf(variableStartedBy(*constant));
     const Type type = reader.type(constant->type);
     if (const Attr attr = reader.constantAttr(*constant)) return draft.constant(ll::Constant, type, reader.here, attr);
     if (constant->code == CST_CODE_AGGREGATE)
@@ -182,6 +201,16 @@ private:
                           : constant->code == CST_CODE_UNDEF ? ll::Undef
                                                              : ll::Poison;
     return draft.constant(opcode, type, reader.here);
+  }
+
+  /// A getelementptr has its element type, and then a type and a value for the variable and for each index.
+  uint64_t variableStartedBy(const ConstantRecord& address) const {
+    require(address.operands.size() >= 3 && address.operands.size() % 2 != 0 && address.operands[2] < globalCount);
+    for (size_t i = 4; i < address.operands.size(); i += 2) {
+      const ConstantRecord* index = constantAt(address.operands[i]);
+      require(index && index->code == CST_CODE_NULL);
+    }
+    return address.operands[2];
   }
 
   static bool isUndefined(const ConstantRecord& constant) {
@@ -423,6 +452,20 @@ private:
     }
   }
 
+  /// No operand gives poison, and the count of a 64-bit number's bits has 32.
+  Type describeRetired(Opcode opcode, Type result, OpState& state) {
+    require(state.operands.size() == opDef(opcode).operands.size());
+    become(context, state, opcode);
+    if (opcode == ll::IntrAbs) state.attrs.setNumber(ll::IntrAbsOp::Field::isIntMinPoison, 0);
+    if (opcode == ll::IntrCtlz) state.attrs.setNumber(ll::IntrCtlzOp::Field::isZeroPoison, 0);
+    if (const Type given = body.type(state.operands[0]); given != result) {
+      state.operands = {
+          Builder(body, current, reader.here).add(opcode, given, state.operands, state.attrs.finish()).result()};
+      become(context, state, ll::Trunc);
+    }
+    return result;
+  }
+
   Type describeCall(OpState& state) {
     // Nothing but the bit for an explicit type, and perhaps the one for `tail`, which is a hint.
     require(reader.linkOptions.willInlineAll ||
@@ -439,6 +482,8 @@ private:
     } else if (Attr name = reader.use(callee); reader.library.globals[callee].bodyWord != 0) {
       become(context, state, ll::Call);
       state.attrs.set(ll::CallOp::Field::callee, symbolRefAttr(context, name));
+    } else if (const std::optional<Opcode> opcode = replacementOf(name.bytes())) {
+      return describeRetired(*opcode, ll::returnType(type), state);
     } else {
       for (const auto& [retired, renamed] : newNames)
         if (name.bytes() == retired) name = reader.string(renamed);

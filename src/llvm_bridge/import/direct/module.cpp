@@ -48,7 +48,7 @@ void DirectReader::readOther(Comdats& comdats) {
     require(kind != "nvvm.annotations" && kind != "llvm.dbg.cu" &&
             std::ranges::count(facts.named, kind, &Attachment::kind) == 0 && consume('=') && consume('!') &&
             consume('{'));
-    listUntil('}', [&] { facts.named.push_back({kind, readNode()}); });
+    listUntil('}', [&] { facts.named.push_back({kind, kind == "llvm.module.flags" ? readNodeOrNull() : readNode()}); });
   } else if (consume("source_filename")) {
     expect('=');
     rawString();
@@ -60,7 +60,7 @@ void DirectReader::readOther(Comdats& comdats) {
   }
 }
 
-void DirectReader::readLinkage(OpState& state) {
+ll::Linkage DirectReader::readLinkage(OpState& state) {
   const OpDef& def = opDef(state.opcode);
   const auto optionalCase = [&](const EnumDef& choices) {
     const std::optional<uint64_t> found = choices.find(peekWord());
@@ -71,10 +71,11 @@ void DirectReader::readLinkage(OpState& state) {
   const bool isMarked = consume("dso_local"),
              isLocal = linkage == ll::Linkage::internal || linkage == ll::Linkage::private_;
   const uint64_t visibility = optionalCase(ll::visibilityDef).value_or(0);
-  require(linkage != ll::Linkage::extern_weak && !(isLocal && visibility != 0));
+  require(visibility == 0 || (!isLocal && linkage != ll::Linkage::extern_weak));
   state.attrs.setNumber(def.field("linkage"), static_cast<uint64_t>(linkage));
   state.attrs.setNumber(def.field("dso_local"), isMarked || isLocal || visibility != 0 ? 1 : 0);
   state.attrs.setNumber(def.field("visibility_"), visibility);
+  return linkage;
 }
 
 void DirectReader::readUnnamedAddress(OpState& state) {
@@ -107,8 +108,8 @@ void DirectReader::readVariable() {
   const Attr symbol = readSymbol();
   require(!symbol.bytes().starts_with("llvm.global_") && consume('='));
   state.attrs.set(Field::symName, symbol);
-  const bool isDeclaration = peekWord() == "external";
-  readLinkage(state);
+  const bool isExternal = peekWord() == "external";
+  const bool isDeclaration = readLinkage(state) == ll::Linkage::extern_weak || isExternal;
   readUnnamedAddress(state);
   state.attrs.setNumber(Field::addrSpace, consume("addrspace") ? numberInParentheses(lastAddressSpace) : 0);
   state.attrs.setNumber(Field::externallyInitialized, consume("externally_initialized") ? 1 : 0);
@@ -146,7 +147,7 @@ void DirectReader::readFunction() {
   const bool isDefinition = consume("define");
   if (!isDefinition) expect("declare");
   OpState state(context, ll::Func, here);
-  readLinkage(state);
+  require(readLinkage(state) != ll::Linkage::extern_weak || !isDefinition);
   state.attrs.setNumber(Field::cConv, readCallingConvention());
   const Attr resultAttrs = readParameterAttributes();
   const Type result = readType();

@@ -85,7 +85,7 @@ private:
   void readVariable();
   void readFunction();
   Type readSignature(Type result, function_ref<void()> afterEachType);
-  void readLinkage(OpState& state);
+  ll::Linkage readLinkage(OpState& state);
   void readUnnamedAddress(OpState& state);
   bool readPlacement(Attr symbol, OpState& state);
 
@@ -101,6 +101,7 @@ private:
   uint64_t readCallingConvention();
   Attr readNodeDefinition();
   Attr readNode();
+  Attr readNodeOrNull();
   Attr readMetadataOperand();
   Attachment readAttachment();
 
@@ -108,9 +109,11 @@ private:
   Type readNamedType();
   Type readType();
   Type readStruct();
+  Type readTargetType();
   Attr readSymbol();
   Attr readNumber(Type type);
   Constant readConstant(Type type);
+  Attr joinRows(Type table, ArrayRef<Constant> rows);
   Constant readAggregate(Type type, char close);
   Value materialize(Constant constant, Type type);
   Value readValue(Type type);
