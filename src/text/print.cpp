@@ -92,6 +92,10 @@ void print(OpRef op, llvm::raw_ostream& out, const PrintOptions& options) {
   ValueNames names(op, options);
   const std::optional<ValueUsers> users = options.valueUsers ? std::optional(ValueUsers(op)) : std::nullopt;
   OpPrinter printer(options);
+  // Each page that a copy of the text touches is a fault, so there is one buffer, in which most files never move.
+  constexpr size_t usualSize = 60 << 10;
+  out.SetUnbuffered();
+  printer.out.reserve(usualSize);
   PrinterState& state = printer.state();
   state.context = &op.context();
   state.sink = &out;

@@ -22,7 +22,7 @@ struct PrintOptions {
 };
 
 /// Prints `op` as a whole file: aliases, the op, resources. The text ends in a newline unless `localScope` is set;
-/// mlir-opt adds one more in either case. `op` must define all the values that it uses.
+/// mlir-opt adds one more in either case. `op` must define all the values that it uses. `out` is left unbuffered.
 void print(OpRef op, llvm::raw_ostream& out, const PrintOptions& options = {});
 
 inline std::string toText(OpRef op, const PrintOptions& options = {}) {
