@@ -19,10 +19,10 @@ from typing import NamedTuple
 
 from inputs import Inputs
 from jobs import GROUPS, Job
-from timing import Command, least_seconds, run, start_up_seconds
+from timing import Command, least_seconds, run
 
 MOST_SECONDS = 20  # For one run of a peer.
-SECONDS_FOR_REPEATS, MOST_REPEATS = 0.5, 20
+SECONDS_FOR_REPEATS, MOST_REPEATS = 0.8, 20
 
 
 class Cost(NamedTuple):
@@ -46,7 +46,13 @@ def cost_of(command: Command) -> Cost:
     kilobytes, elapsed = map(float, report.split()[-2:])
     if elapsed >= MOST_SECONDS:
         return Cost(MOST_SECONDS, kilobytes / 1024, is_cut_off=True)
-    return Cost(best_of(lambda: least_seconds(command, 1)) - start_up_seconds(command[0]), kilobytes / 1024)
+    start_ups = []
+
+    def measure() -> float:
+        start_ups.append(least_seconds([command[0], "--version"], 1))  # In turn, since the machine's speed drifts.
+        return least_seconds(command, 1)
+
+    return Cost(best_of(measure) - min(start_ups), kilobytes / 1024)
 
 
 def peer_cost(job: Job) -> Cost | None:

@@ -1,6 +1,5 @@
 """What the benchmarks share: where the programs are, and how one is timed."""
 
-import functools
 import os
 import subprocess
 import sys
@@ -30,8 +29,3 @@ def least_seconds(command: Command, repeats: int) -> float:
         run(command)
         times.append(time.perf_counter() - start)
     return min(times)
-
-
-@functools.cache
-def start_up_seconds(program: str | Path) -> float:
-    return least_seconds([program, "--version"], 20)
