@@ -31,7 +31,14 @@ void checkDigits(const Source& source, size_t start, size_t end) {
       fail(at(source, start - limits::digits), "a number has at most {} digits", limits::digits);
 }
 
-/// LLVM's parser recurses on brackets without a limit, and reads a number in quadratic time.
+void checkLanes(const Source& source, size_t bracket) {
+  constexpr uint64_t mostLanes = 1 << 24;
+  StringRef rest = StringRef(source.text()).drop_front(bracket + 1).ltrim();
+  if (uint64_t lanes = 0; !rest.consumeInteger(10, lanes) && lanes > mostLanes)
+    fail(at(source, bracket), "a vector has at most {} lanes", mostLanes);
+}
+
+/// LLVM's parser recurses on brackets without a limit, reads a number in quadratic time, and spells out a `splat`.
 void checkNesting(const Source& source) {
   static constexpr auto special = [] {
     std::array<bool, 256> table{};
@@ -45,6 +52,7 @@ void checkNesting(const Source& source) {
     const char c = text[i];
     if (!special[static_cast<uint8_t>(c)]) continue;
     checkDigits(source, plainStart, i);
+    if (c == '<') checkLanes(source, i);
     if (c == ';' || c == '"')
       i = std::min(text.find(c == ';' ? '\n' : '"', i + 1), text.size());
     else if (c == ']' || c == '}' || c == '>' || c == ')')

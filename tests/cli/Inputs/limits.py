@@ -59,6 +59,8 @@ callers = '#l0 = loc("a":1:1)\n' + chain(50_000, '#l{next} = loc(callsite("a":1:
 refused("nests more than 2000", EXPORT, callers + "llvm.func @f() {\nllvm.return loc(#l50000)\n}")
 
 refused("at most 100000 digits", IMPORT, "@g = global i32 " + "9" * 1_000_000)
+refused("at most 16777216 lanes", IMPORT, "@g = global <2147483648 x i16> splat (i16 -1)")
+taken(IMPORT, "@g = global <65536 x i16> splat (i16 -1)")
 taken(IMPORT, f'@g = global [200000 x i8] c"{"9" * 200_000}"')
 for number in (0, -1, 10**18, -(2**127), 10**4000 + 7):
     assert f"= {number} :".encode() in taken("opt", f"module attributes {{a.b = {number} : i8000000}} {{}}")
